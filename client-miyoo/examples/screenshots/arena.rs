@@ -9,7 +9,8 @@ use game::content::Sources;
 use crate::SoloCamera;
 use crate::rig::{Host, play_all};
 
-/// Returns whether `seconds` have passed, several shots are in flight, and a player is charged or trapped.
+/// Returns whether a Candy Cannon match is past `seconds`, with at least four shots in flight and a player who is
+/// charged or trapped.
 fn is_busy_candy_scene(app: &App, seconds: u32) -> bool {
     app.session().candy().is_some_and(|view| {
         let is_eventful = view.state.players.iter().any(|it| it.is_charged || it.runner.is_trapped);

@@ -19,7 +19,7 @@ use protocol::{EnemyRank, Pose, Role, StatusFlags, TILE};
 
 use self::rig::{GIVE_UP, Host, Player, Wifi, play_all, play_all_until, shows};
 
-/// A screenshot's name, and a predicate for the frame to capture.
+/// A screenshot's name, and a predicate that is true on the frame to capture.
 type WantedShot<'a> = (&'a str, fn(&App) -> bool);
 
 /// Takes screenshots of one player's client.
@@ -33,7 +33,8 @@ impl SoloCamera {
         self.player.play(&format!("{script}; shot {}/{name}.png", self.folder.display())).await;
     }
 
-    /// Lets the bot play until `is_good_frame` is true, and takes a screenshot. Fails after ten runs.
+    /// Lets the bot play until `is_good_frame` is true in a dungeon, and takes a screenshot. Fails if ten runs give no
+    /// such frame.
     async fn capture_when(&mut self, name: &str, is_good_frame: impl Fn(&App) -> bool) -> Result<()> {
         let is_good_frame = |app: &App| app.screen() == ScreenId::Dungeon && app.is_ready() && is_good_frame(app);
         for _ in 0..10 {
@@ -45,8 +46,8 @@ impl SoloCamera {
         bail!("ten runs gave no picture of {name}")
     }
 
-    /// Plays a run as far as its boss. Takes each screenshot in either list when its predicate is true, and removes it
-    /// from the list.
+    /// Plays a run to its result screen, with a bot that seeks out the boss. Takes each screenshot in either list when
+    /// its predicate is true, and removes it from the list.
     async fn capture_during_run(&mut self, wanted: &mut Vec<WantedShot<'_>>, extras: &mut Vec<WantedShot<'static>>) {
         let mut autoplay = Autoplay::with_bot(Bot::boss_hunter(1.into()));
         let due =
@@ -174,7 +175,7 @@ async fn capture_town(folder: &Path, scratch: &Path) {
     camera.capture_after("tap B; hold Right 500; hold Up 100; wait 500", "keepers").await;
 }
 
-/// Captures each biome and its boss, with the classes in turn, and also a shrine, a vault and an elite.
+/// Captures each biome and its boss, using every class at least once, and also a shrine, a vault and an elite enemy.
 async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
     let biomes =
         Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
@@ -197,7 +198,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
             .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
         let boss = format!("{biome}-boss");
         let mut wanted: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
-        // Each attempt uses a new world, because a full stash would block the next run.
+        // Each attempt uses a new world, because an overfull stash would block the next run.
         for run in 0..8 {
             let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
             host.seed_contribution = [run; 32];
@@ -227,7 +228,7 @@ fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {
     near.filter_map(|(_, archetype)| if let Role::Enemy { rank, .. } = &archetype.role { Some(rank) } else { None })
 }
 
-/// Returns whether the frame shows a fight with ordinary enemies, well inside a room.
+/// Returns whether the frame shows at least three enemies near the hero and no boss, well inside a room.
 fn is_a_biome_shot(app: &App) -> bool {
     is_well_framed(app)
         && app.client_world().boss(app.session().replica()).is_none()

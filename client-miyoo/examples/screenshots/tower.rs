@@ -1,4 +1,4 @@
-//! Screenshots of the Tower's screens and of each boss's tell.
+//! Screenshots of the Tower's screens and of each boss's tell (the visual cue for its mechanic).
 
 use std::path::Path;
 
@@ -21,7 +21,8 @@ const BOSSES: [&str; 10] =
 const SUPPLIES: [&str; 7] =
     ["healing_orb_3", "barrier_3", "resurrection_staff_2", "deep_focus", "stealth", "mind_sight", "speed"];
 
-/// Moves every Tower run to `floor`, with animals of a suitable level and a full satchel.
+/// Edits the database to move every climb to `floor`, with animals of a suitable level and six of each of `SUPPLIES`,
+/// and restarts the server.
 async fn set_up_floor(host: &Host, floor: usize) {
     host.stop().await;
     let db = host.database();

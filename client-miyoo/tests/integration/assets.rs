@@ -186,8 +186,8 @@ fn looking_up_a_glyph_allocates_nothing() {
     assert_eq!(count, 0);
 }
 
-/// The rules and the kinds of notice name sounds in string literals, so this scans their source: every one-word literal
-/// on a line that names a sound must be one.
+/// Game rules and `NoticeKind` name their sounds in string literals, so this test scans their source. On a line that
+/// contains one of `MARKERS`, every lowercase one-word literal must be the name of a sound.
 #[test]
 fn every_sound_that_a_run_asks_for_exists() {
     const MARKERS: [&str; 7] =

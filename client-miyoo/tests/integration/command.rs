@@ -154,7 +154,7 @@ fn a_read_only_folder_is_named_and_left_as_it_was() {
     let folder = home.path().join("data");
     let program = home.path().join("blackthorn");
     let before = play(&folder, "--offline --name Wren", "until hub; state").states;
-    // Root ignores permissions, so it runs the game as an ordinary user, from a copy that this user can read.
+    // Root ignores permissions, so under root the test runs the game as `nobody`, from a copy that any user can read.
     assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
     fs::set_permissions(home.path(), Permissions::from_mode(0o755)).unwrap();
     let chmod = |mode| assert!(Command::new("chmod").args(["-R", mode]).arg(&folder).status().unwrap().success());

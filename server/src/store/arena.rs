@@ -1,4 +1,5 @@
-//! An arena match's lifecycle in the store. A match takes nothing from its players, and pays each a little Crux.
+//! An arena match's lifecycle in the store. A match risks no gear or currency, and pays Crux (the main currency) by
+//! result.
 
 use game::core::rng::Seed;
 use game::mode::Seat;
@@ -21,7 +22,7 @@ use super::runs::results::{self, StoredOutcome, StoredResult};
 use super::runs::seats;
 use super::runs::state::create_run;
 
-/// What `runs.portal` holds for a match.
+/// The value of the column `runs.portal` for an arena match, which has no portal.
 const LOCATION: &str = "arena";
 
 #[derive(Clone, Copy, IntoStaticStr)]
@@ -32,7 +33,7 @@ enum ArenaReason {
 
 impl LedgerReason for ArenaReason {}
 
-/// The game's reason that a lobby's settings do not suit its players.
+/// A refusal that holds the message from `LobbySettings::validate`, which says why the match cannot start.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct InvalidLobby(String);
@@ -67,8 +68,8 @@ pub fn begin(
     Ok((run, settings.build_match(setups, secret.derived(), tx.content), in_town))
 }
 
-/// Stores one player's result, and closes the match if that player was the last. Does nothing if repeated, or after an
-/// abort.
+/// Pays one player and stores their result, and closes the match if no other player is still in it. Does nothing if
+/// repeated, or after an abort.
 pub fn commit_result(
     tx: &Tx,
     run: RunId,

@@ -72,7 +72,7 @@ pub(super) fn describe_error(error: &rusqlite::Error) -> String {
 
 pub(super) type Result<T> = std::result::Result<T, StoreError>;
 
-/// Returns `StoreError::Refused`.
+/// Fails a job with `StoreError::Refused`, which rolls it back and gives the player `reason`.
 pub(super) fn refuse<T>(reason: impl Into<Refusal>) -> Result<T> {
     Err(StoreError::Refused(reason.into()))
 }

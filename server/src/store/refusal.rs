@@ -97,7 +97,8 @@ pub enum Refusal {
     Other(OtherRefusal),
 }
 
-/// A value of another refusal enum: a mode's, or the server's. Its type is erased, since those depend on this file.
+/// A value of another refusal enum: a mode's, or the server's. Its type is erased, so that this module does not depend
+/// on theirs.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct OtherRefusal(Arc<dyn Error + Send + Sync>);

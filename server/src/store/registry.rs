@@ -15,7 +15,7 @@ pub const AUDIT_CHECKS: &[AuditChecks] = &[tower::audit::CHECKS];
 /// SQL for the `run_id` of each open run whose players are recorded by its mode, not in `seats`.
 pub const SEATLESS_RUNS_SQL: &str = tower::audit::OPEN_BATTLES_SQL;
 
-/// What a character is currently doing.
+/// Where a character is: in town, queued, in a match, at an undismissed result, or in the Tower.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Activity {
     Town,
@@ -28,7 +28,7 @@ pub enum Activity {
 }
 
 impl Activity {
-    /// Returns whether the character has left town for any mode, and has no result yet.
+    /// Returns whether the character is in a dungeon run, an arena match or the Tower, and has no result yet.
     pub(super) fn is_in_run(&self) -> bool {
         matches!(self, Self::Run(..) | Self::Landing(_) | Self::Battle(..))
     }
@@ -39,7 +39,7 @@ impl Activity {
     }
 }
 
-/// Returns the activity of a character who has no row in `seats`, or `None` if no mode has it.
+/// Returns the activity of a character who has no current row in `seats`, or `None` if it is not in the Tower either.
 pub fn seatless_activity(tx: &Tx, character: CharacterId) -> Result<Option<Activity>> {
     Ok(tower::climbs::locate(tx, character)?.map(|place| match place.battle {
         Some(run) => Activity::Battle(place.climb, run, place.seat),
@@ -51,12 +51,12 @@ pub fn on_character_created(tx: &Tx, character: CharacterId) -> Result<()> {
     tower::stable::give_starters(tx, character)
 }
 
-/// Runs just before a character is deleted. Returns the other characters that this affects.
+/// Removes a character from its Tower squad just before it is deleted. Returns the other characters that this affects.
 pub fn on_character_deleted(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     tower::squads::remove_deleted_character(tx, character)
 }
 
-/// Runs just before any run is refunded, whichever mode it is of.
+/// Aborts the Tower battle with this run id, if there is one. Called just before a run of any mode is refunded.
 pub fn on_run_refunded(tx: &Tx, run: RunId) -> Result<()> {
     tower::battles::abort(tx, Some(run))
 }
@@ -73,7 +73,7 @@ impl ModeRecords {
         Ok(Self { tower: tower::records::FloorRecord::load(db, character)? })
     }
 
-    /// Describes each record that is better than its counterpart in `kept`.
+    /// Describes, for the player's loss report, each record that is better than the recovered database's in `kept`.
     pub fn lost_since(&self, kept: &Self) -> impl Iterator<Item = String> {
         self.tower.lost_since(&kept.tower).into_iter()
     }

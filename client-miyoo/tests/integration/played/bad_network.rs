@@ -31,14 +31,15 @@ impl Fixture {
         Self { host, wifi, player, folder }
     }
 
-    /// Starts a run over the bad link.
+    /// Starts a dungeon run over a link with a 150 ms round trip and up to 50 ms of jitter each way.
     async fn in_a_run(sources: &Sources) -> Self {
         let mut fixture = Self::new(Wifi::new(150, 50), sources).await;
         fixture.player.play("autoplay dungeon; wait 1000").await;
         fixture
     }
 
-    /// Starts a run and approaches one enemy of this kind, which has high health and low damage.
+    /// Starts a run in which every enemy is an `enemy_id` with high health and low damage, and walks to within four
+    /// tiles of one.
     async fn duel(enemy_id: &str) -> Self {
         let mut sources = Sources::embedded();
         edit(&mut sources, "content/enemies.toml", |it| {
@@ -59,7 +60,7 @@ impl Fixture {
         self.player.play("wait 2000").await;
     }
 
-    /// Returns the time from now until the client is receiving snapshots again.
+    /// Plays until the client is receiving snapshots again, and returns how long that took. Panics after five seconds.
     async fn time_to_reconnect(&mut self) -> Duration {
         let began = Instant::now();
         let tick = self.player.app.session().replica().tick();

@@ -20,8 +20,8 @@ async fn offline_world() -> (TempDir, Host) {
     (folder, host)
 }
 
-/// Opens the Town Compactor with the cursor on the newest item. That item and its neighbour are cheap enough to sell
-/// without confirmation.
+/// Opens the Town Compactor (the shop that buys items) with the cursor on the newest item. That item and its neighbour
+/// are cheap enough to sell without confirmation.
 async fn open_compactor() -> (TempDir, Host, Player) {
     let (folder, host) = offline_world().await;
     let mut player = host.launch_veteran(&folder.path().join("device"), "rogue", &rig::easy_content()).await;
@@ -29,7 +29,7 @@ async fn open_compactor() -> (TempDir, Host, Player) {
     (folder, host, player)
 }
 
-/// Returns the stash's item ids, newest first, as the Scrapper lists them.
+/// Returns the stash's item ids, newest first, which is their order on the selling screen.
 fn stash_ids(player: &Player) -> Vec<i64> {
     let mut ids: Vec<i64> = player.app.session().profile.as_ref().unwrap().stash.iter().map(|item| item.id.0).collect();
     ids.sort_by_key(|id| -id);

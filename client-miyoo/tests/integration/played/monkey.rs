@@ -10,7 +10,7 @@ use rand::RngExt;
 
 use crate::rig::{self, Host, Player};
 
-/// The length of a round. After each, the client must be able to return to the hub, and starts again elsewhere.
+/// After this many presses the client must be able to return to the hub. It then runs a random one of `START_SCRIPTS`.
 const PRESSES_PER_ROUND: u32 = 125;
 
 /// Scripts that lead from the hub to screens that random presses would seldom reach.
@@ -33,7 +33,7 @@ const START_SCRIPTS: [&str; 16] = [
     "tap Start; tap Up; tap Up; tap A",
 ];
 
-/// Returns a script for one random press. Half are the D-pad or A, or deep menus would never be reached.
+/// Returns a script for one random press. At least half use the D-pad or A, or deep menus would never be reached.
 fn random_press(rng: &mut Rng) -> String {
     let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.random_range(0..5_usize)];
     let button = Button::ALL[rng.random_range(0..Button::ALL.len())];

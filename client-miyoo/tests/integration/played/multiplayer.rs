@@ -68,8 +68,9 @@ impl Fixture {
         }
     }
 
-    /// Checks that each player's earlier profile plus their run report equals their current profile, and that the
-    /// database holds exactly that. `rescued` maps a player to the items that teammates brought back for them.
+    /// Stops the server, and asserts that each player's earlier profile plus their run report equals their current
+    /// profile, and that the database holds exactly that. `rescued` maps a player's index to the ids of the items that
+    /// teammates brought back for them.
     async fn audit(&self, before: &[Profile], reports: &[RunReport], rescued: &BTreeMap<usize, BTreeSet<i64>>) {
         self.host.stop().await;
         let database = self.host.database();

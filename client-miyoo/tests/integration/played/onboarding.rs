@@ -53,8 +53,8 @@ async fn the_first_run_hurts_less() {
     assert!(reduced < full, "{reduced} against {full}");
 }
 
-/// This uses `autoplay`, which is closer to a new player than the simulation's bot: it sees the world with a delay, and
-/// never changes its gear.
+/// This test uses `autoplay`, which is closer to a new player than the balance simulation's bot: `autoplay` sees the
+/// world with a delay, and never changes its gear.
 #[tokio::test(start_paused = true)]
 async fn a_first_run_is_survived_with_the_buttons_alone() {
     assert_eq!(fatal_seeds(3).await, [0; 0]);

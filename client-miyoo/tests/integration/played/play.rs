@@ -31,7 +31,7 @@ impl Fixture {
         self.host.launch(&self.device, Some("Wren"))
     }
 
-    /// Launches a player, extracts from one run, and returns to the hub.
+    /// Launches a client, autoplays one run to a successful extraction, and returns to the hub.
     async fn launch_and_extract(&self) -> Player {
         let mut player = self.launch();
         player.play("autoplay result").await;

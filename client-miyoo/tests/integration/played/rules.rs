@@ -46,7 +46,7 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
 }
 
-/// Each player uses one script for both runs, and crosses the town between them with explicit presses.
+/// Each player runs a single script across both runs, and crosses the town with scripted presses instead of `autoplay`.
 #[tokio::test(start_paused = true)]
 async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let folder = tempfile::tempdir().unwrap();

@@ -7,8 +7,8 @@ use crate::rig::{Host, Player, Wifi, assert_legible, play_all, play_all_until, s
 
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
-/// A script that buys the shop's default item and returns to the landing. The default is the supply that the next boss
-/// requires, or else the smallest orb.
+/// A script that buys the shop's default item and returns to the landing (the screen between battles). The default is
+/// the supply that the next boss requires, or else the smallest healing orb.
 const BUY: &str = "tap Right; tap A; until shop; tap A; wait 500; tap B; tap Left";
 
 fn landing(player: &Player) -> &Landing {

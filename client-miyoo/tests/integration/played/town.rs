@@ -18,7 +18,7 @@ fn moves_to_cell(index: usize) -> String {
     "tap Down;".repeat(index / 8) + &"tap Right;".repeat(index % 8)
 }
 
-/// Equips every item that is stronger than what is worn, and sells the rest at the Town Compactor.
+/// Equips every stashed item that is stronger than what is worn, and sells the rest of the stash in town.
 async fn equip_and_sell_loot(player: &mut Player) {
     loop {
         let Profile { stash, worn, .. } = profile(player);
@@ -38,7 +38,8 @@ async fn equip_and_sell_loot(player: &mut Player) {
     player.play("tap B").await;
 }
 
-/// Returns the damage of the hero's first hits in a run.
+/// Restarts the server, autoplays a run, and returns the damage of each hit in the first tick in which the hero lands
+/// one.
 async fn first_hit_damage(host: &Host, device: &std::path::Path) -> Vec<u16> {
     host.restart_with(9, &Sources::embedded()).await;
     let mut player = host.launch(device, Some("Wren"));
@@ -68,7 +69,7 @@ fn truncate_last_chunk(log: &std::path::Path) {
     fs::write(log, &bytes[..std::iter::successors(Some(0), next).last().unwrap()]).unwrap();
 }
 
-/// This test uses the real content, and gives the player nothing for free.
+/// This test uses the unmodified game content and never edits the database, so the player must earn everything.
 #[tokio::test(start_paused = true)]
 async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compactors_and_forges_more_damage() {
     let folder = tempfile::tempdir().unwrap();

@@ -33,8 +33,9 @@ fn keys(app: &App) -> Vec<(&str, bool)> {
     labels.collect()
 }
 
-/// Searches the on-screen keyboard's pages for `label`, as a player would, and presses it. `is_code` selects the page
-/// for entering a code point. Returns whether the key was found.
+/// Searches the on-screen keyboard's pages for `label`, as a player would, and presses it. With `is_code` it searches
+/// only the page for entering a Unicode code point, and otherwise only the other pages. Returns whether the key was
+/// found.
 async fn press_key(player: &mut Player, label: &str, is_code: bool) -> bool {
     for next_page in ["tap Y", "tap Y; tap R1"].repeat(12) {
         assert_legible(&player.app);

@@ -7,7 +7,7 @@ pub fn assert_legible(app: &App) {
     assert_eq!(text_problems(app), [""; 0], "on the screen {}", app.screen());
 }
 
-/// Describes each piece of text that leaves the screen or its frame, overlaps other text, or is truncated.
+/// Describes each piece of text that leaves the screen or its panel's border, overlaps other text, or is truncated.
 pub fn text_problems(app: &App) -> Vec<String> {
     let draw_list = app.draw_list();
     let mut problems = Vec::new();

@@ -36,7 +36,8 @@ pub use self::wifi::Wifi;
 pub const FRAME_MS: u32 = 17;
 /// The script that gives up a match from the pause menu.
 pub const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
-/// The real client's timeout for reconnecting to a server.
+/// A copy of the real client's timeout for reconnecting. A simulated connection attempt during a cut fails after this
+/// long.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 thread_local! {
@@ -63,13 +64,14 @@ pub fn edit_content(mut sources: Sources, file: &str, from: &str, to: &str) -> S
     sources
 }
 
-/// A test server's address and data folder. The server can be stopped and restarted, and clients connect through this.
+/// A test server that can be stopped and restarted, with its address and data folder. It is also its clients'
+/// `Network`.
 #[derive(Clone)]
 pub struct Host {
     folder: PathBuf,
     target: ServerTarget,
     server: Rc<RefCell<Option<Server>>>,
-    /// The outcome of last opening the database, kept until a client has received it.
+    /// The outcome of the most recent opening of the database. The next client to connect takes it.
     open_outcome: Rc<RefCell<Option<OpenOutcome>>>,
     /// The simulated network link. With `None`, bytes arrive at once.
     wifi: Option<Wifi>,
@@ -104,7 +106,8 @@ impl Host {
         rusqlite::Connection::open(self.folder.join("blackthorn.db")).unwrap()
     }
 
-    /// Stops the server if it is running, and starts it. `seed` decides its dungeons, and its key if it is new.
+    /// Stops the server if it is running, and starts it with `easy_content`. `seed` decides its dungeons, and a new
+    /// world's key.
     pub async fn restart(&self, seed: u8) {
         self.restart_with(seed, &easy_content()).await;
     }
@@ -250,7 +253,8 @@ impl Player {
     }
 }
 
-/// Plays one script for each player, in lockstep, until all have ended. Any further players use the last script.
+/// Plays one script for each player, in lockstep, until all have ended. If there are more players than scripts, the
+/// rest use the last script.
 pub async fn play_all(players: &mut [Player], scripts: &[&str]) {
     play_all_until(players, scripts, |_| false).await;
 }

@@ -13,8 +13,8 @@ use serde_json::json;
 use super::{Host, Player};
 
 impl Host {
-    /// Starts the server and launches a client whose character, Wren, is in town at level 16, with rare gear and a full
-    /// stash and codex.
+    /// Starts the server and launches a client whose character, Wren, is in town at level 16. The character wears rare
+    /// gear, has every unique item and 22 others in its stash, and has every dungeon enemy and biome in its codex.
     pub async fn launch_veteran(&self, device: &Path, class: &str, sources: &Sources) -> Player {
         self.restart_with(1, sources).await;
         self.launch(device, Some("Wren")).play("until hub").await;

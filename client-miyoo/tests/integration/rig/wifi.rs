@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 struct WifiState {
-    /// The base latency. Each direction takes half of it, plus up to `jitter_ms`.
+    /// The round-trip time without jitter. Each direction takes half of it, plus up to `jitter_ms`.
     round_trip_ms: u64,
     jitter_ms: u64,
     rng: Rng,

@@ -58,8 +58,8 @@ pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     Ok(())
 }
 
-/// Fills empty gear slots from the starter kit, and gives a potion if the belt is empty, so that no player is ever
-/// stuck.
+/// Refreshes the worn starter gear, and gives one potion if the character has none, so that a player who has lost
+/// everything can still play.
 pub(in crate::store) fn ensure_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     refresh_starter_kit(tx, id)?;
     let belt_is_empty = ledger::balance(tx, id, Currency::Potion)? == 0;
@@ -76,7 +76,8 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
     tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
-/// Loads the data that a character enters a world with.
+/// Loads the data that a character enters the town or a match with: class, look, experience, perks, potions and worn
+/// gear.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;

@@ -16,7 +16,7 @@ use super::refusal::Refusal;
 const MAX_ACCOUNTS_PER_DEVICE: usize = 4;
 /// How long a character's deletion can be undone, in seconds of game time.
 const UNDELETE_WINDOW_SECS: i64 = 7 * 24 * 60 * 60;
-/// SQL for the ids of a device's accounts. Its one parameter is the device's key.
+/// SQL for the ids of the accounts that a device is logged in to. Its one parameter is the device's key.
 const DEVICE_ACCOUNTS_SQL: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,8 @@ fn create(tx: &Tx, device: PublicKey) -> Result<AccountId> {
     log_in(tx, account, device).map(|()| account)
 }
 
-/// Logs a device in to an account. It stays logged in to its others, which may have no password to log in with.
+/// Logs a device in to an account. The device stays logged in to its other accounts, since one without a password could
+/// not be logged in to again.
 pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     let logged_in = of_device(tx, device)?;
     if logged_in.len() >= MAX_ACCOUNTS_PER_DEVICE && !logged_in.contains(&account) {
@@ -47,7 +48,8 @@ pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     tx.execute(sql, params![device.0, account.0]).map(drop)
 }
 
-/// Returns the name of a character whose account has logged this device out, if there is one.
+/// Returns the name of a character of an account that this device was logged out of by a password change, if there is
+/// one.
 pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
     let sql = "SELECT ifnull(former_name, name) FROM logins JOIN characters USING (account_id)
                WHERE device_key = ? AND is_logged_out AND ifnull(deleted_at > ?, true)
@@ -64,7 +66,8 @@ pub(super) fn has_password(tx: &Tx, account: AccountId) -> Result<bool> {
     tx.value("SELECT password IS NOT NULL FROM accounts WHERE id = ?", [account.0])
 }
 
-/// Sets the password of the account that owns `character`. Returns that account's characters.
+/// Sets the password of the account that owns `character`, and logs its other devices out. Returns that account's
+/// characters.
 pub fn set_password(tx: &Tx, device: PublicKey, character: CharacterId, hash: &str) -> Result<Vec<CharacterId>> {
     let account = of_character(tx, character)?;
     if !of_device(tx, device)?.contains(&account) {

@@ -10,7 +10,7 @@ use crate::store::error::{Result, refuse};
 use crate::store::refusal::Refusal;
 pub use crate::store::refusal::ban_message;
 
-/// A device's ban and mute status. A sanction on any of its accounts applies to all of them.
+/// A device's ban and mute status. A ban or mute on any account that it is logged in to applies to the whole device.
 pub struct ModerationStatus {
     /// The reason for the ban, which may be empty. `None` if the device is not banned.
     pub ban_reason: Option<String>,
@@ -24,7 +24,7 @@ pub enum Sanction {
     Mute(u32),
     Ban(String),
     Unban,
-    /// A reset to this password hash, which logs out every device.
+    /// A password reset, with the new password's hash. It logs every device out of the account.
     ResetPassword(String),
 }
 
@@ -42,7 +42,8 @@ pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
     refuse_if_banned(status(tx, device)?.ban_reason)
 }
 
-/// Refuses a device that was logged out of a banned account, as by a password reset, so that it cannot create another.
+/// Refuses a device with a login to a banned account, even one that a password reset has logged out, so that it cannot
+/// create a new account.
 pub(super) fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
     let sql = "SELECT max(banned_for) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
     refuse_if_banned(tx.value(sql, [device.0])?)

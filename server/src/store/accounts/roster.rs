@@ -20,7 +20,7 @@ const MAX_RECENT_DELETIONS: usize = 8;
 /// A character whose deletion can still be undone.
 pub(in crate::store) struct DeletedCharacter {
     pub id: CharacterId,
-    /// The time left in which to undo it.
+    /// The time left in which to undo the deletion.
     pub seconds_left: u32,
 }
 
@@ -53,7 +53,7 @@ pub(in crate::store) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
     Ok(accounts::characters(tx, account)?.len() < MAX_CHARACTERS)
 }
 
-/// Refuses unless the device may change this character.
+/// Refuses if the device is banned, or is not logged in to the account that owns this character.
 pub fn require_owner(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<()> {
     moderation::require_unbanned(tx, device)?;
     let sql =
@@ -69,7 +69,7 @@ pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
     tx.execute("UPDATE characters SET name = ? WHERE id = ?", params![name, character.0]).map(drop)
 }
 
-/// Deletes a character at its player's request, subject to `MAX_RECENT_DELETIONS`. Returns its former squadmates.
+/// Deletes a character at its player's request, subject to `MAX_RECENT_DELETIONS`. Returns its former Tower squadmates.
 pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_owner(tx, device, character)?;
     if recently_deleted(tx, device)?.len() >= MAX_RECENT_DELETIONS {
@@ -78,7 +78,8 @@ pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<
     delete(tx, character)
 }
 
-/// Soft-deletes a character, which keeps everything that it owns. Returns its former squadmates.
+/// Marks a character as deleted, keeping everything that it owns, and removes it from its Tower squad. Returns its
+/// former squadmates.
 pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_not_deleted(tx, character)?;
     if activity(tx, character)?.holds_seat() {

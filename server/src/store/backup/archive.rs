@@ -22,8 +22,9 @@ pub fn check(path: &Path) -> Result<Audit> {
     copies::check(&if path.is_dir() { path.join(DB_FILE) } else { path.into() })
 }
 
-/// Writes a verified copy to the file `to`, or to a dated file in the folder `to`, and returns its path. An existing
-/// file is replaced only once the copy is complete, and only if the copy holds all of that file's progress.
+/// Writes a verified copy of the live database to the file `to`, or to a dated file in the folder `to`, and returns its
+/// path and audit. An existing file is replaced only once the copy is complete, and only if the copy holds all of that
+/// file's progress.
 pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
     let live = folder.join(DB_FILE);
     let db = copies::open_read_only(&live)?;
@@ -71,7 +72,8 @@ pub struct BackupSchedule {
 
 impl BackupSchedule {
     /// Makes the next automatic backup if the world has changed and one is due: the interval has passed, the world has
-    /// its first character, or the server `is_stopping`. Returns when the newest backup was made.
+    /// gained its first character, or the server `is_stopping`. Then deletes the oldest backups beyond `max_backups`.
+    /// Returns when the newest backup was made.
     pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
         let numbered = layout::list_numbered(folder);
         let live = folder.join(DB_FILE);
@@ -91,7 +93,8 @@ impl BackupSchedule {
         free_disk_space(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
-        // Replace the previous backup, so that many restarts in one interval do not evict the older ones.
+        // If the two previous backups are both younger than the interval, delete the newer one, so that many restarts
+        // in one interval do not evict the older backups.
         if let [.., earlier, superseded] = &numbered[..]
             && self.is_recent(&earlier.path)
             && require_ancestor(&superseded.path, &copies::open_read_only(&next)?).is_ok()
@@ -104,8 +107,8 @@ impl BackupSchedule {
         Ok(fs::metadata(next)?.modified()?)
     }
 
-    /// Returns whether a backup is younger than the interval. A date in the future is wrong, and must not delay
-    /// backups.
+    /// Returns whether a backup is younger than the interval. One dated in the future counts as old, so that a wrong
+    /// clock cannot delay backups.
     fn is_recent(self, backup: &Path) -> bool {
         let made = fs::metadata(backup).and_then(|file| file.modified());
         made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age < self.interval))

@@ -1,7 +1,8 @@
 //! An SD card's two backups, the mirror and the snapshot, which are updated incrementally.
 //!
-//! Once the world is opened and has passed its audit, its changed pages are copied to both. The snapshot then stays as
-//! it is. The mirror replays each statement that the world commits, and keeps the result only if their checksums agree.
+//! Once the live database has passed its audit at startup, its changed pages are copied to both. The snapshot then
+//! stays as it is. The mirror replays each statement that the live database commits, and keeps the result only if the
+//! two databases' checksums agree.
 
 use std::fs::File;
 use std::io;

@@ -1,5 +1,5 @@
-//! Crash and corruption recovery: ensures that a data folder has a valid database before it is opened. Nothing is ever
-//! deleted.
+//! Crash and corruption recovery: ensures that a data folder has a valid database before it is opened. A damaged
+//! database is renamed, never deleted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,8 @@ pub enum OpenOutcome {
     Lost(Vec<String>),
 }
 
-/// Creates or checks a folder's database. Damage is an error on a server, and is recovered from on an SD card.
+/// Creates a folder's database, or audits the existing one. Damage is an error on a server's disk, and is recovered
+/// from automatically on an SD card.
 pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &Entropy) -> Result<OpenOutcome> {
     if !layout::has_world(folder) {
         return create(folder, wall_time, entropy).map(|()| OpenOutcome::New);
@@ -107,7 +108,7 @@ enum Inspection {
     Damaged(String),
 }
 
-/// A connection to the live database, and what its header says.
+/// A connection to the live database, with the two things that would stop this release from writing to it.
 struct Opened {
     db: Connection,
     /// The format number, if a later release wrote the file.
@@ -115,7 +116,8 @@ struct Opened {
     is_read_only: bool,
 }
 
-/// Audits the live database. Returns an error if the file is from a newer release, or cannot be accessed.
+/// Audits the live database, and adds ledger entries for any balances that were edited by hand. Returns an error if the
+/// file is from a newer release, or cannot be accessed.
 fn inspect(folder: &Path) -> Result<Inspection> {
     let live = &folder.join(DB_FILE);
     let cannot_open = |cause| anyhow!("cannot open {}: {cause}", live.display());
@@ -147,8 +149,8 @@ fn inspect(folder: &Path) -> Result<Inspection> {
     Ok(Inspection::Valid(CommitPosition::of(&db)?))
 }
 
-/// Returns whether another program edited the database. Format 1 has no checksums to tell an edit from damage, so there
-/// a change counts as an edit if restoring a backup would lose progress.
+/// Returns whether another program edited the database. Schema format 1 has no checksums to tell an edit from damage,
+/// so in that format it counts as an edit unless a valid backup is at least as new.
 fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     let live = CommitPosition::of(db)?;
     if live.has_checksums {
@@ -158,8 +160,8 @@ fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     Ok(backup.is_none_or(|backup| backup.world != live.world || backup.generation < live.generation))
 }
 
-/// Fails if a server's database is of another world than its summary, or older. Only `restore` makes such a database
-/// safe to serve.
+/// Fails if the `summary` file shows that a server's database belongs to another world, or lacks commits. Only the
+/// `restore` command makes such a database safe to serve.
 fn require_latest(folder: &Path, live: CommitPosition, summary: Option<Summary>) -> Result<()> {
     let Some(Summary { position: last, .. }) = summary else { return Ok(()) };
     let file = folder.join(DB_FILE);
@@ -196,14 +198,15 @@ fn newer_backup(folder: &Path, storage: StorageKind, live: CommitPosition) -> Op
     candidates.iter().find_map(|path| CommitPosition::of_file(path).filter(|it| is_newer(it) && is_valid(path)))
 }
 
-/// Returns whether the database was copied in by hand. After a clean stop there is no write-ahead log to lose, so a
-/// database that is behind its backups was put there on purpose.
+/// Returns whether a database that is behind `backup` was copied in by hand. It is assumed so if the two cannot be
+/// compared, or if the last stop was clean and so left no write-ahead log to lose.
 fn was_replaced_by_hand(live: CommitPosition, backup: &CommitPosition, summary: Option<&Summary>) -> bool {
     let is_comparable = live.world == backup.world && live.has_checksums && backup.has_checksums;
     !is_comparable || summary.is_some_and(|summary| summary.is_closed)
 }
 
-/// Treats a database that was copied in by hand as a restore, and keeps the world that it replaced.
+/// Treats a database that was copied in by hand as a restore. The mirror and the snapshot are renamed, so that the
+/// replaced world is kept.
 fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
     restore::replace(folder, &folder.join(DB_FILE), AsideReason::CopiedIn, entropy)?;
     for name in [MIRROR_FILE, SNAPSHOT_FILE] {
@@ -214,8 +217,8 @@ fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
     Ok(())
 }
 
-/// Reports commits lost from the write-ahead log. If a crash came before the mirror had them, only the summary shows
-/// the loss.
+/// If the summary shows that a crash lost commits from the write-ahead log, restores the database from itself so that
+/// no id is reused, and reports the loss. Only the summary can show it if the mirror did not have those commits yet.
 fn report_lost_commits(
     folder: &Path,
     live: CommitPosition,

@@ -1,4 +1,4 @@
-//! Restoring a backup, without reusing an id or lifting a sanction.
+//! Restoring a backup, without reusing an id or undoing a ban, a mute or a password change.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, lchown};
@@ -21,10 +21,11 @@ use crate::store::folder::position::CommitPosition;
 use crate::store::folder::summary::Summary;
 use crate::store::runs::replays;
 
-/// The range of the random number of ids that a restore skips. A restore cannot know every id allocated after its
-/// backup, since the files that show them may be gone. The randomness also separates two restores of one backup.
+/// A restore skips a random number of ids in this range. It cannot know every id allocated after its backup, since the
+/// files that show them may be gone. The randomness also gives two restores of one backup different ids.
 const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
-/// The deletion time, in game seconds, of a character that is kept only for its name. It is too old to be undone.
+/// The deletion time, in game seconds, of a character that a restore keeps only for its name. It is so long ago that
+/// the character cannot be undeleted.
 const DELETED_LONG_AGO: i64 = -1_000_000_000;
 
 pub struct Restored {
@@ -51,8 +52,8 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
     let restored = replace(folder, from, AsideReason::Replaced, entropy)?;
     // The summary describes the replaced database.
     files::remove_if_present(&folder.join(SUMMARY_FILE))?;
-    // Root may be restoring for a service that runs as another user. Any other user already owns the files that they
-    // write.
+    // Give the files to the folder's owner, since root may be restoring for a service that runs as another user.
+    // Failure is ignored: only root can change a file's owner.
     let owner = fs::metadata(folder)?;
     for name in [DB_FILE, LOCK_FILE] {
         let _ = lchown(folder.join(name), Some(owner.uid()), Some(owner.gid()));
@@ -60,8 +61,8 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
     Ok(restored)
 }
 
-/// Installs a copy of the valid database `from`, and sets the current one aside for `reason`. The caller must
-/// hold the folder's lock.
+/// Installs a copy of the valid database `from`, and renames the current one according to `reason`. The copy skips used
+/// ids, and keeps the current bans, mutes and passwords if it can. The caller must hold the folder's lock.
 pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: &Entropy) -> Result<Restored> {
     let live = folder.join(DB_FILE);
     let copy = TempDatabase::copy_of(&copies::open_read_only(from)?, &live)
@@ -154,7 +155,8 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
         match db.query_row("SELECT created_at FROM accounts WHERE id = ?", [id], scalar::<Value>).optional()? {
             Some(created) if created == *created_at => {}
             None if *is_sanctioned => add_sanctioned_account(db, &old, position, id)?,
-            // Format 1 could give one id to two accounts.
+            // Skip an account that is a different one in the backup (schema format 1 could reuse an id), or that is new
+            // and has nothing to keep.
             _ => continue,
         }
         let sql = "UPDATE accounts SET created_at = ?, password = ?, banned_for = ?, muted_until = ? WHERE id = ?";
@@ -164,7 +166,8 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
-/// Advances the game clock to that of the replaced database. Mutes expire by it, so it must not go back.
+/// Advances the game clock to that of the replaced database. A mute ends at a game time, so an earlier clock would
+/// prolong it.
 fn keep_clock(db: &Connection, old: &Connection) -> rusqlite::Result<()> {
     old.query_row("SELECT game_time, wall_time FROM world", [], |row| {
         let clock: [Value; 2] = [row.get("game_time")?, row.get("wall_time")?];

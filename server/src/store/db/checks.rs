@@ -1,16 +1,17 @@
-//! How a part of the store describes its tables to the audit.
+//! The types with which the store and its modes declare the audit's checks for their tables.
 
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, Result, Row};
 
-/// The rules that some tables must keep.
+/// The audit's checks for one mode's tables.
 pub struct AuditChecks {
     /// Queries that each return one message per fault.
     pub invariants: &'static [&'static str],
     pub tables: &'static [TableCheck],
 }
 
-/// The columns of a table that the game reads. Format 1 has no checksums, so there only these detect a damaged value.
+/// A check that the game can read some columns of a table. It detects damaged values in schema format 1, which has no
+/// checksums.
 pub struct TableCheck {
     table: &'static str,
     /// The SQL condition for the rows that the game may read.

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::columns::scalar;
 
-/// The name of the schema table, whose checksum also covers the format number.
+/// The name of SQLite's schema table, whose checksum also covers the format number (`user_version`).
 const SCHEMA: &str = "sqlite_schema";
 
 /// Registers the SQL function `row_crc` on a connection. Checksums cannot be computed or tracked without it.
@@ -36,7 +36,7 @@ fn row_crc(row: &mut Context) -> Result<u32> {
     Ok(crc.finalize())
 }
 
-/// Returns whether the database has checksums. Format 1 has none.
+/// Returns whether the database has checksums. Schema format 1 has none.
 pub fn exists(db: &Connection) -> Result<bool> {
     db.query_row("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'checksums')", [], scalar)
 }
@@ -66,7 +66,7 @@ pub fn matches(db: &Connection, table: &str) -> Result<bool> {
     match stored(table)? {
         Some(Some(sum)) => Ok(sum == compute(db, table)?),
         Some(None) => Ok(true),
-        // Another program may have added the table, and then it has cleared the schema's checksum too.
+        // The table has no row in `checksums`. That passes only if the schema's own checksum has been cleared too.
         None => Ok(stored(SCHEMA)? == Some(None)),
     }
 }
@@ -94,7 +94,8 @@ pub fn recompute_all(db: &Connection) -> Result<()> {
     Ok(())
 }
 
-/// Makes this connection's writes update the checksums. Its stored triggers must be turned off.
+/// Adds temporary triggers that make this connection's writes update the checksums. The database's stored triggers,
+/// which would clear them, must be disabled on this connection.
 pub fn track(db: &Connection) -> Result<()> {
     // Without this, a row that REPLACE deletes would fire no trigger.
     db.pragma_update(None, "recursive_triggers", true)?;

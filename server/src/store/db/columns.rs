@@ -146,7 +146,7 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-/// Reads the columns that `Row::get` needs a wrapper or a type annotation for.
+/// Extends `Row` with getters for enum, JSON and nullable id columns.
 pub(crate) trait RowExt {
     fn get_enum<T: DbEnum>(&self, column: &str) -> rusqlite::Result<T>;
     fn get_json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<T>;

@@ -9,7 +9,8 @@ use crate::store::error::Result;
 /// The number of request ids kept per device. A client has only one request in flight, so this is ample.
 const MAX_REMEMBERED_REQUESTS: i64 = 64;
 
-/// Runs `work`, or returns `None` if this request has already succeeded. A refusal changes nothing and is not stored.
+/// Runs `work` and records the request's id, or returns `None` if this request has already succeeded. A request that
+/// fails is not recorded, so it can be sent again.
 pub fn run_once<T>(
     tx: &Tx,
     device: PublicKey,

@@ -43,8 +43,8 @@ pub fn format(db: &Connection) -> Result<Option<i64>> {
     Ok((pragma("application_id")? == APPLICATION_ID).then_some(pragma("user_version")?))
 }
 
-/// Returns whether a later release wrote the database. The schema's checksum must match, or the format number may just
-/// be damaged.
+/// Returns whether a later release wrote the database. A higher format number counts only if the schema's checksum
+/// matches, since the number itself may be damaged.
 pub fn is_newer(db: &Connection) -> Result<bool> {
     Ok(format(db)? > Some(FORMAT) && checksum::exists(db)? && checksum::schema_matches(db)?)
 }

@@ -19,7 +19,8 @@ pub(crate) struct Tx<'a> {
     pub content: &'a Content,
     /// The error that every write returns while the store is read-only.
     pub(crate) write_error: Option<&'a StoreError>,
-    /// The log of write statements, with their values expanded, for the mirror to replay. `None` without a mirror.
+    /// The log of write statements, with their values expanded, for an SD card's mirror backup to replay. `None`
+    /// without a mirror.
     pub(crate) statements: Option<&'a RefCell<Vec<String>>>,
 }
 

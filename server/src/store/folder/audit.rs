@@ -43,7 +43,8 @@ const INVARIANTS: &[&str] = &[
      WHERE result IS NULL AND state <> 'open'",
 ];
 
-/// SQL for the currency balances that differ from their ledger's total. `UNBALANCED_STOCK` does the same for stock.
+/// SQL for the currency balances that differ from their ledger's total. `UNBALANCED_STOCK` does the same for counts of
+/// supplies and crates.
 pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
          UNION ALL SELECT id, 'crux', crux, 0 FROM characters UNION ALL SELECT id, 'bank', bank, 0 FROM characters
@@ -55,7 +56,7 @@ pub const UNBALANCED_STOCK: &str = "SELECT owner, kind, goods, sum(held) AS held
          UNION ALL SELECT character_id, kind, id, count, 0 FROM stock
      ) GROUP BY owner, kind, goods HAVING sum(held) <> sum(booked)";
 
-/// The readable columns of the tables that belong to no mode.
+/// The columns that the audit tries to read, in the tables that belong to no mode.
 const TABLES: &[TableCheck] = &[
     TableCheck::new(
         "characters",
@@ -109,7 +110,7 @@ pub struct Audit {
     pub ledger_entries: i64,
     pub open_runs: i64,
     pub faults: Vec<String>,
-    /// Whether there are faults, and all of them are unbalanced ledgers.
+    /// Whether there are faults, and each is a balance or stock count that differs from its ledger's total.
     pub is_only_unbalanced: bool,
 }
 
@@ -172,7 +173,7 @@ pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit>
     })
 }
 
-/// Runs a query that returns one message per fault.
+/// Runs a query that returns one message per fault, and keeps the first `MAX_FAULTS_PER_CHECK`.
 fn messages(db: &Connection, sql: &str) -> rusqlite::Result<Vec<String>> {
     db.prepare(sql)?.query_map([], scalar)?.take(MAX_FAULTS_PER_CHECK).collect()
 }

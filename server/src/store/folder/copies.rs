@@ -15,7 +15,8 @@ use crate::store::error::describe_error;
 /// The suffixes of the files that SQLite keeps beside a database.
 const SIDE_FILE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
-/// Opens a database read-only. Fails unless this release knows its format.
+/// Opens a database read-only, after rolling back any interrupted write. Fails if it is not a Blackthorn database, or
+/// is from a newer release.
 pub fn open_read_only(file: &Path) -> Result<Connection> {
     let name = file.display();
     let exists = file.try_exists().with_context(|| format!("cannot read {name}"))?;
@@ -61,8 +62,8 @@ pub fn copy(db: &Connection, to: &Path) -> Result<()> {
     copy.install(to)
 }
 
-/// Renames a database and its side files to the first free name for `reason`. Returns the new path if the database
-/// existed.
+/// Renames a database and SQLite's files beside it to the first free name for `reason`. Returns the new path if the
+/// database existed.
 pub fn set_aside(path: &Path, reason: AsideReason) -> Result<Option<PathBuf>> {
     let mut names = (1..).map(|number| path.with_file_name(reason.file_name(number)));
     let is_free = |aside: &PathBuf| !aside.exists() && !with_suffix(aside, "-wal").exists();
@@ -78,7 +79,7 @@ pub fn set_aside(path: &Path, reason: AsideReason) -> Result<Option<PathBuf>> {
     Ok(existed.then_some(aside))
 }
 
-/// A private temporary database file, which is deleted on drop unless it is installed.
+/// A temporary database file that only its owner can read. It is deleted on drop unless `install` has renamed it.
 pub struct TempDatabase(PathBuf);
 
 impl TempDatabase {
@@ -104,8 +105,8 @@ impl TempDatabase {
         &self.0
     }
 
-    /// Syncs the file and renames it to `to`. The old side files are removed first, or SQLite would apply them to the
-    /// new file.
+    /// Syncs the file and renames it to `to`. Any old journal or write-ahead log of `to` is removed first, or SQLite
+    /// would apply it to the new file.
     pub fn install(self, to: &Path) -> Result<()> {
         File::open(&self.0)?.sync_all()?;
         remove_side_files(to)?;

@@ -12,26 +12,26 @@ pub const LOCK_FILE: &str = "lock";
 pub const SUMMARY_FILE: &str = "summary";
 /// The folder of a server's automatic backups.
 pub const NUMBERED_FOLDER: &str = "backups";
-/// The first of an SD card's two backups, which follows every commit.
+/// The first of an SD card's two backups. It replays the live database's commits about once a second.
 pub const MIRROR_FILE: &str = "backup-a.db";
 /// The second of an SD card's two backups, which holds the world as it was when last opened.
 pub const SNAPSHOT_FILE: &str = "backup-b.db";
 
-/// The prefix of the database, its side files and its dated backups.
+/// The file name prefix of the database, its write-ahead log and journal, and its dated backups.
 const DB_PREFIX: &str = "blackthorn";
 const BACKUP_PREFIX: &str = "backup-";
-/// The prefix of the database as it was before a restore or a migration.
+/// The file name prefix of a copy of the database as it was before a restore or a migration.
 const BEFORE_PREFIX: &str = "before-";
 const DAMAGED_PREFIX: &str = "damaged-";
 const COPIED_IN_PREFIX: &str = "copied-in-";
 
-/// Why a database was moved out of the way, which decides its new name. No database is ever deleted.
+/// Why a database file is renamed instead of being deleted or overwritten. The reason decides its new name.
 #[derive(Clone, Copy)]
 pub enum AsideReason {
     Damaged,
-    /// Someone put it in the live database's place by hand.
+    /// Someone copied this file over the live database by hand.
     CopiedIn,
-    /// A backup has taken its place.
+    /// A restored backup has replaced this database.
     Replaced,
 }
 
@@ -88,8 +88,8 @@ pub fn has_world(folder: &Path) -> bool {
         || replays::last_id(folder) > 0
 }
 
-/// Makes the world's files private: every copy of the database holds the server's key, and the replay of a match in
-/// progress holds its secret.
+/// Makes the world's files accessible only to their owner: every copy of the database holds the server's key, and the
+/// replay of a match in progress holds the secret that its seed comes from.
 pub fn make_private(folder: &Path) {
     const SUBFOLDERS: [&str; 2] = [NUMBERED_FOLDER, replays::FOLDER];
     let is_ours = |name: &str| {

@@ -19,7 +19,8 @@ pub enum StorageKind {
     SdCard,
 }
 
-/// Takes the data folder's exclusive lock. A missing folder is created private, since it will hold a key.
+/// Takes the data folder's exclusive lock. A missing folder is created with access for its owner only, since it will
+/// hold the server's key.
 pub fn lock(folder: &Path, storage: StorageKind) -> Result<File> {
     let made = files::make_folder(folder);
     // Do not follow symlinks: root may be working in a folder where the service's user can create them.

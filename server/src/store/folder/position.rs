@@ -22,7 +22,7 @@ pub struct CommitPosition {
     /// The highest id of any account, character, animal, bounty or run.
     pub last_id: i64,
     pub next_item_id: i64,
-    /// False for format 1, whose restores did not raise the generation.
+    /// False for schema format 1, in which a restore did not raise `generation`.
     pub has_checksums: bool,
 }
 

@@ -17,7 +17,7 @@ use crate::os::files;
 use crate::store::inventory::items;
 use crate::store::registry::ModeRecords;
 
-/// The currencies that the summary records. Crux is the purse plus the bank.
+/// The currencies that the summary records. The Crux amount includes the bank balance.
 const CURRENCIES: [Currency; 5] = [Currency::Crux, Currency::Aether, Currency::Core, Currency::Token, Currency::Potion];
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Holdings {
     records: ModeRecords,
     /// The balances, in the order of [`CURRENCIES`].
     amounts: [i64; 5],
-    /// The items' names, by id.
+    /// The names of the items, excluding starter gear, by item id.
     items: BTreeMap<i64, String>,
     animals: BTreeMap<i64, String>,
     /// The counts of supplies and crates, by name.

@@ -1,4 +1,5 @@
-//! The animals that characters own, which come from cages, crates and the starting team.
+//! The animals that characters own and fight with in the Tower. They come from dungeon cages, crates and the starting
+//! team.
 
 use game::progression::animal::{Animal, NewAnimal};
 use protocol::{AnimalId, CharacterId, ItemId};
@@ -11,11 +12,11 @@ use crate::store::error::Result;
 
 pub struct OwnedAnimal {
     pub animal: Animal,
-    /// Its place in its owner's team, if it is in the team.
+    /// Its position in its owner's Tower team, from 0. `None` if it is not in the team.
     pub place: Option<u8>,
 }
 
-/// Adds an animal to a character's stable, even if the stable is full.
+/// Adds an animal to those that a character owns, ignoring the stable's capacity.
 pub fn add(tx: &Tx, owner: CharacterId, NewAnimal { species, rarity }: &NewAnimal) -> Result<AnimalId> {
     let id = AnimalId(tx.next_id("animals")?);
     let sql = "INSERT INTO animals (id, character_id, species, rarity) VALUES (?, ?, ?, ?)";

@@ -24,7 +24,7 @@ pub enum Holder {
 /// Why an item was destroyed, as stored in `items.destroyed_for`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 pub enum DestroyReason {
-    /// Sold to the Town Compactor. Unlike other destroyed items, it can be bought back.
+    /// Sold at the Town Compactor, the shop that buys items. Unlike other destroyed items, it can be bought back.
     #[strum(serialize = "sold")]
     SoldInTown,
     #[strum(serialize = "sold in a dungeon")]
@@ -204,7 +204,7 @@ pub fn transfer(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
     if changed == 1 { Ok(()) } else { Err(StoreError::Failed(format!("item {} is not held by {from:?}", id.0))) }
 }
 
-/// Stops an item in a run from going back to the character who brought it in, if the run is aborted.
+/// Clears the record of who brought an item into its run, so that aborting the run does not return the item to them.
 pub fn clear_brought_by(tx: &Tx, id: ItemId) -> Result<()> {
     tx.execute("UPDATE items SET brought_by = NULL WHERE id = ?", [id.0]).map(drop)
 }

@@ -12,7 +12,7 @@ use crate::store::refusal::Refusal;
 /// An enum of the reasons that a balance changes, each stored under its `strum` name. A mode may have its own.
 pub trait LedgerReason: Copy + Into<&'static str> {}
 
-/// The reasons that belong to no mode.
+/// The reasons for a change of balance in the town and in dungeon runs. The Tower and the arena have their own.
 #[derive(Clone, Copy, IntoStaticStr)]
 pub enum Reason {
     #[strum(serialize = "starter kit")]
@@ -55,7 +55,8 @@ pub fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Result<i6
     tx.value(&format!("SELECT {} FROM characters WHERE id = ?", currency.db_name()), [character.0])
 }
 
-/// Adds `amount`, which may be negative, to a balance. Refuses if the balance would go below zero or overflow.
+/// Adds `amount`, which may be negative, to a balance, and records it in the ledger. Refuses if the balance would go
+/// below zero or overflow.
 pub fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, reason: impl LedgerReason) -> Result<()> {
     if amount == 0 {
         return Ok(());
@@ -80,7 +81,7 @@ pub fn pay_aether(tx: &Tx, character: CharacterId, price: i64, reason: impl Ledg
     post(tx, character, Currency::Aether, -price, reason)
 }
 
-/// Charges Crux from the purse, and any remainder from the bank.
+/// Charges Crux from the character's carried balance first, and any remainder from its bank balance.
 pub fn pay_crux(tx: &Tx, character: CharacterId, price: i64, reason: impl LedgerReason) -> Result<()> {
     let from_purse = balance(tx, character, Currency::Crux)?.min(price);
     let shortfall = price - from_purse - balance(tx, character, Currency::Bank)?;

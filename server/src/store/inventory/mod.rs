@@ -1,4 +1,4 @@
-//! What characters own: items, currency, counted stock and animals. Every job changes them through these modules.
+//! What characters own: items, currency, animals, and counts of supplies and crates.
 
 pub mod animals;
 pub mod items;

@@ -16,12 +16,14 @@ use crate::store::error::Result;
 #[serde(transparent)]
 pub struct PrizeId(pub i64);
 
-/// Adds an animal to a character's stable. `source` is the text that the history shows.
+/// Gives a character an animal, and records it in the prize history. `source` is the origin shown there, such as "A
+/// cage".
 pub fn grant_animal(tx: &Tx, owner: CharacterId, animal: &NewAnimal, source: &str) -> Result<PrizeId> {
     record(tx, owner, Some(animals::add(tx, owner, animal)?), None, source)
 }
 
-/// Adds an item to a character's stash. `source` is the text that the history shows.
+/// Adds an item to a character's stash, and records it in the prize history. `source` is the origin shown there, such
+/// as "Floor 10".
 pub fn grant_item(tx: &Tx, owner: CharacterId, item: &Item, source: &str) -> Result<PrizeId> {
     items::register(tx, item, Holder::Stash(owner))?;
     record(tx, owner, None, Some(item.id), source)

@@ -20,7 +20,7 @@ pub enum StockKind {
 
 impl StrumNamed for StockKind {}
 
-/// Why a count changed. It is stored as its `Display` text.
+/// Why a count of supplies or crates changed. The stock ledger stores its `Display` text.
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum StockReason {
@@ -40,7 +40,8 @@ pub fn counts(tx: &Tx, owner: CharacterId, kind: StockKind) -> Result<BTreeMap<S
     Ok(counts.into_iter().collect())
 }
 
-/// Adds `amount`, which may be negative, to a count. Fails if the count would go below zero.
+/// Adds `amount`, which may be negative, to a count, and records it in the stock ledger. Fails if the count would go
+/// below zero.
 pub fn post(tx: &Tx, owner: CharacterId, kind: StockKind, id: &str, amount: i64, reason: StockReason) -> Result<()> {
     if amount == 0 {
         return Ok(());

@@ -1,4 +1,4 @@
-//! What each character is currently doing. The store is the only authority on that.
+//! Reads from the database whether a character is in town, queued, in a match or the Tower, or has a result to dismiss.
 
 use game::mode::Seat;
 use protocol::{CharacterId, RunId};
@@ -12,8 +12,8 @@ use crate::store::error::{Result, refuse};
 use crate::store::refusal::Refusal;
 use crate::store::registry::{self, Activity};
 
-/// A character's current seat. It has no run while the character is queued, and no result until the character leaves
-/// the run.
+/// A character's current row in `seats`. It has no run while the character is queued, and no result until the character
+/// leaves the run.
 struct CurrentSeat {
     run: Option<RunId>,
     seat: Option<Seat>,

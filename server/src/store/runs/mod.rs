@@ -1,4 +1,5 @@
-//! A dungeon run's lifecycle in the store: it takes gear at the start, and returns or destroys every item by the end.
+//! A dungeon run's lifecycle in the store. The run holds the players' worn gear from the start, and by the end each of
+//! its items has gone to a character or been destroyed.
 
 pub mod activity;
 pub mod queue_fees;
@@ -80,7 +81,8 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
     ledger::post(tx, character, Currency::Potion, -1, Reason::PotionDrunk)
 }
 
-/// Destroys an item sold to the Dungeon Compactor. Does nothing if repeated, or after a refund.
+/// Destroys an item sold at a Dungeon Compactor (a shop inside a run), and counts the sale. Does nothing if repeated,
+/// or after a refund.
 pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
     items::register(tx, item, Holder::Run(run, None))?;
     if items::in_run(tx, run)?.iter().any(|held| held.item.id == item.id) {
@@ -90,13 +92,13 @@ pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
     Ok(())
 }
 
-/// Returns the number of items sold to a run's Dungeon Compactor.
+/// Returns the number of items that have been sold inside a run.
 pub fn sale_count(tx: &Tx, run: RunId) -> Result<u32> {
     tx.value("SELECT sales FROM runs WHERE id = ?", [run.0])
 }
 
-/// Stores one hero's result, and closes the run if that hero was the last. Does nothing if repeated, or after a refund.
-/// Returns the dead teammates whose gear was rescued.
+/// Stores one hero's result with its items, currency and progress, and closes the run if no other player is still in
+/// it. Does nothing if repeated, or after a refund. Returns the dead teammates whose gear was rescued.
 pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Result<Vec<CharacterId>> {
     let Some(character) = character_in_seat(tx, run, seat)? else { return Ok(Vec::new()) };
     for item in &result.sold {
@@ -139,7 +141,7 @@ struct Changes<T> {
     lost: Vec<T>,
 }
 
-/// Updates a hero's belt, and either pays out the currency that it found or charges the death penalty.
+/// Updates a hero's potion count, and either pays out the currency that it found or charges the death penalty.
 fn commit_currency(tx: &Tx, character: CharacterId, result: &RunResult) -> Result<Changes<(Text<Currency>, u32)>> {
     let belt = ledger::balance(tx, character, Currency::Potion)?;
     ledger::post(tx, character, Currency::Potion, i64::from(result.potions) - belt, Reason::BeltAfterRun)?;
@@ -183,8 +185,8 @@ fn commit_items(tx: &Tx, run: RunId, character: CharacterId, result: &RunResult)
     for item in worn.iter().chain(carried).filter(|item| !brought.contains(&item.id)) {
         items::set_locked(tx, item.id, false)?;
     }
-    // The loss is about to be announced, so clear `brought_by` to stop a refund undoing it. Items that a teammate could
-    // still rescue keep it.
+    // The player is about to be told that these items are lost, so clear `brought_by` to stop a refund returning them.
+    // Items that a teammate could still rescue keep `brought_by`.
     for ItemInRun { item, brought_by } in items::in_run(tx, run)? {
         let can_be_rescued = result.is_rescuable && left_behind.iter().any(|left| left.id == item.id);
         if brought_by == Some(character) && !can_be_rescued {
@@ -223,8 +225,8 @@ fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, I
 }
 
 /// Aborts a run: players still inside get back their fee and the gear that they brought, and the loot is destroyed.
-/// Stored results stand, except that gear which could still have been rescued goes to its owner.
-/// A run without seats is undone by its mode.
+/// Stored results stand, except that gear which could still have been rescued goes to its owner. A Tower battle, which
+/// has no rows in `seats`, is aborted through `registry`.
 pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     registry::on_run_refunded(tx, run)?;
     let inside = unfinished_seats(tx, run)?;

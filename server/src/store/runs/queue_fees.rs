@@ -1,5 +1,5 @@
-//! Matchmaking entry fees: seats that are paid for and have no run yet. The queues are not stored, so a restart refunds
-//! everyone.
+//! Matchmaking entry fees. A queued character has a row in `seats` that records its fee and has no run yet. The queues
+//! themselves are not stored, so a restart refunds everyone who is queued.
 
 use game::content::PortalTier;
 use protocol::{CharacterId, Price, RunChoice};
@@ -28,7 +28,7 @@ pub(in crate::store) fn entry_blocker(tx: &Tx, character: CharacterId, portal: &
     Ok((surplus > 0).then_some(Refusal::StashOverfull { surplus }))
 }
 
-/// Charges the portal's fee, and records the character as queued.
+/// Charges the portal's fee, records the character as queued, and replaces its expired bounties.
 pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
     let Some(portal) = tx.content.portal(&choice.portal).filter(|it| it.rulesets.contains(&choice.ruleset)) else {
         return refuse(Refusal::NoSuchRun);
@@ -47,7 +47,7 @@ pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
     Ok(())
 }
 
-/// Refunds and removes a character's seat. Does nothing if the character is not queued.
+/// Takes a character out of the queue, and refunds its fee. Does nothing if the character is not queued.
 pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
     if activity(tx, character)? == Activity::Queue {
         refund_fee(tx, character)?;
@@ -66,7 +66,7 @@ pub fn abort(tx: &Tx) -> Result<()> {
     Ok(())
 }
 
-/// Refunds the fee for a character's current seat, and returns it. Returns `None` if the seat was free.
+/// Refunds the entry fee for a character's current queue or run, and returns it. Returns `None` if there was no fee.
 pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Option<Price>> {
     let sql = "SELECT cost_currency, cost_amount FROM seats WHERE character_id = ? AND NOT seen AND cost_amount > 0";
     let fee = tx.optional_row(sql, [character.0], |row| {

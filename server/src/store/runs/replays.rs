@@ -1,4 +1,5 @@
-//! Replay files: one input log per run. Writes are not transactional, so a log may end early, and its replay with it.
+//! Replay files: one input log per run. They are written outside the database transaction, so a crash can cut one
+//! short.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -22,7 +23,8 @@ pub(in crate::store) fn last_id(folder: &Path) -> i64 {
     files::list_dir(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
 }
 
-/// Creates a replay file. It is private, because the header holds the match's secret.
+/// Creates a replay file that only its owner can read, because the header holds the secret that the match's seed comes
+/// from.
 pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
     files::make_folder(&tx.folder.join(FOLDER))?;
     Ok(files::overwrite(&path(tx, run), header).map(drop)?)

@@ -1,4 +1,4 @@
-//! Stored run results, which are kept until the player dismisses them.
+//! Stored run results. A result is shown to its player, even after a reconnection, until they dismiss it.
 
 use game::progression::animal::NewAnimal;
 use protocol::{CharacterId, Currency, ItemId, Podium, Price, Rarity, RunOutcome, RunReport};
@@ -21,7 +21,7 @@ pub(in crate::store) enum StoredOutcome {
     KilledBy(String),
     Withdrew,
     Refunded,
-    /// A contest's standings. Each row is a place, a name and a score.
+    /// An arena match's standings. Each row is a place, a name and a score.
     Placed {
         game: String,
         heading: String,
@@ -94,8 +94,8 @@ pub(in crate::store) fn record(tx: &Tx, character: CharacterId, result: StoredRe
         .map(drop)
 }
 
-/// Builds the report for a stored result. A player who stayed to spectate reads it later, so it reflects any rescue of
-/// their gear since.
+/// Builds the report for a stored result. Gear that a teammate has rescued since the result was stored, as while the
+/// player was spectating, is not listed as lost.
 pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredResult) -> Result<RunReport> {
     let mut recoverable = 0;
     for id in result.recoverable {

@@ -20,7 +20,8 @@ pub enum RunState {
 
 impl StrumNamed for RunState {}
 
-/// Inserts an open run. `location` is a dungeon's portal, or whatever another mode records in its place.
+/// Inserts an open run. `location` goes in the `portal` column: a dungeon's portal id, a Tower floor number, or
+/// "arena".
 pub fn create_run(tx: &Tx, ruleset: &str, location: &str, secret: Seed) -> Result<RunId> {
     let sql = "INSERT INTO runs (id, ruleset, portal, secret, state, started_at) VALUES (?, ?, ?, ?, ?, ?)";
     let run = RunId(tx.next_id("runs")?);

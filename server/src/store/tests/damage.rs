@@ -39,8 +39,8 @@ fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
 }
 
-/// The history that every case starts from. The snapshot holds the first profile, and each later commit adds one item
-/// and some Crux.
+/// The history that every case starts from. The snapshot backup holds the first profile, and each later commit adds one
+/// item and some Crux.
 static HISTORY: LazyLock<History> = LazyLock::new(|| {
     runtime().block_on(async {
         let mut world = TestWorld::on_sd_card(100).await;
@@ -71,8 +71,8 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 enum Corruption {
     Flip(Vec<(Index, u8)>),
-    /// Random flips mostly hit unused space, so the next three variants target non-zero bytes; non-zero bytes outside
-    /// the schema's pages, which hold most of them; and the header.
+    /// Flips a bit of a non-zero byte, since random flips mostly hit unused space. `FlipInRows` also skips the schema's
+    /// pages, which hold most non-zero bytes, and `FlipInHeader` flips a bit in the first 108 bytes.
     FlipInUse(Index, u8),
     FlipInRows(Index, u8),
     FlipInHeader(Index, u8),

@@ -90,7 +90,8 @@ impl Holdings {
         self.items.extend(new);
     }
 
-    /// Returns twice the total value in Crux and in Aether, with items at the Dungeon Compactor's better rate.
+    /// Returns twice the total value in Crux and in Aether. Items count at 1.5 times their town price, as when sold in
+    /// a dungeon, and doubling keeps that a whole number.
     fn wealth(&self) -> [i64; 2] {
         let SellValue { crux, aether } = self.items.values().copied().sum();
         [2 * (self.purse + self.bank) + 3 * i64::from(crux), 2 * self.aether + 3 * i64::from(aether)]
@@ -165,7 +166,7 @@ fn expected_holdings(request: &Request, shown: &Profile, after: &Holdings) -> Ho
     model
 }
 
-/// Plays a Stable run in the store, if the hero can afford one, and returns the expected holdings.
+/// Plays a run of the Stable portal in the store, if the hero can enter it, and returns the expected holdings.
 async fn play_run(world: &TestWorld, id: u64, finds: i64, sells: bool, ending: Ending) -> Holdings {
     let mut model = Holdings::of(&world.profile().await);
     let Ok(Some((run, setup))) = world.enter(id, "stable").await else { return model };

@@ -56,7 +56,7 @@ struct TestWorld {
     content: Arc<Content>,
     hero: CharacterId,
     folder: tempfile::TempDir,
-    /// The seed of the next Tower order. It counts up, so that every run of a test rolls the same.
+    /// The seed for the next `TowerOrder`. It counts up from 0, so that each test is deterministic.
     next_seed: Cell<u64>,
 }
 
@@ -193,7 +193,7 @@ impl TestWorld {
         *report
     }
 
-    /// Extracts with `count` items, and wears the first.
+    /// Completes a run that finds `count` items, equips the first, and returns its id.
     async fn gear_up(&self, count: i64) -> ItemId {
         let (run, setup) = self.enter(100, "unstable").await.unwrap().unwrap();
         self.commit_result(run, self.extraction_result(&setup, count)).await;

@@ -1,4 +1,4 @@
-//! Tests that pin words: the names under which enums are stored, and the text of refusals.
+//! Tests that fixed text does not change: the names under which enums are stored, and the wording of refusals.
 
 use game::content::Task;
 use protocol::{NoticeKind, Rarity};

@@ -34,7 +34,8 @@ impl TestWorld {
         self.call(tower::profile::load).await.unwrap()
     }
 
-    /// Buys the advised supplies, fights the next floor, and commits the result twice. Returns the tokens gained.
+    /// Buys the advised supplies if a boss is next, fights the next floor, and commits the result twice to test that it
+    /// pays once. Returns the tokens gained.
     async fn clear_floor(&self) -> u64 {
         let landing = self.tower().await.landing.unwrap();
         for supply in landing.advised_supplies.into_iter().filter(|_| landing.hint.is_some()) {

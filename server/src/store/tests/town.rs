@@ -1,4 +1,4 @@
-//! Tests of the town's keepers: bounties, the forge, perks, the codex and buying back.
+//! Tests of the town's services: bounties, the forge, perks, the codex and buying back sold items.
 
 use std::cell::Cell;
 use std::time::Duration;

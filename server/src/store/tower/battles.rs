@@ -1,4 +1,5 @@
-//! A Tower battle's lifecycle in the store. It takes nothing at the start, and one transaction commits all its changes.
+//! A Tower battle's lifecycle in the store. Starting one costs nothing, and one transaction at its end commits its
+//! wounds, used supplies and rewards.
 
 use game::core::rng::{Rng, RngStream, Seed};
 use game::modes::tower::{
@@ -21,7 +22,7 @@ use crate::store::inventory::{items, ledger};
 use crate::store::runs::seeds;
 use crate::store::runs::state::{RunState, create_run, set_state};
 
-/// What `runs.ruleset` holds for a battle.
+/// The value of the column `runs.ruleset` for a Tower battle.
 const RULESET: &str = "tower";
 
 pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Result<(RunId, Setup)> {
@@ -51,7 +52,8 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Re
     Ok((run, Setup { seed: secret.derived(), floor: floor.number(), squad }))
 }
 
-/// Stores a battle's result. Does nothing if repeated, or after the battle was aborted.
+/// Stores a battle's result: deducts used supplies, grants rewards, and moves the climb up or back. Does nothing if
+/// repeated, or after the battle was aborted.
 pub fn commit_result(tx: &Tx, run: RunId, result: &BattleResult, cooldowns: WipeCooldowns) -> Result<TowerChange> {
     let id = tx.optional_row("SELECT id FROM climbs WHERE run_id = ?", [run.0], |row| row.get("id").map(ClimbId))?;
     let Some((id, seed)) = id.zip(seeds::get(tx, run)?) else { return Ok(TowerChange::default()) };
@@ -114,7 +116,8 @@ pub(super) fn retreat(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeCo
     apply_setback(tx, climb, Progress::retreat, cooldowns)
 }
 
-/// Sends a squad that has been idle for six minutes back to its checkpoint. Returns its members if it was moved.
+/// Sends a squad that has been idle for six minutes between safe floors back to its checkpoint. Returns its members if
+/// it was moved.
 pub fn handle_idle_timeout(tx: &Tx, id: ClimbId, cooldowns: WipeCooldowns) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)?.filter(is_on_unsafe_landing) else { return Ok(Vec::new()) };
     climbs::clear_last_fight(tx, id)?;
@@ -141,7 +144,8 @@ fn notify_members(tx: &Tx, climb: &Climb, notice: &str) -> Result<()> {
     Ok(())
 }
 
-/// Moves a climb back by `transition`, heals its animals, and starts any cooldown that this incurs.
+/// Applies `transition` (a wipe or a retreat) to a climb, heals its animals, and starts any wipe cooldown that this
+/// incurs.
 fn apply_setback(
     tx: &Tx,
     climb: &Climb,
@@ -157,8 +161,8 @@ fn apply_setback(
     climbs::save(tx, climb.id, progress)
 }
 
-/// Grants a floor's rewards: tokens for every clear, and crates and a rare drop for the character's first clear in its
-/// cycle.
+/// Grants a floor's rewards, and updates the character's Tower record. Every clear pays tokens. Crates and the chance
+/// of a rare drop come only with the character's first clear of that floor since it last reached the top.
 fn grant_rewards(tx: &Tx, member: CharacterId, floor: Floor, rng: &mut Rng) -> Result<LastFight> {
     let number = floor.number();
     let tokens = floor.tokens(tx.content);

@@ -16,7 +16,8 @@ use crate::store::inventory::prizes::PrizeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClimbId(pub i64);
 
-/// How long a player must wait to fight again after a wipe, and after a wipe by a boss.
+/// How long a player must wait to fight again after a wipe (the defeat of the whole squad), and after losing or giving
+/// up the retry of a boss.
 #[derive(Clone, Copy, Debug)]
 pub struct WipeCooldowns {
     pub wipe_secs: u32,
@@ -60,7 +61,7 @@ pub(super) struct LastFight {
 /// Where in the Tower a character is.
 pub(in crate::store) struct Location {
     pub climb: ClimbId,
-    /// The battle in progress, or `None` on a landing.
+    /// The battle in progress, or `None` between battles.
     pub battle: Option<RunId>,
     pub seat: Seat,
 }
@@ -143,7 +144,7 @@ pub(super) fn squadmates(tx: &Tx, character: CharacterId) -> Result<Vec<Characte
     Ok(of_character(tx, character)?.iter().flat_map(Climb::member_ids).filter(|&mate| mate != character).collect())
 }
 
-/// Saves a climb's progress, ends any battle, and clears every ready flag.
+/// Saves a climb's progress, clears its current battle, and clears every member's ready flag.
 pub(super) fn save(tx: &Tx, id: ClimbId, progress: Progress) -> Result<()> {
     let Progress { floor, tokens_earned, checkpoint_tokens, is_retrying } = progress;
     let sql = "UPDATE climbs SET floor = ?, tally = ?, saved_tally = ?, retrying = ?, run_id = NULL WHERE id = ?";

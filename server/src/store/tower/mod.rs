@@ -1,4 +1,4 @@
-//! The Tower's persistent state. [`handle_order`] is the entry point for a player's orders.
+//! The Tower's persistent state. [`handle_order`] is the entry point for a player's requests (`TowerOrder`).
 
 pub(super) mod audit;
 pub mod battles;

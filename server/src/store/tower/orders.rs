@@ -1,4 +1,4 @@
-//! Handling a player's Tower order: checking where the player is, and passing the order on.
+//! Handling a player's `TowerOrder`: checking that it is allowed where the player is, and calling the function for it.
 
 use game::core::rng::{Rng, RngStream, Seed};
 use protocol::{CharacterId, LandingKind, TowerOrder};

@@ -1,4 +1,4 @@
-//! The Tower's prizes: granting a floor's, opening crates, and reading the prize history.
+//! The Tower's prizes: granting an animal or an item, opening crates, and reading the prize history.
 
 use game::core::rng::Rng;
 use game::modes::tower::{TowerReward, open_crate};

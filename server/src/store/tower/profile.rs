@@ -11,7 +11,7 @@ use crate::store::error::Result;
 use crate::store::inventory::stock::{self, StockKind};
 use crate::store::inventory::{animals, ledger};
 
-/// The maximum number of animals in a card. The rest appear as the listed ones are released.
+/// The maximum number of animals listed in a `TowerCard`. The rest appear as the listed ones are released.
 const MAX_LISTED_ANIMALS: usize = 64;
 
 pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {

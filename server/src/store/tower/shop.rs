@@ -9,7 +9,7 @@ use crate::store::error::{Result, refuse};
 use crate::store::inventory::ledger::{self, LedgerReason};
 use crate::store::inventory::stock::{self, StockKind, StockReason};
 
-/// The Tower's reasons for a change of balance.
+/// The ledger's reasons for a change of currency balance in the Tower.
 #[derive(Clone, Copy, IntoStaticStr)]
 pub(super) enum TowerReason {
     #[strum(serialize = "tower floor")]

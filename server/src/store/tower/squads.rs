@@ -173,8 +173,8 @@ fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()
         .map(drop)
 }
 
-/// Removes a member, and deletes the climb if it is now empty. Leaving while a boss retry is on offer forfeits the
-/// retry.
+/// Removes a member, and deletes the climb if it is now empty. A member who leaves while the squad can retry a boss
+/// gets the boss wipe cooldown.
 fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
     // The leaver is penalised as if the squad had retreated, but the squad stays where it is.
     let mut unsaved_progress = climb.progress;
@@ -186,7 +186,7 @@ fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCoo
     tx.execute("DELETE FROM climbs WHERE id = ?", [climb.id.0]).map(drop)
 }
 
-/// If `leaver` leads, passes the lead to the longest-serving member, preferring one who is inside the Tower.
+/// If `leaver` is the leader, makes the member who joined earliest the leader, preferring one who is inside the Tower.
 fn reassign_leader(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
     let successor = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
     match successor {

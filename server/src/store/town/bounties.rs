@@ -31,7 +31,8 @@ impl StoredBounty {
     }
 }
 
-/// Replaces expired bounties. A completed bounty that was never claimed is paid, not lost.
+/// Deletes expired bounties, and generates new ones for each period that has none. An expired bounty that was completed
+/// but never claimed is paid first.
 pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     let (active, expired): (Vec<_>, Vec<_>) = load_board(tx, me)?.into_iter().partition(|it| tx.now < it.expires_at);
     for old in expired {

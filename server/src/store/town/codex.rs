@@ -18,7 +18,8 @@ pub(in crate::store) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters
     Ok(())
 }
 
-/// Returns a character's codex. Owning a unique counts as encountering it, so that gifts are included.
+/// Returns a character's codex. A unique item that it wears or has stashed counts as encountered, so that gifts are
+/// included.
 pub fn read(tx: &Tx, me: CharacterId) -> Result<Vec<CodexChapter>> {
     let owned = [items::worn(tx, me)?, items::stashed(tx, me)?].concat().into_iter();
     let mut encounters: Encounters = owned.map(|item| ((CodexSubject::Unique, item.base), 1)).collect();

@@ -1,4 +1,4 @@
-//! The Aether Forge: crafting augments onto items.
+//! The Aether Forge: crafting augments (random stat bonuses) onto items.
 
 use game::content::Augment;
 use game::core::rng::{Rng, RngStream, Seed};
@@ -11,7 +11,7 @@ use crate::store::inventory::items;
 use crate::store::inventory::ledger::{self, Reason};
 use crate::store::refusal::Refusal;
 
-/// Returns the forge's recipes, cheapest first.
+/// Returns the forge's recipes, ordered by their cost in Aether.
 pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     let mut recipes: Vec<_> = tx.content.augments.iter().collect();
     recipes.sort_by_key(|(_, recipe)| (recipe.aether, recipe.stat));
@@ -27,7 +27,8 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     recipes.into_iter().map(card).collect()
 }
 
-/// Charges for `recipe`, and rolls it into an item's augment slot, replacing any augment there.
+/// Charges for `recipe`, and puts its augment, with a random value, in an item's augment slot, replacing any augment
+/// there.
 pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
     let mut item = stash::get_owned(tx, me, id)?;
     let Some(augment) = tx.content.augments.get(recipe) else { return refuse(Refusal::NoSuchRecipe) };

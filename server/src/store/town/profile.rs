@@ -80,7 +80,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
     })
 }
 
-/// Returns a character's card, or `None` if the character does not belong to this device.
+/// Returns a character's card, or `None` if the character is deleted or does not belong to this device.
 pub fn owned_character(tx: &Tx, character: CharacterId, device: PublicKey) -> Result<Option<CharacterCard>> {
     let characters = characters::of_device(tx, device)?;
     characters.iter().find(|owned| owned.id == character).map(|owned| character_card(tx, owned)).transpose()

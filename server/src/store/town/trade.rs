@@ -1,4 +1,4 @@
-//! Selling, buying and banking: the Town Compactor, the trader and the bank.
+//! Trade in town: selling to the Town Compactor and buying back, buying from the trader, and banking.
 
 use game::progression::item::Item;
 use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, SellValue, Ware};
@@ -75,7 +75,7 @@ fn read_price(row: &Row) -> rusqlite::Result<SellValue> {
     Ok(SellValue { crux: row.get("crux")?, aether: row.get("aether")? })
 }
 
-/// Makes a character's sales final.
+/// Empties a character's buyback list, so that the items that it has sold cannot be bought back.
 pub(in crate::store) fn clear_buyback(tx: &Tx, me: CharacterId) -> Result<()> {
     tx.execute("DELETE FROM sales WHERE character_id = ?", [me.0]).map(drop)
 }

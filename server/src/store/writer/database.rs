@@ -153,12 +153,14 @@ impl Database {
         })
     }
 
-    /// Returns whether the statements of each commit must be passed to [`Self::update_mirror`].
+    /// Returns whether there is a mirror backup, and so whether each commit's statements must be passed to
+    /// [`Self::update_mirror`].
     pub(super) fn is_mirrored(&self) -> bool {
         self.mirror.is_some()
     }
 
-    /// Brings the SD card's mirror up to date. Returns the fault if that fails because the world is damaged.
+    /// Replays `statements` on the SD card's mirror backup. If that fails, audits the open database, and returns its
+    /// fault or else rebuilds the mirror.
     pub(super) fn update_mirror(&mut self, statements: &[String]) -> Option<String> {
         let error = self.mirror.as_ref()?.apply(statements, &self.db).err()?;
         tracing::warn!("the world's backup could not be updated: {error:#}");
@@ -185,7 +187,8 @@ fn mirror_or_log(mirror: Result<Mirror>) -> Option<Mirror> {
     mirror.inspect_err(|error| tracing::error!("the world could not be backed up: {error:#}")).ok()
 }
 
-/// Migrates an audited database, and leaves it closed, with an empty write-ahead log.
+/// Migrates an audited database, backing it up first if its format is older. Leaves it closed, with an empty
+/// write-ahead log.
 fn upgrade(path: &Path) -> Result<()> {
     let db = open_in_wal_mode(path)?;
     if schema::format(&db)? < Some(schema::FORMAT) {

@@ -82,7 +82,7 @@ impl Store {
         await_result(answered)
     }
 
-    /// Returns the reason that the world cannot be saved, or recently could not be.
+    /// Tries a write that changes nothing, and returns the store's last error if there was one in the past minute.
     pub async fn health_error(&self) -> Option<String> {
         // This probe takes the write lock but writes nothing. `call` records any failure.
         let _ = self.call(|tx| tx.execute("UPDATE world SET id = id WHERE false", [])).await;

@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use crate::metrics;
 use crate::store::error::StoreError;
 
-/// How long the store reports itself unhealthy after a failure. On a full disk, small writes may succeed between
-/// failures.
+/// How long the store reports itself unhealthy after a failure. A success does not end this sooner, since on a full
+/// disk small writes may succeed between failures.
 const UNHEALTHY_DURATION: Duration = Duration::from_secs(60);
 
 struct Failure {
@@ -23,7 +23,7 @@ struct Failure {
 pub struct StoreHealth(Arc<Mutex<Option<Failure>>>);
 
 impl StoreHealth {
-    /// Records and counts an error, unless it is a refusal.
+    /// Records an error as the last failure and counts it in the metrics, unless it is a refusal by the game's rules.
     pub fn record(&self, error: &StoreError) {
         if !matches!(error, StoreError::Refused(_)) {
             metrics::store_failed();

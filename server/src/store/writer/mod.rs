@@ -28,15 +28,15 @@ enum WriterCommand {
     Job(Job),
     Retried(RetriedJob),
     Maintain,
-    /// Audits the database file before anything more is written to it.
+    /// A request to audit the database file before anything more is written to it.
     CheckFile,
     Close(oneshot::Sender<()>),
 }
 
-/// One try at a job.
+/// One execution of a job. A `RetriedJob` may have several.
 struct Attempt {
     job: Job,
-    /// The source of the next try, if the job is to be requeued while the store is unavailable.
+    /// The factory for the next attempt. `None` if the job is not retried when the store is unavailable.
     retry: Option<RetriedJob>,
 }
 
@@ -64,9 +64,11 @@ struct Writer {
     health: StoreHealth,
     /// The jobs that are waiting to be retried, oldest first.
     retries: VecDeque<RetriedJob>,
-    /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is missing.
+    /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is lost or
+    /// damaged and could not be rewritten.
     write_error: Option<StoreError>,
-    /// The error from a failed audit. Once it is set no job runs, since restoring a backup would undo the job.
+    /// The error from a failed audit. Once it is set no job runs, since the restore that must follow would undo the
+    /// job's writes.
     damage: Option<StoreError>,
     last_audit: Option<Instant>,
     /// The SQL statements committed since the mirror was last updated.
