@@ -7,7 +7,7 @@ use crate::modes::dungeon::bot::{Agent, BotGoals, hostiles};
 
 /// How far inside a closing ring the bot tries to stay. The margin is wide because the path inwards is seldom straight.
 const RING_MARGIN_TILES: i32 = 8;
-/// A bot that is in a hurry fights only the enemies within this distance, in sub-pixels.
+/// In a race or a treasure hunt, a bot stops to fight only if an enemy is within this distance, in sub-pixels.
 const MELEE_RANGE: i32 = TILE * 3 / 2;
 /// How far a bot on its way to the boss goes for loot, in sub-pixels.
 const MAX_DETOUR: i32 = 8 * TILE;
@@ -54,7 +54,8 @@ fn win_condition(world: &Replica) -> Option<WinCondition> {
     world.loadout().contest.as_ref().map(|contest| contest.win_condition)
 }
 
-/// Walks to the match's goal, and takes the stairs or exit there.
+/// Walks to the match's goal and takes the stairs or exit there, or explores if no path is known. Unless there is a
+/// closing ring, the bot pauses for part of each second.
 fn head_for_goal(agent: &mut Agent, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
     let contest = run.contest?;
     if agent.ticks % TICK_RATE < hesitation_ticks(agent.difficulty) && contest.ring_radius.is_none() {

@@ -1,8 +1,8 @@
 //! `Contest`: the objective of every arena game that is played in a dungeon. It keeps the score, ends the match and
-//! pays each player, and leaves to an [`ArenaGame`] what the games do differently.
+//! pays each player. The rules specific to one game are in an [`ArenaGame`].
 //!
-//! A hero risks nothing, so its run ends without a commit to the store. A player is released only once their arena
-//! result is committed.
+//! No gear is at stake, so a hero's `RunResult` is never committed to the store. A player can leave the instance only
+//! once their `ArenaResult` is committed.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ use crate::modes::dungeon::{MatchOptions, RunResult, Setup};
 const GOAL_DISCOVERY_RANGE: i32 = 9 * TILE;
 /// How long before a truce ends the heroes are warned.
 const TRUCE_WARNING_TICKS: u32 = 5 * TICK_RATE;
-/// The cap on pay, so that forfeiting a match at once pays less than a portal run.
+/// The maximum Crux paid per second played, so that ending a match at once by a forfeit pays less than a portal run.
 const MAX_CRUX_PER_SECOND: u32 = 2;
 
 pub(crate) struct Contest {
@@ -65,7 +65,7 @@ impl Objective for Contest {
         portal.rooms = arena.rooms;
         portal.packs = arena.packs;
         portal.strength = arena.strength;
-        // Nothing found in the arena is kept, so it has none of what is only of use in town.
+        // Nothing found in the arena is kept, so turn off item selling, caged animals, cores and Aether.
         portal.compactor_chance = 0;
         portal.cage.chance = 0;
         portal.boss_cores = 0;
@@ -113,7 +113,7 @@ impl Objective for Contest {
         };
         for hero in &mut world.heroes {
             Arc::make_mut(&mut hero.loadout).contest = Some(card.clone());
-            // The potions are part of the kit, so drinking one is not committed to the store.
+            // The arena supplies the potions, so drinking one must not be committed to the store.
             hero.inventory.potions_brought = 0;
         }
     }
@@ -148,7 +148,7 @@ impl Objective for Contest {
         self.decided_at.is_some()
     }
 
-    /// Scatters some of the hero's Crux.
+    /// Drops a percentage of the downed hero's Crux on the floor, for anyone to pick up.
     fn on_hero_downed(&mut self, World { rules, sim, levels, heroes, .. }: &mut World, seat: Seat) {
         let hero = &mut heroes[seat.index()];
         let dropped = hero.inventory.crux * u32::from(self.arena.points.spilt) / 100;
@@ -157,7 +157,7 @@ impl Objective for Contest {
         loot.scatter_crux(dropped, DropOrigin { from: hero.body.position, terrain, rules }, sim);
     }
 
-    /// Shows the ending at once, because the match may be decided by it on this same tick.
+    /// Shows the hero's death or exit at once, because it may decide the match on this same tick.
     fn on_run_ended(&mut self, _hero: &Hero, _result: RunResult, _effects: &mut Effects) -> Reveal {
         Reveal::Now
     }

@@ -9,13 +9,13 @@ use crate::modes::dungeon::world::World;
 
 /// The mean time between falls of rubble near each hero. It reveals nothing about the deadline.
 const MEAN_RUBBLE_INTERVAL_TICKS: u32 = 11 * TICK_RATE;
-/// The same, once the roof is collapsing.
+/// The mean time between falls of rubble near each hero once the deadline has passed.
 const COLLAPSE_RUBBLE_INTERVAL_TICKS: u32 = 3;
 /// How far from a hero rubble falls, in sub-pixels.
 const RUBBLE_DISTANCE: i32 = 2 * TILE;
 
-/// Rolls the tick of the collapse. Every tick has the same chance of being the last, which gives the discrete form of
-/// the exponential distribution.
+/// Rolls the tick on which the roof collapses. Every tick has the same chance of being the last, so the result has a
+/// geometric distribution with a mean of `mean_seconds`.
 pub(crate) fn roll_collapse_tick(mean_seconds: u16, seed: Seed) -> u32 {
     let mut rng = Rng::new(seed, RngStream::Deadline);
     let mean_ticks = u32::from(mean_seconds) * TICK_RATE;
@@ -26,7 +26,7 @@ pub(crate) fn roll_collapse_tick(mean_seconds: u16, seed: Seed) -> u32 {
     tick
 }
 
-/// Now and then shows harmless rubble near each standing hero.
+/// Shows harmless falling rubble, at random, near each hero who is playing and not downed. Call it on every tick.
 pub(super) fn drop_rubble(World { rules, sim, levels, heroes, .. }: &mut World) {
     let interval = if sim.now < rules.deadline { MEAN_RUBBLE_INTERVAL_TICKS } else { COLLAPSE_RUBBLE_INTERVAL_TICKS };
     for hero in heroes.iter().filter(|hero| hero.is_up()) {

@@ -16,11 +16,11 @@ pub const CANDY_ID: &str = CandyRules::ID;
 pub const MAX_PLAYERS: u8 = 8;
 /// The number of bots that a Candy Cannon lobby starts with.
 const DEFAULT_CANDY_BOTS: u8 = 5;
-/// The item ids that each seat's kit may use. Drops are numbered from `FIRST_DROP_ID`.
+/// The number of item ids reserved for each seat's starter gear. Drops are numbered from `FIRST_DROP_ID`.
 const KIT_IDS_PER_SEAT: i64 = 10;
 const FIRST_DROP_ID: ItemId = ItemId(100);
 
-/// A lobby's settings.
+/// The game, game options and bots that an arena lobby's host has chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LobbySettings {
     pub(crate) game: String,
@@ -40,7 +40,7 @@ enum Row {
     BotSkill,
 }
 
-/// A player of a dungeon game, before they are given a team and the game's kit.
+/// A human or bot in an arena dungeon match, before being given a team and starter gear.
 struct Entrant {
     name: String,
     is_bot: bool,

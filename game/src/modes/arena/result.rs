@@ -12,7 +12,7 @@ pub struct ArenaResult {
     pub podium: Podium,
     pub crux: u32,
     pub seconds: u32,
-    /// Whether the hero was killed in the Delve before the roof collapsed.
+    /// Whether the hero died in the Delve (the treasure hunt) before its hidden deadline.
     pub was_slain: bool,
 }
 

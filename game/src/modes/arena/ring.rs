@@ -18,7 +18,8 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    /// Returns the radius. It starts beyond the furthest corner, and reaches its minimum with a fifth of the time left.
+    /// Returns the ring's current radius. It starts at the distance to the map's furthest corner, and shrinks linearly
+    /// to its minimum, which it reaches with a fifth of the match's time left.
     pub fn radius_tiles(self, world: &World) -> u8 {
         let level = &world.levels[0];
         let (width, height) = level.terrain.size();

@@ -6,7 +6,7 @@ use crate::core::digest::StateHasher;
 use crate::mode::Seat;
 use crate::modes::dungeon::world::{Digest, digest_fields};
 
-/// Greater is better, and of equal scores the one that was reached first.
+/// A score that orders by `value`, where greater is better. Of two equal values, the one reached first is better.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Score {
     pub value: u64,
@@ -63,7 +63,7 @@ impl Scoreboard {
         }
     }
 
-    /// Returns a team's place, from 1. Teams with equal scores share a place.
+    /// Returns a team's place, from 1. Teams share a place only if they reached the same score on the same tick.
     pub fn place(&self, team: u8) -> u8 {
         let score = self.team_score(team);
         let teams = (0..self.entries.len() as u8).filter(|&team| self.entries.iter().any(|entry| entry.team == team));

@@ -1,5 +1,5 @@
-//! Arena results: builds each player's placing and Crux reward, and releases the player once the store has committed
-//! it.
+//! Arena results: builds each player's results table, and lets the player leave once the store has committed the
+//! result.
 
 use protocol::Podium;
 
@@ -22,8 +22,8 @@ fn ordinal(place: u8) -> String {
     format!("{place}{}", ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1])
 }
 
-/// Builds the result for `seat`. `standings` is indexed by seat. A `heading` replaces the text about the player's
-/// place, and marks the result as a loss unless the caller changes that.
+/// Builds the result for `seat`. `standings` is indexed by seat. With no `heading`, the result is headed by the
+/// player's place, and first place is a win. With one, `is_won` is false.
 pub(crate) fn build_result(
     game: &str,
     seat: Seat,
@@ -66,7 +66,7 @@ impl ResultTracker {
         }
     }
 
-    /// Releases a player. Call it when the store confirms the commit.
+    /// Lets a player leave the instance. Call it when the store confirms the commit of their result.
     pub fn release(&mut self, seat: Seat, effects: &mut Effects) {
         if let Some(state @ SeatState::Committing) = self.0.get_mut(seat.index()) {
             *state = SeatState::Left;

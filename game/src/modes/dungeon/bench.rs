@@ -1,4 +1,4 @@
-//! Keeps a dungeon busy for the benchmarks. No input can trigger any of this.
+//! Benchmark helpers that keep a fight going in a dungeon. No player input can trigger them.
 
 use protocol::{Angle, Point, TILE, move_and_slide};
 

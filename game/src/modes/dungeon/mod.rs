@@ -1,4 +1,4 @@
-//! The dungeon game mode. [`Dungeon::step`] is the order of one tick.
+//! The dungeon game mode. [`Dungeon::step`] lists the stages of one tick in order.
 
 mod bench;
 pub mod bot;

@@ -22,14 +22,14 @@ pub struct RunResult {
     pub aether: u32,
     pub cores: u8,
     pub animals: Vec<NewAnimal>,
-    /// The number of new drops of each rarity that this hero was first to pick up. Like `encounters`, it counts
-    /// whatever the outcome.
+    /// The number of drops that this hero was the first to pick up, indexed by rarity. Like `encounters`, it is
+    /// recorded even if the hero does not extract.
     pub finds_by_rarity: [u16; 5],
     pub encounters: Encounters,
     /// The number of potions on the belt after the run.
     pub potions: u8,
     pub purse_lost_percent: u8,
-    /// The items that the hero entered with.
+    /// The items that the hero entered with, except any that it sold in the run.
     pub brought: Vec<ItemId>,
     /// The items that stay equipped on the hero.
     pub worn: Vec<Item>,
@@ -42,7 +42,7 @@ pub struct RunResult {
     pub left_behind: Vec<Item>,
     /// Whether `left_behind` still belongs to this hero, so that a teammate can rescue it.
     pub is_rescuable: bool,
-    /// Rescued items, each with the dead teammate whose stash it goes to.
+    /// The items that this hero carried out for dead teammates, each with the seat of the owner whose stash it goes to.
     pub rescued: Vec<(Seat, ItemId)>,
 }
 

@@ -17,7 +17,7 @@ pub struct Setup {
     pub seed: Seed,
     pub ruleset: String,
     pub portal: String,
-    /// The first of the [`ITEM_IDS_PER_RUN`] ids that drops use.
+    /// The first of the [`ITEM_IDS_PER_RUN`] item ids reserved for this run's drops.
     pub first_item: ItemId,
     /// The heroes, indexed by seat.
     pub roster: Vec<CharacterSetup>,
@@ -25,7 +25,8 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Sets `is_gentle`, which weakens enemies, if every human player is at level 1 and the ruleset has no rivals.
+    /// Sets `is_gentle`, which weakens enemies on a portal that allows it, if every human player is at level 1 and the
+    /// ruleset is co-op (`rivals = false`).
     pub fn with_newcomer_easing(mut self, content: &Content) -> Self {
         let is_new = |hero: &CharacterSetup| hero.bot || LevelProgress::from_experience(hero.experience).level == 1;
         self.terms.is_gentle = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
@@ -33,10 +34,10 @@ impl Setup {
     }
 }
 
-/// The options that a lobby's host has set, and whether a portal run is eased for newcomers.
+/// The options that an arena lobby's host has set, and whether a portal run has weaker enemies for new players.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchOptions {
-    /// The time limit. The ruleset's kind of deadline decides whether this or `chain` is used.
+    /// An arena match's time limit. A ruleset with a hidden deadline ignores it and uses `chain`.
     pub minutes: u16,
     pub chain: String,
     pub skill: Difficulty,

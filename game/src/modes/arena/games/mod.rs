@@ -22,7 +22,8 @@ use crate::modes::dungeon::world::{SimContext, World};
 /// A score above any tick or distance, for a hero who has finished or survived.
 const TOP_SCORE: u64 = u32::MAX as u64;
 
-/// What one game does differently from the others. A game keeps no state that changes during the match.
+/// The rules specific to one arena game: its goal, scoring, victory and pay. A game keeps no state that changes during
+/// the match.
 pub(crate) trait ArenaGame: Send {
     /// See `Objective::goal_room_count`.
     fn goal_room_count(&self, usual: usize) -> usize {
@@ -32,7 +33,7 @@ pub(crate) trait ArenaGame: Send {
     /// See `Objective::place_goals`.
     fn place_goals(&self, _level: &mut Level, _goals: &mut Vec<Point>, _has_stairs: bool, _sim: &mut SimContext) {}
 
-    /// Runs for each level, from the top down, before the first tick.
+    /// Runs for each level, in order of depth, before the first tick. `goal` is that level's goal position.
     fn prepare_level(&mut self, _level: &Level, _goal: Option<Point>) {}
 
     /// Returns the position that a hero on this level should head for.
@@ -48,7 +49,7 @@ pub(crate) trait ArenaGame: Send {
     /// Returns a hero's score now. Greater is better. `ended_at` is the tick on which its run ended.
     fn score(&self, hero: &Hero, ended_at: Option<u32>) -> u64;
 
-    /// Returns how the match has been won, if it has. Otherwise it ends at the deadline.
+    /// Returns how the match has been won, or `None` if it has not been. A match that nobody wins ends at the deadline.
     fn victory(&self, _world: &World) -> Option<Victory> {
         None
     }
@@ -68,7 +69,7 @@ pub(crate) enum Victory {
     Shared(&'static str),
 }
 
-/// How one hero did.
+/// One hero's scores in an arena match, and the pay for its team's place.
 #[derive(Clone, Copy)]
 pub(crate) struct Placing<'a> {
     pub hero: &'a Hero,
@@ -80,7 +81,7 @@ pub(crate) struct Placing<'a> {
     pub pay: u32,
 }
 
-/// What a player is told and paid.
+/// The heading and the Crux of one player's arena result.
 pub(crate) struct Reward {
     /// The result's heading. With `None`, the heading is the player's place, and first place is a win.
     pub heading: Option<&'static str>,

@@ -14,7 +14,7 @@ pub(crate) struct Race {
 }
 
 impl ArenaGame for Race {
-    /// Only the last level has a way out.
+    /// Keeps only the stairs on a level that has them, so that only the last level has exits.
     fn place_goals(&self, _level: &mut Level, goals: &mut Vec<Point>, has_stairs: bool, _sim: &mut SimContext) {
         if has_stairs {
             goals.truncate(1);
@@ -29,7 +29,8 @@ impl ArenaGame for Race {
         level.stairs.or(level.exits.first().copied()).map(|thing| thing.position)
     }
 
-    /// A playing hero's score has its depth above 16 bits that grow as it nears the goal.
+    /// Ranks extracted heroes first, then playing heroes by depth (the high bits) and by nearness to the goal (the low
+    /// 16 bits). Any other hero scores 0.
     fn score(&self, hero: &Hero, _ended_at: Option<u32>) -> u64 {
         if hero.has_extracted() {
             TOP_SCORE
@@ -55,7 +56,7 @@ impl ArenaGame for Race {
         }
     }
 
-    /// With no rivals the race is against the clock, and pays only for finishing.
+    /// In a co-op ruleset (`rivals = false`), the team is paid only if it reaches the exit in time.
     fn reward(&self, world: &World, placing: Placing) -> Reward {
         if !world.rules.ruleset.rivals && placing.team_score < TOP_SCORE {
             Reward::lost("Too late", 0)

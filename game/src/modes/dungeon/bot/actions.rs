@@ -15,7 +15,7 @@ const CATCH_UP_DISTANCE: i32 = 8 * TILE;
 const MAX_WANDER_TILES: i32 = 16;
 /// How many random spots the bot tries on one tick, in search of a wander goal.
 const WANDER_ATTEMPTS: u8 = 16;
-/// How many ticks towards giving up each tick counts for, when the bot has reached loot but cannot take it.
+/// While the bot is at loot that it cannot take, each tick counts as this many towards `GIVE_UP_TICKS`.
 const STUCK_EFFORT_TICKS: u32 = 15;
 
 impl Agent {
@@ -47,8 +47,8 @@ impl Agent {
         }
     }
 
-    /// Stays near the leader and extracts with them, or sooner if it `is_late`. If the leader is out of sight, goes to
-    /// their last known position and then explores.
+    /// Stays near the leader. Goes to an exit once the leader is extracting, or if `is_late`. If the leader is out of
+    /// sight, goes to their last known position and then explores.
     pub(super) fn follow(
         &mut self,
         leader: &Teammate,
@@ -79,8 +79,8 @@ impl Agent {
         self.navigator.step_towards(here, leader_position, world)
     }
 
-    /// Attacks or approaches the nearest worthwhile enemy. A bot that `is_weak` starts no fight with a rival. One that
-    /// `follows_human` also fights bosses.
+    /// Attacks or approaches the nearest enemy or rival worth fighting. If `is_weak`, the bot fights a rival only at
+    /// close range. It fights a boss if `follows_human`, or if it is hunting the boss and is not weak.
     pub(super) fn fight(
         &mut self,
         world: &Replica,

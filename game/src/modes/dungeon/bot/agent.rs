@@ -45,21 +45,22 @@ pub(crate) struct Agent {
     pub(super) follows_leader: bool,
     /// Whether the bot searches the whole level for rivals before leaving, while it is healthy enough to fight.
     pub(super) hunts_rivals: bool,
-    /// The leader's last known position.
+    /// The last known position of the teammate whom the bot follows.
     pub(super) leader_position: Option<Point>,
     pub(super) exit: Option<Point>,
     /// The point that the bot is wandering to.
     pub(super) wander_goal: Option<Point>,
     depth: u8,
     pub navigator: Navigator,
-    /// Whether the bot noticed each telegraph or projectile in view.
+    /// Whether the bot noticed each telegraph or projectile in view. This is rolled once, and it evades only those that
+    /// it noticed.
     pub(super) noticed: BTreeMap<ThingId, bool>,
     /// The things that the bot has seen and intends to pick up or open.
     pub(super) loot_targets: BTreeMap<ThingId, Thing>,
     pub(super) chests_opened: usize,
     /// The ticks spent on each loot target, and on each enemy since it last lost health.
     pub(super) ticks_on_target: BTreeMap<ThingId, u32>,
-    /// The most health that each enemy has been seen to have lost.
+    /// The highest `health_lost` seen on each enemy, which tells the bot whether its attacks are making progress.
     pub(super) enemy_health_lost: BTreeMap<ThingId, u8>,
     /// The number of ticks on which the bot has played.
     pub ticks: u32,

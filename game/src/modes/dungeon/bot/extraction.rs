@@ -7,7 +7,7 @@ use super::agent::{Agent, BOSS_AVOID_RADIUS, BossState, role};
 use super::goals::BotGoals;
 use crate::content::TICK_RATE;
 
-/// The bot stops looting when less time than this remains.
+/// The bot stops looting and heads for an exit when less time than this remains before the deadline.
 const HURRY_TICKS: u32 = 150 * TICK_RATE;
 
 pub(crate) struct ExtractionGoals;
@@ -54,7 +54,8 @@ fn has_looted_enough(agent: &Agent, here: Point) -> bool {
     }
 }
 
-/// Explores for rivals, and loots corpses and drops but no more chests.
+/// Explores for rivals, and loots corpses and drops but no more chests. Clears `hunts_rivals` when nothing is left to
+/// loot or explore.
 fn hunt(agent: &mut Agent, world: &Replica, here: Point) -> Option<Controls> {
     let is_dropped_loot =
         |target: &Thing| matches!(role(world, target), Some(Role::Corpse | Role::Loot(_) | Role::Pickup));

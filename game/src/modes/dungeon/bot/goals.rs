@@ -10,7 +10,7 @@ pub(crate) trait BotGoals {
         false
     }
 
-    /// Returns whether the bot should leave its leader and its looting, and extract.
+    /// Returns whether the deadline is so near that the bot should stop following and looting, and extract.
     fn is_short_of_time(&self, _world: &Replica, _run: &RunStatus) -> bool {
         false
     }

@@ -39,7 +39,7 @@ impl Bot {
         Self { agent }
     }
 
-    /// Creates a bot that fills an empty seat. It stays with its team and leaves the loot to human teammates.
+    /// Creates a bot that fills an empty seat. It follows a human teammate if it has one, or else its team's first bot.
     pub fn companion(seed: Seed, difficulty: Difficulty) -> Self {
         let mut agent = Agent::new(seed, 0);
         agent.follows_leader = true;

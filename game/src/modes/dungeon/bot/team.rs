@@ -2,8 +2,8 @@
 
 use protocol::{Point, Replica, StatusFlags, Teammate, Thing};
 
-/// Returns the teammate to follow: the first human still in the dungeon, or else the first bot. Returns `None` if that
-/// is this bot.
+/// Returns the teammate to follow: the team's first human still in the dungeon, or else its first bot. Returns `None`
+/// if this bot is itself the leader.
 pub(super) fn leader(world: &Replica) -> Option<&Teammate> {
     let inside = world.team().filter(|(_, status)| status.state.is_in_run());
     let first = inside.map(|(mate, _)| mate).min_by_key(|mate| (mate.is_bot, mate.thing))?;

@@ -1,4 +1,4 @@
-//! `HeroAttack`: the figures of one hit by a hero, and the reward if it kills.
+//! `HeroAttack`: the damage and side effects of one hit by a hero. `KillReward`: what a kill pays.
 
 use crate::content::{StatusKind, Strike};
 use crate::modes::dungeon::world::digest_fields;
@@ -24,7 +24,7 @@ impl HeroAttack {
     }
 }
 
-/// The reward that each hero of a team gets for a kill.
+/// The reward for a kill. The killer and each nearby teammate get it in full.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct KillReward {
     pub experience: u32,

@@ -11,7 +11,8 @@ use crate::modes::dungeon::world::{Rules, SimContext};
 /// The context for one hero's combat on one tick.
 pub(crate) struct CombatContext<'a> {
     pub hero: &'a mut Hero,
-    /// The rivals on this level who are not downed. With friendly fire it includes teammates.
+    /// The heroes on this level whom this hero can damage: those on other teams who are not downed, and teammates too
+    /// with friendly fire. It is empty during a truce.
     pub rivals: Vec<&'a mut Hero>,
     pub level: &'a mut Level,
     pub rules: &'a Rules,

@@ -17,13 +17,13 @@ use crate::modes::dungeon::world::Rules;
 use crate::progression::armour::apply_armour;
 use crate::progression::codex::CodexSubject;
 
-/// The percentage of an attack's damage that gets past a shield.
+/// The percentage of an attack's damage that gets past an enemy's shield.
 const SHIELDED_DAMAGE_PERCENT: i32 = 20;
 /// How far chain lightning jumps, in sub-pixels.
 const CHAIN_RANGE: i32 = 3 * TILE;
 /// The percentage of the hit's damage that chain lightning deals.
 const CHAIN_PERCENT: i32 = 70;
-/// The radius of the on-kill effects, Burst and Contagion, in sub-pixels.
+/// The radius of the explosion (Burst stat) and the poison cloud (Contagion stat) around a kill, in sub-pixels.
 const ON_KILL_RADIUS: i32 = 28 * PIXEL;
 /// The delay between an exploding elite's death and its blast.
 const DEATH_BLAST_DELAY_TICKS: u32 = TICK_RATE * 3 / 4;
@@ -46,7 +46,8 @@ impl CombatContext<'_> {
         }
     }
 
-    /// Subtracts health from an enemy, ignoring armour. Does nothing if an earlier hit has already killed it.
+    /// Subtracts health from an enemy, ignoring armour, then alerts it or kills it, and records the hit. Does nothing
+    /// if an earlier hit has already killed it.
     pub fn damage_enemy(&mut self, index: usize, amount: i32, critical: bool) {
         let enemy = &mut self.level.enemies[index];
         if enemy.health <= 0 {
@@ -215,7 +216,7 @@ impl CombatContext<'_> {
         self.apply_on_kill_effects(at);
     }
 
-    /// Applies Contagion and Burst to the enemies around a kill.
+    /// Poisons (Contagion stat) and damages (Burst stat) the enemies around a kill.
     fn apply_on_kill_effects(&mut self, at: Point) {
         let stats = self.hero.stats;
         let infects = self.sim.combat_rng.percent(stats[Stat::Contagion]);

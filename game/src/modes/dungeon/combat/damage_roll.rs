@@ -12,7 +12,7 @@ const STATUS_CHANCES: [(StatusKind, Stat); 4] = [
     (StatusKind::Slow, Stat::Chill),
     (StatusKind::Stun, Stat::Stun),
 ];
-/// The Crux that a hero must carry for each percent of Avarice's bonus.
+/// The Avarice stat adds 1% damage for each this much Crux found in the run, up to the stat's value.
 const CRUX_PER_AVARICE_PERCENT: u32 = 10;
 
 /// The facts about a target that conditional damage bonuses depend on.

@@ -8,7 +8,7 @@ use super::projectile::{Projectile, Volley};
 use crate::content::{Delivery, Stat, StatusKind, Strike, TICK_RATE, fan_angles};
 use crate::modes::dungeon::level::visual_effects::Fx;
 
-/// The projectile of the Wave stat.
+/// The path of the piercing projectile that the Wave stat adds to each basic attack.
 const WAVE_HITBOX: Shape = Shape::Lane { length: 80 * PIXEL, radius: 6 * PIXEL };
 const WAVE_SPEED: i32 = 7 * PIXEL;
 /// The fire that the Wake stat leaves along a dodge.
@@ -19,7 +19,7 @@ const POTION_BLAST_HITBOX: Shape = Shape::Circle { radius: 36 * PIXEL };
 const AURA_RADIUS: i32 = 28 * PIXEL;
 /// The most projectiles that one volley can have.
 const MAX_VOLLEY_SIZE: i32 = 16;
-/// A projectile's knockback comes from this far behind it, so that it pushes along the flight.
+/// A projectile's knockback comes from this many sub-pixels behind it, so that it pushes in the direction of flight.
 const KNOCKBACK_ORIGIN_OFFSET: i32 = 8 * PIXEL;
 
 /// Resolves the hero's moves and projectiles for its current client tick. `begun` is the move that began on that tick.
@@ -108,7 +108,8 @@ fn add_passive_attacks(ctx: &mut CombatContext, begun: Option<Move>, current: Op
     }
 }
 
-/// Applies the area damage that needs no move: the potion blast and the frost aura. Runs once per server tick.
+/// Applies the area damage of the Quaff stat (a blast after a potion) and the Aura stat (frost, once per second). Call
+/// it once per server tick.
 pub(crate) fn apply_area_passives(ctx: &mut CombatContext) {
     let here = ctx.hero.body.position;
     let stats = ctx.hero.stats;

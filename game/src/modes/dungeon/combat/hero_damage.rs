@@ -11,13 +11,14 @@ use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::progression::armour::apply_armour;
 
-/// The hitbox is smaller than the sprite, so that a near miss is a miss.
+/// A hero's radius for hazards, in sub-pixels. It is smaller than the sprite, so that an attack that only grazes the
+/// sprite misses.
 const HERO_HITBOX_RADIUS: i32 = 3 * PIXEL;
-/// The invulnerability after a hit, so that a pack cannot land all its attacks at once.
+/// How long a hero is invulnerable after a hit, so that a pack of enemies cannot land all its attacks at once.
 const IFRAME_TICKS: u32 = 10;
 const MAX_WARD_PERCENT: i32 = 75;
 const REGEN_INTERVAL_TICKS: u32 = 10 * TICK_RATE;
-/// The invulnerability after a rebirth.
+/// How long a hero is invulnerable after the Rebirth stat saves it from a killing blow.
 const REBIRTH_IFRAME_TICKS: u32 = 2 * TICK_RATE;
 
 /// Applies the first hazard that hits the hero on its current client tick.
@@ -44,7 +45,8 @@ pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
     }
 }
 
-/// Applies one client tick of damage over time and health regeneration, and completes a rebirth.
+/// Applies one client tick of damage over time and health regeneration. If the Rebirth stat has just saved the hero,
+/// starts its invulnerability and visual effect.
 pub(super) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }: &mut CombatContext) {
     let amount = hero.vitals.statuses.dot_damage(hero.client_tick);
     if amount > 0 && hero.vitals.health > 0 {
@@ -67,7 +69,8 @@ pub(super) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }:
     }
 }
 
-/// Returns the first hazard that touches the hero, and marks it so that it cannot hit this hero again.
+/// Returns the first hazard that touches the hero, or `None` while the hero is invulnerable. Marks the hazard so that
+/// it cannot hit this hero again, and stops it if it is a projectile.
 fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Option<Hazard> {
     let position = hero.body.position;
     let bit = 1 << hero.seat.0;

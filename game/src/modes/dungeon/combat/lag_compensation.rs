@@ -41,8 +41,8 @@ impl TickSchedule {
             return Self { idle: first..(now + 1).saturating_sub(MAX_REWIND_TICKS.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
-        // An input for a tick that is already simulated takes the next tick. An input that changes nothing needs no
-        // tick, which lets the lag grow.
+        // An input for a tick that is already simulated applies to the next tick instead. If it would change nothing,
+        // no tick is simulated for it, so the hero's clock can fall back to match a higher lag.
         let needs_no_tick = claimed < first && is_at_rest(hero, controls, terrain);
         Self { idle: first..claimed, input: (!needs_no_tick).then_some((claimed.max(first), controls)) }
     }

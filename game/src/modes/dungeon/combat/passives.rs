@@ -10,7 +10,8 @@ const MAX_BLOCK_PERCENT: i32 = 50;
 pub(crate) enum Rebirth {
     #[default]
     Unused,
-    /// The rebirth has happened, but its effect and i-frames have not started yet.
+    /// The Rebirth stat has saved the hero from a killing blow, but the visual effect and i-frames have not started
+    /// yet.
     Triggered,
     Spent,
 }
@@ -44,7 +45,8 @@ impl Digest for Rebirth {
 }
 
 impl PassiveState {
-    /// Returns whether the hero blocks an incoming hit, by its Block chance or by Aegis, which then goes on cooldown.
+    /// Rolls whether the hero blocks an incoming hit. If the Block stat's chance fails, the Aegis stat blocks it when
+    /// ready, and goes on cooldown.
     pub fn blocks(&mut self, stats: &Stats, client_tick: u32, sim: &mut SimContext) -> bool {
         if sim.combat_rng.percent(stats[Stat::Block].min(MAX_BLOCK_PERCENT)) {
             return true;

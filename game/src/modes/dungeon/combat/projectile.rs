@@ -6,7 +6,7 @@ use super::attack::HeroAttack;
 use crate::content::Splash;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
 
-/// How far a projectile can pass through a wall's corner, so that it hits whatever the hero can see.
+/// How far a projectile can cut through a wall's corner, in sub-pixels, so that it can hit whatever the hero can see.
 const WALL_TOLERANCE: i32 = 4 * PIXEL;
 
 /// What the projectiles of one volley have in common.
@@ -20,11 +20,11 @@ pub(super) struct Volley<'a> {
     pub speed: i32,
     pub pierces: bool,
     pub splash: Option<&'a Splash>,
-    /// Whether a passive stat adds the volley to a move, which may fire one of its own on the same tick.
+    /// Whether the volley comes from a passive stat (Wave) rather than from the move itself. Both can fire on one tick.
     pub is_passive: bool,
 }
 
-/// Tells one of a hero's volleys from the others. A hero begins at most one move on a tick.
+/// Identifies a volley among one hero's volleys. It is unique because a hero begins at most one move per tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct VolleyId {
     fired_at: u32,

@@ -7,7 +7,7 @@ use crate::modes::dungeon::world::digest_fields;
 
 const MAX_POISON_STACKS: i32 = 3;
 
-/// Returns how long the effect lasts on an enemy.
+/// Returns how long a status effect lasts on an enemy. Its duration on a hero is a percentage of this.
 pub(crate) fn duration_ticks(kind: StatusKind) -> u32 {
     match kind {
         StatusKind::Burn | StatusKind::Slow => 3 * TICK_RATE,
@@ -18,7 +18,7 @@ pub(crate) fn duration_ticks(kind: StatusKind) -> u32 {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StatusEffects {
-    /// The tick on which each effect ends, indexed by its kind.
+    /// The tick on which each effect ends, indexed by `StatusKind`.
     until: [u32; 4],
     /// The damage of each burn tick.
     burn_damage: i32,

@@ -11,7 +11,7 @@ const BREAKABLE_HITBOX_RADIUS: i32 = 5 * PIXEL;
 /// The margin added to a target's radius, because its position on the screen is rounded.
 const HITBOX_TOLERANCE: i32 = 2 * PIXEL;
 
-/// The kind of a target, with its index in the list of that kind.
+/// The kind of a target, with its index in the level's enemies, the context's rivals or the level's breakables.
 #[derive(Clone, Copy)]
 pub(super) enum TargetKind {
     Enemy(usize),
@@ -26,7 +26,7 @@ pub(super) struct Target {
     pub id: ThingId,
     pub position: Point,
     radius: i32,
-    /// Whether auto-aim can choose this target, which it can if the player can see that it is hostile.
+    /// Whether auto-aim can choose this target. It never chooses a disguised enemy, a teammate or a breakable.
     pub is_aim_target: bool,
 }
 

@@ -8,9 +8,11 @@ use crate::content::{AttackDef, Stance, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::modes::dungeon::level::visual_effects::Fx;
 
-/// The aggro range is less than half the screen's height, so that no enemy attacks from off screen.
+/// The distance at which an enemy notices a hero, in sub-pixels. It is less than half the screen's height, so that no
+/// enemy attacks from off screen.
 pub(crate) const AGGRO_RANGE: i32 = 7 * TILE;
-/// A damaged boss's aggro range is longer than any hero's attack, so that it cannot be worn down from its door.
+/// A damaged boss's aggro range, in sub-pixels. It is longer than any hero's attack, so that the boss cannot be
+/// attacked safely from its doorway.
 const BOSS_AGGRO_RANGE: i32 = 11 * TILE;
 const AMBUSH_RANGE: i32 = 30 * PIXEL;
 const CHASE_TIMEOUT_TICKS: u32 = 5 * TICK_RATE;
@@ -21,12 +23,12 @@ const WANDER_CYCLE_TICKS: u32 = 128;
 const WANDER_WALK_TICKS: u32 = 24;
 /// An enemy's wander cycle is offset by this times its id, so that a pack does not move together.
 const WANDER_OFFSET_TICKS: u32 = 37;
-/// How far an idle enemy's direction turns from one cycle to the next, in the steps of an [`Angle`].
+/// The [`Angle`] by which an idle enemy's direction turns from one wander cycle to the next, in 256ths of a turn.
 const WANDER_TURN: u32 = 97;
 const WANDER_SPEED_PERCENT: u32 = 50;
-/// A flighty enemy weaves this far to each side as it approaches, in the steps of an [`Angle`].
+/// The [`Angle`] by which a `Stance::Flighty` enemy veers to each side as it approaches, in 256ths of a turn.
 const WEAVE_ANGLE: i32 = 28;
-/// How long a flighty enemy keeps to one side.
+/// How long a `Stance::Flighty` enemy veers to one side before it switches.
 const WEAVE_TICKS: u32 = 8;
 
 /// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.

@@ -27,7 +27,7 @@ const BOSS_LEASH_RANGE: i32 = 6 * TILE;
 /// The percentage of maximum health that a boss regains per second while it sees no hero, so that it cannot be killed
 /// from cover.
 const BOSS_REGEN_PERCENT: u8 = 5;
-/// How far to each side a shield covers, in the steps of an [`Angle`].
+/// The [`Angle`] that a shield covers on each side of the enemy's facing, in 256ths of a turn.
 const SHIELD_HALF_ARC: u8 = 56;
 const BOSS_MUSIC: &str = "boss";
 
@@ -80,7 +80,7 @@ pub(crate) struct Enemy {
     pub state: AiState,
     /// The tick from which the enemy may attack again.
     pub attack_ready_at: u32,
-    /// The current phase: 0 at first, and then one more than its index in `kind.phases`.
+    /// The current phase of the fight. 0 uses `kind.attacks`, and `n` uses `kind.phases[n - 1]`.
     pub phase: u8,
     /// The index of the attack last used in this phase, or `u8::MAX` before the first.
     pub attack_index: u8,
@@ -214,8 +214,8 @@ impl Enemy {
         }
     }
 
-    /// Makes the enemy idle when every hero is out of range. Otherwise it would, on their return, finish an attack
-    /// whose telegraph had expired.
+    /// Makes the enemy idle, unless it is hiding, leaping or dead. Call it when every hero is out of range, or on their
+    /// return the enemy would finish an attack whose telegraph had expired.
     pub fn drop_aggro(&mut self) {
         if !matches!(self.state, AiState::Hiding(_) | AiState::Leaping { .. } | AiState::Dead) {
             self.state = AiState::Idle;
@@ -230,9 +230,9 @@ impl Enemy {
         }
     }
 
-    /// Knocks the enemy back by `distance` along `angle`, and returns whether that interrupted an attack. Only a stun
-    /// interrupts, so that a player who just holds the attack button still gets hit. Bosses and leaping enemies are
-    /// immune.
+    /// Knocks the enemy back by `distance` along `angle` and stuns it for `stun_ticks`. Returns whether that
+    /// interrupted an attack. Only a stun interrupts, so that a player who just holds the attack button still gets hit.
+    /// Bosses and leaping enemies are immune.
     pub fn stagger(&mut self, angle: Angle, distance: i32, stun_ticks: u32, now: u32) -> bool {
         let attacking = matches!(self.state, AiState::WindingUp { .. } | AiState::Charging { .. });
         let is_recovering_shield =

@@ -18,7 +18,7 @@ pub(crate) struct Inventory {
     /// The items that the hero entered with, less any that it has sold.
     pub brought: Vec<ItemId>,
     pub potions: u8,
-    /// How many of the potions were brought from town. Those are used first.
+    /// How many of the potions were brought from town. They are drunk first, and each use is committed to the store.
     pub potions_brought: u8,
     pub crux: u32,
     pub aether: u32,
@@ -26,7 +26,8 @@ pub(crate) struct Inventory {
     pub has_key: bool,
     pub has_treasure: bool,
     pub animals: Vec<NewAnimal>,
-    /// Items put into the Dungeon Compactor. Each is paid for once the store has destroyed it.
+    /// Items sold to the Dungeon Compactor and not yet paid for. Each is paid for when the store commits the sale, or
+    /// when the run ends.
     pub pending_sales: Vec<Item>,
     /// The items that go on the hero's corpse or pack once its result is committed.
     pub corpse_loot: Vec<LootItem>,
@@ -69,7 +70,7 @@ impl Inventory {
         }
     }
 
-    /// An item for an empty slot needs no room in the bag.
+    /// Returns whether the bag has room, or the item's slot is empty so that it can be worn instead.
     pub fn has_room_for(&self, item: &Item, bag_size: u8) -> bool {
         self.bag.len() < bag_size.into() || !self.worn.contains_key(&item.slot)
     }

@@ -1,4 +1,4 @@
-//! A hero: a player's or a bot's character during a run, made of parts that each have one job.
+//! A hero: a player's or a bot's character during a run.
 
 mod build;
 mod inventory;
@@ -67,7 +67,7 @@ pub(crate) struct Hero {
     pub inventory: Inventory,
     /// The sum of the build's and the gear's stats, as of the last [`Self::recompute_stats`].
     pub stats: Stats,
-    /// The hero's moves, gear and team as its player is sent them.
+    /// The hero's moves, gear and team, in the form that is sent to its client.
     pub loadout: Arc<Loadout>,
 
     pub vitals: Vitals,
@@ -182,7 +182,8 @@ impl Hero {
         self.pvp.hittable_position(&self.body, tick, now)
     }
 
-    /// Returns the health that players may see: no hero is shown dead before its death is committed.
+    /// Returns the health to show to players. It is at least 1 while a death awaits its commit, unless the hero was
+    /// already downed.
     pub fn shown_health(&self) -> i32 {
         let hides_death = matches!(self.state, HeroState::Committing { shown, .. } if shown.downed_since().is_none());
         self.vitals.health.max(hides_death.into())
@@ -227,7 +228,8 @@ impl Hero {
         self.state = HeroState::Gone(self.state.ending());
     }
 
-    /// Subtracts health, triggers a rebirth if one is due, and interrupts extraction. `by` names the killer.
+    /// Subtracts health and interrupts extraction. The Rebirth stat cancels one killing blow per run. `by` is the name
+    /// recorded as the killer if the hero has no health left.
     pub fn take_damage(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         let vitals = &mut self.vitals;
         vitals.health -= amount;
@@ -291,8 +293,8 @@ impl Hero {
         self.passives.lifesteal_remainder %= 100;
     }
 
-    /// Credits a kill: its reward, Leech healing and Tempo cooldown refund. A hero whose run has ended gets nothing,
-    /// because its result has already been sent to the store.
+    /// Credits a kill: counts it, grants its reward, heals (Leech stat) and shortens cooldowns (Tempo stat). A hero
+    /// whose run has ended gets nothing, because its result is already final.
     pub fn credit_kill(&mut self, reward: KillReward, content: &Content, effects: &mut Effects) {
         if !self.is_playing() {
             return;

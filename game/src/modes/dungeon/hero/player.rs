@@ -12,7 +12,7 @@ pub(crate) struct Player {
     /// Whether this is a bot on a team with human players. Such a bot leaves all loot to them.
     pub is_ally_bot: bool,
     pub disconnected_since: Option<u32>,
-    /// Whether the player gave up, or was disconnected for too long.
+    /// Whether the player gave up, or was disconnected when the run ended with the hero alive and not extracted.
     pub has_given_up: bool,
     /// Whether the player has the list of nearby loot open.
     pub is_searching: bool,
@@ -31,7 +31,7 @@ digest_fields!(Player { is_bot, is_ally_bot, disconnected_since, has_given_up, i
 digest_fields!(LastPing { depth, since } except { ping });
 
 impl Player {
-    /// A human starts disconnected, until the server reports the connection.
+    /// Creates a player. A human counts as disconnected until the server reports the connection.
     pub fn new(character: &CharacterSetup) -> Self {
         Self {
             name: character.name.clone(),

@@ -13,14 +13,14 @@ const NOISE_TICKS: u32 = TICK_RATE / 2;
 
 #[derive(Debug)]
 pub(crate) struct PvpState {
-    /// The hero's recent positions. A tick on which rivals could not hit it has none.
+    /// The hero's position on each recent tick, or `None` for a tick on which rivals could not hit it.
     history: RewindBuffer<Option<Point>>,
     /// The ticks on which the hero's last dash makes rivals' attacks miss. Late inputs can make the dash last longer,
     /// but do not extend this range.
     pub iframes: Range<u32>,
     /// The tick from which a dodge can give i-frames against rivals again.
     pub dodge_ready_at: u32,
-    /// The tick until which rivals cannot hit the hero, after a rebirth or after it stood up without help.
+    /// The tick until which rivals cannot hit the hero, after the Rebirth stat saved it or it stood up without help.
     pub invulnerable_until: u32,
     /// The tick until which rivals in earshot hear the hero.
     pub audible_until: u32,

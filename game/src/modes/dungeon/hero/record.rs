@@ -10,7 +10,7 @@ use crate::progression::codex::Encounters;
 /// The minimum distance between the points of a hero's trail, in sub-pixels.
 const TRAIL_SPACING: i32 = 2 * TILE;
 
-/// The achievements that count whatever the run's outcome.
+/// A hero's progress in this run that is kept even if it dies or withdraws.
 #[derive(Debug, Default)]
 pub(crate) struct RunRecord {
     /// The experience gained in this run.

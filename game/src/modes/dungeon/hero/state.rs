@@ -10,8 +10,8 @@ use crate::modes::dungeon::world::{Digest, digest_fields};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HeroState {
     Playing(Activity),
-    /// The run has ended, and the hero is frozen until the store has committed the result. Until then players see it
-    /// doing `shown`.
+    /// The run has ended, and the hero is frozen until the store has committed the result. Until then, players see the
+    /// activity `shown`.
     Committing {
         ending: Ending,
         shown: Activity,
@@ -22,7 +22,7 @@ pub(crate) enum HeroState {
         shown: Activity,
         until: u32,
     },
-    /// The hero is dead, and its player is watching the hero in this seat.
+    /// The hero is dead, and its player is watching the hero in the given seat.
     Spectating(Seat),
     /// The player has left. There is no ending if the match finished while the hero was still playing.
     Gone(Option<Ending>),
@@ -33,7 +33,7 @@ pub(crate) enum Activity {
     Standing,
     /// The hero is at an exit. It can still move and fight, but damage or leaving the exit cancels the extraction.
     Extracting(Channel),
-    /// The hero has had no health since this server tick, and waits to be revived.
+    /// The hero ran out of health on the server tick `since`, and waits to be revived.
     Downed {
         since: u32,
     },
@@ -47,8 +47,8 @@ pub(crate) enum Ending {
     Withdrew,
 }
 
-/// The start of an action that takes time. It must last its full time on both the server's clock and the hero's, so
-/// that no claimed lag shortens it.
+/// The start time of an extraction or a revive. The action must last its full duration on both the server's clock and
+/// the hero's, so that a client cannot shorten it by misreporting its lag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Channel {
     pub since: u32,
@@ -84,7 +84,8 @@ impl HeroState {
         }
     }
 
-    /// Freezes the hero until its result is committed. Only an extraction that succeeded is still shown.
+    /// Freezes the hero until its result is committed. An extraction in progress stays visible only if `ending` is
+    /// `Extracted`.
     pub fn end_run(&mut self, ending: Ending) {
         if ending != Ending::Extracted {
             self.cancel_extraction();

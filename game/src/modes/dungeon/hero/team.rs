@@ -11,7 +11,7 @@ use crate::progression::character::USE_REACH;
 pub(crate) const REVIVE_TICKS: u32 = TICK_RATE * 3 / 2;
 /// How long a ping is shown.
 pub(crate) const PING_TICKS: u32 = 6 * TICK_RATE;
-/// The rate limit on a player's pings.
+/// The minimum time between one player's pings.
 const PING_INTERVAL_TICKS: u32 = TICK_RATE;
 /// The percentage of maximum health with which a hero is revived.
 const REVIVE_HEALTH_PERCENT: i32 = 40;
@@ -62,7 +62,7 @@ pub(crate) fn ping(heroes: &mut [Hero], seat: Seat, kind: PingKind, now: u32, ef
     }
 }
 
-/// Tells a hero's teammates `news`, which follows the hero's name.
+/// Sends a hero's teammates a notice made of the hero's name followed by `news`, such as "is down!".
 pub(crate) fn notify_teammates(heroes: &[Hero], seat: Seat, news: &str, kind: NoticeKind, effects: &mut Effects) {
     let hero = &heroes[seat.index()];
     for mate in teammates(heroes, hero) {

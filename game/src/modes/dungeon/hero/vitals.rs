@@ -23,7 +23,7 @@ pub(crate) struct Vitals {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DamageSource {
-    /// The name to report if the damage kills.
+    /// The name shown as the cause of death if the damage kills the hero.
     pub name: String,
     /// The rival who is credited with the kill.
     pub rival: Option<Seat>,

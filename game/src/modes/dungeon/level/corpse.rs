@@ -12,7 +12,7 @@ const GLOW: Glow = Glow { colour: [70, 56, 96], radius: 3, flicker: true };
 #[derive(Clone, Debug)]
 pub(crate) struct LootItem {
     pub item: Item,
-    /// The dead hero to whom the item is returned. With `None`, whoever takes it keeps it.
+    /// The dead hero who gets the item back if it is carried out. With `None`, whoever takes it keeps it.
     pub owner: Option<Seat>,
 }
 
@@ -42,7 +42,7 @@ impl Corpse {
         self.team.is_none_or(|only| only == team)
     }
 
-    /// Returns the corpse as it is sent to clients: open once it is empty.
+    /// Returns the corpse as it is sent to clients. An empty corpse has the `Open` pose.
     pub fn visible_thing(&self) -> Thing {
         Thing { pose: if self.items.is_empty() { Pose::Open } else { Pose::Idle }, ..self.thing }
     }

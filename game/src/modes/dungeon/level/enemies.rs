@@ -18,9 +18,10 @@ const EARSHOT_STEPS: u16 = 7;
 const MINION_DELAY_TICKS: u32 = TICK_RATE / 2;
 /// The speed at which overlapping enemies move apart, in sub-pixels per tick.
 const SEPARATION_SPEED: i32 = 14;
-/// Enemies on the very same point leave it at this angle times their index, in the steps of an [`Angle`].
+/// An enemy at exactly the same position as another moves away in the direction of its index times this [`Angle`], in
+/// 256ths of a turn.
 const SEPARATION_ANGLE_STEP: usize = 53;
-/// How long a bomber shows its blast before it dies.
+/// How long an enemy that has blown itself up stays in its attack pose before it dies.
 const BOMBER_BLAST_TICKS: u32 = 3;
 
 impl Level {
@@ -131,7 +132,7 @@ impl Level {
         }
     }
 
-    /// Kills the bombers that have exploded, which leaves them with no health. They drop nothing.
+    /// Kills the enemies that have blown themselves up, which are those still alive with no health. They drop nothing.
     fn kill_spent_bombers(&mut self, now: u32) {
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_alive() && enemy.health <= 0) {
             if now >= enemy.thing.pose_tick + BOMBER_BLAST_TICKS {

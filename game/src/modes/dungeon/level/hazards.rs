@@ -20,9 +20,9 @@ pub(crate) struct Hazard {
     pub last_tick: u32,
     pub damage: i32,
     pub inflicts: Option<StatusKind>,
-    /// The name to report if the hazard kills.
+    /// The name shown as the cause of death if the hazard kills a hero.
     pub killer: String,
-    /// The enemy that takes a hero's Thorns damage, and whose death or stun cancels the hazard.
+    /// The enemy whose death or stun cancels the hazard. A hero's Thorns stat deals its damage back to this enemy.
     pub owner: Option<ThingId>,
     /// The projectile to draw, if the hazard is one. A projectile stops at the first hero that it hits.
     pub projectile: Option<Thing>,
@@ -89,7 +89,8 @@ impl Hazards {
         }
     }
 
-    /// Removes what has ended. A hazard is kept for as long as a lagging hero could still be tested against it.
+    /// Removes the telegraphs and hazards that have ended. A hazard is kept for as long as a lagging hero could still
+    /// be tested against it.
     pub fn expire(&mut self, now: u32) {
         self.telegraphs.expire(now);
         self.active.retain(|hazard| now <= hazard.last_tick + u32::from(MAX_REWIND_TICKS) + 1);

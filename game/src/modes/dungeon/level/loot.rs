@@ -37,9 +37,10 @@ pub(crate) struct LevelLoot {
     pub items: Vec<(Thing, Item)>,
     pub pickups: Vec<(Thing, Pickup)>,
     pub corpses: Vec<Corpse>,
-    /// The drops that nobody has picked up yet. Only these count for a bounty.
+    /// The dropped items that nobody has picked up yet. Only an item's first pickup counts towards a bounty.
     pub fresh_drops: BTreeSet<ItemId>,
-    /// The thing that each item had when it last lay here, so that dropping an item repeatedly uses up no thing ids.
+    /// The `Thing` made for each item when it was first put on this level's floor. It is reused, so that dropping an
+    /// item repeatedly uses up no thing ids.
     item_things: BTreeMap<ItemId, Thing>,
 }
 
@@ -220,7 +221,7 @@ fn split_in_three(amount: u32) -> [u32; 3] {
     [amount / 3, amount / 3, amount - amount / 3 * 2]
 }
 
-/// Returns a random position near the origin. It is always reachable, because it is found with the collision step.
+/// Returns a random position near the origin. It is always reachable, because `move_and_slide` stops at obstacles.
 fn scatter_position(drop_origin: DropOrigin, sim: &mut SimContext) -> Point {
     let hop = Angle(sim.loot_rng.below(256) as u8).vector(sim.loot_rng.between(TILE * 3 / 8, TILE * 5 / 8));
     move_and_slide(drop_origin.terrain, move_and_slide(drop_origin.terrain, drop_origin.from, hop), hop)

@@ -25,7 +25,7 @@ use crate::mode::Seat;
 
 /// How far from their spawn point heroes stand, in sub-pixels.
 const SPAWN_CIRCLE_RADIUS: i32 = TILE * 3 / 4;
-/// The angle around the spawn point from one seat to the next, in the steps of an [`Angle`].
+/// The [`Angle`] around the spawn point from one seat to the next, in 256ths of a turn.
 const SPAWN_ANGLE_STEP: u8 = 37;
 
 /// A message for the heroes in range of `at`.

@@ -1,4 +1,5 @@
-//! A level's props: traps, breakables, shrines, the vault's gate, the Dungeon Compactor and a cage.
+//! A level's props: traps, breakables, shrines, the vault's gate, the Dungeon Compactor (a machine that buys items) and
+//! an animal's cage.
 
 use std::sync::Arc;
 
@@ -36,7 +37,7 @@ pub(crate) struct Shrine {
 }
 
 impl Shrine {
-    /// Returns the shrine as `seat` sees it: dark once that seat has used it.
+    /// Returns the shrine as `seat` sees it: in the `Open` pose, which is unlit, once that seat has used it.
     pub fn thing_for(&self, seat: Seat) -> Thing {
         Thing { pose: if self.used_by & 1 << seat.0 == 0 { Pose::Idle } else { Pose::Open }, ..self.thing }
     }
@@ -46,14 +47,14 @@ impl Shrine {
 #[derive(Debug)]
 pub(crate) struct GateHalf {
     pub thing: Thing,
-    /// The code of the tile once the gate is open.
+    /// The terrain code that this tile gets when the gate opens.
     open_code: u8,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cage {
     pub thing: Thing,
-    /// The animal, which stays in this field after it is freed.
+    /// The caged animal. It stays in this field after it is freed, when only the cage's pose changes.
     pub animal: NewAnimal,
 }
 
@@ -92,7 +93,7 @@ impl Props {
         self.shrines.push(Shrine { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), used_by: 0 });
     }
 
-    /// `open_code` is the tile's code before it was blocked.
+    /// Adds one half of the vault's gate. `open_code` is the terrain code to restore when the gate opens.
     pub fn add_gate(&mut self, art: &str, tile: Tile, open_code: u8, sim: &mut SimContext) {
         let name = "Vault".into();
         let interaction = Some(("Unlock".into(), Interaction::Activate));

@@ -1,11 +1,11 @@
-//! Visual effects: short animations and sounds at a point, which no rule reads.
+//! Visual effects: short animations and sounds at a point, which do not affect gameplay.
 
 use protocol::{Archetype, Point, Pose, Role, Thing};
 
 use crate::content::TICK_RATE;
 use crate::modes::dungeon::world::SimContext;
 
-/// How long an effect is sent to clients.
+/// How long a visual effect stays in the players' views after it starts.
 const LIFETIME_TICKS: u32 = TICK_RATE;
 
 /// The names of an effect's sprite and sound.

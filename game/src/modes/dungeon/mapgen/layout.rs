@@ -18,11 +18,11 @@ const CLUTTER_PERCENT: i32 = 7;
 pub(super) struct Layout<'a> {
     pub terrain: Terrain,
     pub rooms: Vec<PlacedRoom<'a>>,
-    /// The room in which each team spawns.
+    /// The index in `rooms` of each team's spawn room.
     pub spawns: Vec<usize>,
-    /// The rooms for stairs or exits, far from the spawns and from each other.
+    /// The indices of the rooms for stairs or exits, which are far from the spawns and from each other.
     pub goals: Vec<usize>,
-    /// The boss's room. It and the vault are dead ends, so nobody has to enter them.
+    /// The index of the boss's room. It and the vault are dead ends, so no route passes through them.
     pub boss_room: usize,
     pub vault: usize,
     /// The vault's doorway.
@@ -35,7 +35,8 @@ pub(super) struct Layout<'a> {
 pub(super) struct PlacedRoom<'a> {
     room: &'a Room,
     corner: Tile,
-    /// The walking distance from the nearest spawn, as a percentage of the longest such distance.
+    /// The walking distance from the nearest spawn, from 0 to 100, where 100 is as far as the furthest goal room or
+    /// further.
     pub remoteness: u32,
 }
 

@@ -21,14 +21,16 @@ const SHRINE_PERCENT: i32 = 16;
 const MIMIC_PERCENT: i32 = 6;
 /// The chance that a corridor tile has a trap, in thousandths.
 const TRAP_PERMILLE: u32 = 18;
-/// Rooms with a lower remoteness than this are easy: they get half the minimum number of packs, and no elites.
+/// A room whose `remoteness` (distance from the spawns, 0 to 100) is below this is easy: it gets half the minimum
+/// number of enemy packs, and no elites or mimics.
 const EASY_ROOM_REMOTENESS: u32 = 35;
 /// The minimum tier of a vault chest, before the portal's luck is added.
 const VAULT_CHEST_TIER: u8 = 3;
 const BOSS_CHEST_TIER: u8 = 7;
-/// A room with at least this remoteness rolls each chest's tier twice, and keeps the better.
+/// A room whose `remoteness` (distance from the spawns, 0 to 100) is at least this rolls each chest's tier twice, and
+/// keeps the better.
 const RICH_ROOM_REMOTENESS: u32 = 51;
-/// The angle from one member of a pack to the next around their spawn point, in the steps of an [`Angle`].
+/// The [`Angle`] from one member of an enemy pack to the next around their spawn point, in 256ths of a turn.
 const PACK_ANGLE_STEP: u32 = 75;
 
 /// Generates and populates one level.
@@ -96,8 +98,8 @@ impl Populator<'_> {
         rooms
     }
 
-    /// Places everything but the cage. The key and the compactor should reward exploring, so they go in the first of
-    /// `ordinary_rooms`.
+    /// Places everything but the cage. The vault key and the compactor (a machine that buys items) should reward
+    /// exploring, so they go in rooms from the front of `ordinary_rooms`, where the remote ones are.
     fn populate(&mut self, layout: &Layout, ordinary_rooms: &[usize]) {
         let key = ordinary_rooms.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
         let mut compactor = ordinary_rooms.get(1).or(ordinary_rooms.first());

@@ -10,7 +10,8 @@ use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::world::{Digest, World};
 
-/// Each hero's gear is at stake, and each player leaves as soon as their own run has ended.
+/// The objective of a portal run. A hero who dies loses its gear, and each player can leave once their own run has
+/// ended.
 pub(crate) struct Extraction;
 
 impl Digest for Extraction {

@@ -23,7 +23,8 @@ pub(crate) enum Reveal {
     AfterCommit,
 }
 
-/// The hooks are listed in the order in which a match reaches them. An objective's own state is part of the digest.
+/// The hooks through which a game mode sets a dungeon's goal, listed in the order in which a match calls them. An
+/// objective's own state is part of the digest.
 pub(crate) trait Objective: Digest + Send {
     /// Returns the match's name, as the players see it.
     fn title(&self, ruleset: &Ruleset, portal: &PortalTier) -> String;
@@ -31,13 +32,14 @@ pub(crate) trait Objective: Digest + Send {
     /// Changes the rules, before anything is generated.
     fn adjust_rules(&self, _rules: &mut Rules) {}
 
-    /// Returns how many remote rooms a level sets aside for goals. `usual` is one for each exit and for the stairs.
+    /// Returns how many rooms far from the spawns a level reserves for stairs, exits and the objective's own things.
+    /// `usual` is one for each exit, plus one if the level has stairs.
     fn goal_room_count(&self, usual: usize) -> usize {
         usual
     }
 
-    /// Places the objective's own things on an empty level. `goals` holds the centres of the goal rooms. Of the points
-    /// left in it, the first gets the stairs, if the level has any, and each of the rest an exit.
+    /// Places the objective's own things on an empty level. `goals` holds the centres of the goal rooms, and may be
+    /// edited. Afterwards its first point gets the stairs if `has_stairs`, and every other point gets an exit.
     fn place_goals(&self, _level: &mut Level, _goals: &mut Vec<Point>, _has_stairs: bool, _sim: &mut SimContext) {}
 
     /// Runs once the levels and heroes exist, before the first tick.
@@ -65,13 +67,14 @@ pub(crate) trait Objective: Digest + Send {
     /// Runs when a hero is downed.
     fn on_hero_downed(&mut self, _world: &mut World, _seat: Seat) {}
 
-    /// Returns the outcome with which the objective ends a hero's run on this tick. It is not asked about a hero who
-    /// has just died or extracted.
+    /// Returns an outcome to end a hero's run on this tick, or `None` to let it continue. It is not called for a hero
+    /// who has just died or extracted.
     fn forced_outcome(&self, _world: &World, _hero: &Hero) -> Option<RunOutcome> {
         None
     }
 
-    /// Runs when a hero's run ends, and decides whether the store hears of it.
+    /// Runs when a hero's run ends. It may ask the store to commit `result`, and returns when to show the death or
+    /// exit.
     fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> Reveal;
 
     /// Runs when the store has committed a seat's result.
@@ -83,12 +86,12 @@ pub(crate) trait Objective: Digest + Send {
     /// Runs last on every tick.
     fn after_gameplay(&mut self, _world: &mut World, _effects: &mut Effects) {}
 
-    /// Returns a hero's standing, for the HUD.
+    /// Returns a hero's place, points and goal in an arena match, for the HUD.
     fn status(&self, _world: &World, _hero: &Hero) -> Option<ContestStatus> {
         None
     }
 
-    /// Returns whether every player has been released.
+    /// Returns whether every human player has finished, so that the match can be closed.
     fn is_over(&self, world: &World) -> bool;
 }
 

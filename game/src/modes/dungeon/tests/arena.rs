@@ -1,4 +1,4 @@
-//! Tests of the arena's rulesets: each win condition, and the Delve's collapse.
+//! Tests of the arena's rulesets: each win condition, and the hidden deadline of the Delve, a treasure hunt.
 
 use protocol::{Podium, StatusFlags};
 
@@ -10,7 +10,8 @@ use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
 use crate::sim::headless::new_character;
 
 impl TestRun {
-    /// Starts a match between human players, with no ordinary enemies, and runs it long enough to pay in full.
+    /// Starts a match between human players, with no ordinary enemies, and runs it until the cap on pay per second no
+    /// longer lowers any reward.
     fn contest(game: &str, people: u8) -> Self {
         let mut run = Self::fresh_contest(game, people);
         run.dungeon.world.rules.deadline = run.dungeon.world.rules.deadline.max(6000);

@@ -1,4 +1,4 @@
-//! Tests that a dungeon's digest covers what the rules decide, and no text.
+//! Tests that a dungeon's digest covers gameplay state, and no text.
 
 use super::*;
 use crate::content::Difficulty;

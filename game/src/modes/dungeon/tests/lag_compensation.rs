@@ -131,7 +131,7 @@ fn play_forged(run: &mut TestRun, seed: u64) -> Vec<Option<Controls>> {
     pressed
 }
 
-/// The honest client presses the same buttons on the same client ticks.
+/// Compares a client that forges its lag with an honest one that presses the same buttons on the same client ticks.
 #[test]
 fn no_forged_lag_takes_less_damage_than_the_same_buttons_at_a_steady_lag() {
     let mut total = 0;

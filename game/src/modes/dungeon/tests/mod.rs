@@ -1,4 +1,5 @@
-//! Tests of the dungeon's rules. Each empties a dungeon and adds back only what it tests.
+//! Tests of the dungeon's rules. Most clear a dungeon of enemies, traps and breakables, and add back only what they
+//! test.
 
 mod arena;
 mod crowd;

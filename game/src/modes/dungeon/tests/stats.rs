@@ -15,7 +15,7 @@ struct Trace {
 }
 
 impl Trace {
-    /// Returns the total damage that the hero dealt, or else the total that it took.
+    /// Returns the total damage that the hero dealt if `by_the_hero`, or otherwise the total that it took.
     fn damage(&self, by_the_hero: bool) -> u32 {
         let amount = |(_, effect): &(Seat, Effect)| match effect {
             &Effect::Event(GameEvent::Hit { amount, mine, .. }) if mine == by_the_hero => u32::from(amount),

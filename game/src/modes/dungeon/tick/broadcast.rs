@@ -14,8 +14,8 @@ pub(crate) fn send_hits(world: &mut World, hits: &[DamageEvent], effects: &mut E
     }
 }
 
-/// Sends a hit to every player who can see or hear it. A kill's reward is not split: each teammate in range gets all of
-/// it.
+/// Sends a hit to every player who can see or hear it, and makes a hero who was hit audible to rivals. If the hit
+/// killed, each of the attacker's teammates in range gets the full reward.
 fn send_hit(World { rules, sim, levels, heroes, .. }: &mut World, hit: &DamageEvent, effects: &mut Effects) {
     let level = &levels[usize::from(hit.depth)];
     let attacking_team = hit.attacker.map(|seat| heroes[seat.index()].team);

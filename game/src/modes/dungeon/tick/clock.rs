@@ -1,10 +1,10 @@
-//! The events that a dungeon's clock sets off.
+//! A dungeon's timed events.
 
 use crate::mode::Effects;
 use crate::modes::dungeon::objective::Objective;
 use crate::modes::dungeon::world::{TICKS_PER_MINUTE, World};
 
-/// Opens the exits and starts the last minute when they are due.
+/// Opens the exits, or warns that one minute is left, if this is the tick for it.
 pub(crate) fn run_timed_events(world: &mut World, objective: &mut dyn Objective, effects: &mut Effects) {
     let now = world.sim.now;
     if now == world.rules.ruleset.exits_open.0.max(1) {

@@ -4,8 +4,8 @@ use crate::mode::Effects;
 use crate::modes::dungeon::combat::context::{CombatContext, DamageEvent};
 use crate::modes::dungeon::world::World;
 
-/// Credits the kills of rivals among `hits`, then damages the enemies. The credit goes to the hero who caused the
-/// damage, wherever that hero now is.
+/// Credits the kills in `hits` of rivals who died of burn or poison, then applies this tick's burn and poison damage to
+/// enemies. A kill is credited to the hero who inflicted the effect, even one who is now on another level.
 pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mut Effects) {
     let World { rules, sim, levels, heroes, .. } = world;
     for hit in hits.iter().filter(|hit| hit.is_uncredited_kill) {

@@ -1,4 +1,4 @@
-//! Updates each hero for one tick: movement and combat, then the codex, then interactions.
+//! Updates each hero for one tick: movement and combat, then recording the enemies it sees, then interactions.
 
 use std::collections::btree_map::Entry;
 
@@ -51,8 +51,8 @@ pub(crate) fn move_only(world: &mut World, controls: &SeatControls) {
     }
 }
 
-/// Updates one hero. Without an input the hero waits for up to [`MAX_REWIND_TICKS`] ticks, so that it takes exactly the
-/// steps that the client predicted.
+/// Updates one hero. If no input has arrived, its simulation is delayed by up to [`MAX_REWIND_TICKS`] ticks, so that it
+/// takes exactly the steps that the client predicted.
 fn update_hero(
     World { rules, sim, levels, heroes, .. }: &mut World,
     objective: &mut dyn Objective,
@@ -104,7 +104,7 @@ fn update_hero(
     }
 }
 
-/// Records the kinds of enemy in view for the codex. Announces a boss when it is first seen.
+/// Records the kinds of enemy in view for the player's codex (bestiary). Announces a boss when it is first seen.
 fn update_codex(hero: &mut Hero, level: &Level, effects: &mut Effects) {
     let here = hero.body.position;
     for Enemy { kind, thing, .. } in level.enemies.iter().filter(|enemy| !enemy.is_hiding()) {

@@ -14,7 +14,8 @@ use crate::modes::dungeon::world::World;
 /// The buttons that each seat sent for one tick.
 pub(crate) type SeatControls = [Option<LaggedControls>; MAX_HEROES];
 
-/// Applies every input except the buttons, which it returns. Only a seat's first buttons count.
+/// Applies every input except button presses, which it returns. If a seat sent several in one tick, only the first is
+/// kept.
 pub(crate) fn apply(
     world: &mut World,
     objective: &mut dyn Objective,

@@ -127,7 +127,8 @@ impl<'a> InteractContext<'a> {
         }
     }
 
-    /// Puts an item into the Dungeon Compactor, if that is in reach.
+    /// Sells an unlocked item to the Dungeon Compactor, if that machine is in reach. The hero is paid in
+    /// `complete_sale`.
     pub fn sell(&mut self, id: ItemId) {
         let reach = Reach::of(self.hero, self.level);
         let inventory = &self.hero.inventory;
@@ -301,7 +302,8 @@ impl<'a> InteractContext<'a> {
         hero.heal(max_health * percent / 100, self.effects);
     }
 
-    /// Records the exits that the hero sees for the first time. On a charted level it sees them all.
+    /// Records the exits that the hero sees for the first time. If the whole map is shown from the start, it sees them
+    /// all.
     fn discover_exits(&mut self, objective: &mut dyn Objective) {
         let here = self.hero.body.position;
         for exit in self.level.exits.iter().map(|exit| exit.position) {

@@ -83,7 +83,8 @@ impl OutcomeContext<'_> {
         team::notify_teammates(heroes, seat, text, kind, self.effects);
     }
 
-    /// Switches a dead hero's player to the next hero that they may watch. Any other player leaves.
+    /// Switches a dead hero's player to the next hero that they may watch. The player leaves instead if they cannot
+    /// spectate, or if there is nobody to watch.
     pub fn spectate_next(&mut self, seat: Seat) {
         let World { rules, heroes, .. } = &*self.world;
         let hero = &heroes[seat.index()];
@@ -174,7 +175,8 @@ impl OutcomeContext<'_> {
     }
 }
 
-/// Returns whether a hero's player can spectate. Spectating ends once only bots are left.
+/// Returns whether a hero's player can spectate: they are a connected human whose hero is dead, and another human's
+/// hero is still in the dungeon.
 fn can_spectate(heroes: &[Hero], hero: &Hero) -> bool {
     let is_other_player = |other: &Hero| !other.player.is_bot && other.is_present() && other.seat != hero.seat;
     heroes.iter().any(is_other_player)

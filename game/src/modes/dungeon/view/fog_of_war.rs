@@ -1,5 +1,6 @@
-//! Server-side fog of war. With rivals, a player is sent only what is in line of sight or earshot, so that a modified
-//! client cannot see through walls. This covers enemies, loot and effects too, because they reveal where a rival is.
+//! Server-side fog of war. In a PvP ruleset (`rivals = true`), a player is sent only what is in line of sight or
+//! earshot, so that a modified client cannot see through walls. This covers enemies, loot and effects too, because they
+//! reveal where a rival is.
 
 use protocol::{EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
 
@@ -18,7 +19,8 @@ pub(crate) struct FogOfWar<'a> {
 }
 
 impl<'a> FogOfWar<'a> {
-    /// Returns `None` if there are no rivals, or if the level is charted, because the client then draws everything.
+    /// Returns the hero's fog of war. There is none in a co-op ruleset (`rivals = false`), or on a level whose whole
+    /// map is shown from the start.
     pub fn for_hero(viewpoint: &Hero, level: &'a Level, rules: &Rules) -> Option<Self> {
         (rules.ruleset.rivals && level.zone.dark)
             .then(|| Self { terrain: &level.terrain, viewpoint: viewpoint.body.position })

@@ -16,11 +16,12 @@ use super::world::{Rules, SimContext, World};
 use crate::content::Stat;
 use crate::mode::Seat;
 
-/// The cap on the loot list, which is more than three corpses hold. Further items appear as these are taken.
+/// The maximum length of the nearby loot list, which is enough for three full corpses. Any further items appear as the
+/// listed ones are taken.
 const MAX_LOOT_ENTRIES: usize = 48;
 const TYPICAL_THING_COUNT: usize = 48;
 
-/// Builds the view of the player of `me`, with the standing that the objective gives them.
+/// Builds the view for the player of the hero `me`. `contest` is that hero's standing in an arena match.
 pub(super) fn build(world: &World, me: &Hero, contest: Option<ContestStatus>) -> View {
     let World { rules, sim, levels, heroes, .. } = world;
     ViewBuilder { me, heroes, levels, rules, sim, contest }.build()

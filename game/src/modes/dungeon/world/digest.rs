@@ -1,7 +1,7 @@
-//! The digest of a dungeon's state, which replays are checked against.
+//! The digest of a dungeon: a hash of its state, which replays are checked against.
 //!
-//! It covers only what the rules decide. Strings and archetype ids have no [`Digest`], so that rewording a text or
-//! renaming a sprite changes no digest.
+//! It covers only gameplay state. Strings and archetype ids have no [`Digest`], so that rewording a text or renaming a
+//! sprite changes no digest.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

@@ -39,7 +39,8 @@ impl World {
         }
     }
 
-    /// Updates each level's enemies and traps against the heroes who are standing on it.
+    /// Updates each level's enemies and traps. They react only to the heroes on that level who are playing and not
+    /// downed.
     pub(super) fn update_enemies(&mut self) {
         for (depth, level) in (0..).zip(&mut self.levels) {
             let heroes = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
@@ -48,7 +49,8 @@ impl World {
         }
     }
 
-    /// Removes what has expired, and records this tick for lag compensation.
+    /// Removes expired things, regenerates enemies, updates health bars and status flags, and records positions for lag
+    /// compensation.
     pub(super) fn end_tick(&mut self) {
         for level in &mut self.levels {
             level.end_tick(self.sim.now);

@@ -16,7 +16,7 @@ pub(crate) struct Rules {
     pub content: Arc<Content>,
     pub ruleset: Ruleset,
     pub portal: PortalTier,
-    /// The enemies' strength: the portal's, scaled for the largest team.
+    /// The multipliers for enemies' health and attack: the portal's, scaled up for the size of the largest team.
     pub strength: EnemyScaling,
     /// The tick on which time runs out.
     pub deadline: u32,
@@ -35,7 +35,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Returns the rules as the content gives them. Call [`Self::scale_enemies`] once they have been adjusted.
+    /// Returns the rules as the content gives them. Call [`Self::scale_enemies`] after the objective has adjusted them.
     pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
         if !(1..=MAX_HEROES).contains(&setup.roster.len()) {
             return Err(SetupError::Roster);
@@ -57,7 +57,8 @@ impl Rules {
         })
     }
 
-    /// Eases the portal for newcomers, and sets the enemies' strength for the largest team.
+    /// Weakens the portal's enemies if the setup has `is_gentle`, then sets `strength` for the size of the largest
+    /// team.
     pub fn scale_enemies(&mut self, setup: &Setup) {
         let base = &mut self.portal.strength;
         if setup.terms.is_gentle

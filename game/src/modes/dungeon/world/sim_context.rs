@@ -37,7 +37,7 @@ impl SimContext {
         self.archetypes.spawn(archetype, position, self.now)
     }
 
-    /// Spawns a thing that lasts only a few seconds, so that its id can be reused.
+    /// Spawns a thing with an id that will be reused, so the thing must last only a few seconds.
     pub fn spawn_transient(&mut self, archetype: Archetype, position: Point) -> Thing {
         Thing {
             id: self.transient_ids.next(),

@@ -11,7 +11,7 @@ impl EnemyAttack for Burst {
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction> {
         ctx.blast(spots, angle);
         ctx.spawn_effects(spots);
-        // The level kills the enemy once it has shown the blast.
+        // `Level::kill_spent_bombers` kills the enemy a few ticks later, once the blast has been shown.
         ctx.enemy.health = 0;
         None
     }

@@ -1,4 +1,4 @@
-//! Charge: a rush along the attack's lane, which leaves the enemy exhausted.
+//! Charge: a rush along the attack's lane, after which the enemy stands still until its cooldown ends.
 
 use protocol::{Angle, Point, Pose, Shape};
 

@@ -39,7 +39,8 @@ pub(super) trait EnemyAttack {
         }
     }
 
-    /// Lands the attack. The enemy is already in its attack pose and recovering, which the attack may change.
+    /// Performs the attack at the end of its wind-up. The caller has already set the enemy's attack pose and
+    /// `Recovering` state, which this may override.
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction>;
 }
 
@@ -140,8 +141,8 @@ impl<'a> AttackContext<'a> {
         }
     }
 
-    /// Starts the attack's cooldown. An exhausted enemy stands still for all of it, which is the opening to hit it. Any
-    /// other moves again after the follow-through.
+    /// Starts the attack's cooldown. If `is_exhausted`, the enemy stands still for all of it, which gives heroes time
+    /// to hit back. Otherwise it moves again after `FOLLOW_THROUGH_TICKS`.
     pub fn begin_recovery(&mut self, is_exhausted: bool) {
         let recovery_ticks = self.attack.recovery.0 * 100 / self.enemy.speed_percent();
         let still_ticks = if is_exhausted { recovery_ticks } else { FOLLOW_THROUGH_TICKS };

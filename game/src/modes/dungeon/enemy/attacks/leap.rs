@@ -1,4 +1,4 @@
-//! Leap: a jump onto the target, which hurts where it lands and leaves the enemy exhausted.
+//! Leap: a jump onto the target that deals damage on landing. The enemy then stands still until its cooldown ends.
 
 use protocol::{Angle, Point, Pose};
 

@@ -10,7 +10,7 @@ use crate::modes::dungeon::level::hazards::Hazard;
 /// The maximum number of projectiles that each get a lane telegraph. More lanes would hide the floor, so a larger
 /// volley gets one cone, or a circle if it flies in all directions.
 const MAX_TELEGRAPH_LANES: u8 = 3;
-/// How far a cone telegraph extends past the outermost projectiles, in the steps of an [`Angle`].
+/// The [`Angle`] by which a cone telegraph extends past the outermost projectiles, in 256ths of a turn.
 const CONE_MARGIN: u8 = 4;
 
 pub(super) struct Shoot<'a> {
