@@ -79,7 +79,7 @@ pub enum Request {
     Lock(ItemId, bool),
     /// Destroys an item in the stash.
     Discard(ItemId),
-    /// Pays a portal's fee and joins its matchmaking queue.
+    /// Pays a portal's (dungeon tier's) entry fee and joins its matchmaking queue.
     JoinQueue(RunChoice),
     /// Leaves the queue. The fee is refunded.
     LeaveQueue,
@@ -99,15 +99,16 @@ pub enum Request {
         /// The account's password.
         password: Password,
     },
-    /// Sells these stash items to the Town Compactor, atomically.
+    /// Sells these stash items to the Town Compactor, the shop that buys gear. Either all are sold or none.
     Sell(Vec<ItemId>),
-    /// Buys one [`crate::Ware`]. Crux is taken from the purse first, and then from the bank.
+    /// Buys one [`crate::Ware`] by id. Its price in Crux is taken from the purse first, and then from the bank.
     Buy(String),
-    /// Moves this much Crux from the purse to the bank, which keeps its fee.
+    /// Moves this much Crux from the purse to the bank, which deducts a fee.
     Deposit(u32),
     /// Moves this much Crux from the bank to the purse.
     Withdraw(u32),
-    /// Rolls an augment into an item's augment slot, replacing any that is there.
+    /// Buys an augment (a stat bonus with a random value) for one of an item's augment slots, replacing any that is
+    /// there.
     Forge {
         /// A worn or stashed item.
         item: ItemId,
@@ -122,7 +123,7 @@ pub enum Request {
     LearnPerk(String),
     /// A Tower request. Allowed in town, and in the Tower between fights.
     Tower(TowerOrder),
-    /// Undoes the sale of one of [`crate::Market::sold`].
+    /// Buys back one of [`crate::Market::sold`], at the price that it was sold for.
     BuyBack(ItemId),
     /// Renames one of the device's characters.
     Rename(CharacterId, String),
@@ -139,7 +140,7 @@ pub enum Command {
     Wear(ItemId),
     /// Drops a worn or carried item on the ground.
     Drop(ItemId),
-    /// Gives up, which counts as a death.
+    /// Gives up the run, which counts as a death.
     GiveUp,
     /// Lists the loot in reach in [`crate::Replica::nearby_loot`], until the hero next moves.
     Search,
@@ -151,7 +152,8 @@ pub enum Command {
     SpectateNext,
     /// After a death: stops spectating, and goes to the result.
     StopSpectating,
-    /// Sells a worn or carried item to the Dungeon Compactor, if that is in reach.
+    /// Sells a worn or carried item to the Dungeon Compactor, a machine in some dungeons that buys gear. It must be in
+    /// reach.
     Sell(ItemId),
     /// Performs a battle action. One that arrives slightly before its cooldown ends is buffered.
     Act(Act),
@@ -166,7 +168,8 @@ pub enum ClientMessage {
     Input(Input),
     /// A request to change stored state. Answered by [`ServerMessage::Answer`].
     Request(RequestId, Request),
-    /// At character selection: plays a character, which enters the town, its current run, or an unseen result.
+    /// At character selection: selects a character. The player goes to the town, the character's current run, or a
+    /// result that they have not yet dismissed.
     Play {
         /// One of the account's characters.
         character: CharacterId,
@@ -226,59 +229,61 @@ pub enum ServerMessage {
         /// Whether the client should reconnect automatically.
         reconnect: bool,
     },
-    /// The social state. Sent when a character is selected, and whenever its party, invitations or queue change.
+    /// The player's party, invitations, queue and arena lobby. Sent when a character is selected, and after each
+    /// change.
     Social(Box<SocialState>),
     /// Some of the other players who are in town.
     PlayerList(Vec<CharacterCard>),
-    /// A chat message.
+    /// A chat message on a channel that this player receives.
     Chat(ChatLine),
-    /// A notification to show.
+    /// A notification for the player, such as the reason why a party action was refused.
     Notice {
         /// The text to show.
         text: String,
-        /// What it is about.
+        /// The notification's category, which selects its sound and colour.
         kind: NoticeKind,
     },
-    /// The character's codex.
+    /// The character's codex: an encyclopedia whose entries are discovered through play.
     Codex(Vec<CodexChapter>),
     /// The character's Tower state, sent after each `Profile` in town and in the Tower. If [`TowerCard::landing`] is
-    /// set, the player is in the Tower.
+    /// set, the player is in the Tower, between fights.
     Tower(Box<TowerCard>),
     /// An update of a Tower battle.
     Battle {
         /// The battle's fixed data, sent with its first state on each connection.
         card: Option<Box<BattleCard>>,
-        /// The current state.
+        /// The battle's complete state at the current tick.
         state: BattleState,
         /// The events since the previous update.
         events: PooledVec<GameEvent>,
     },
     /// The Tower's leaderboard.
     Leaderboard(Leaderboard),
-    /// The arena's lobbies.
+    /// The arena's lobbies, in answer to `ArenaOrder::Browse`.
     ArenaLobbies(Vec<ArenaLobbyListing>),
     /// An update of a Candy Cannon match.
     Candy {
-        /// The current state.
+        /// The match's state, without the parts that have not changed since the previous update.
         snapshot: CandySnapshot,
         /// The last [`Input::sequence`] that the server applied.
         acked_input: Option<u16>,
         /// The events since the previous update.
         events: PooledVec<GameEvent>,
     },
-    /// The seed commitment for a match that is about to begin.
+    /// The server's commitment to its secret for the seed of a match that is about to begin.
     Pledge(Pledge),
-    /// The inputs to a finished match's seed.
+    /// The inputs to a finished match's seed, with which a client can verify the match's `Pledge`.
     Reveal {
         /// The match's id.
         run: RunId,
-        /// The secret and the players' values. It has no values if the match was aborted before they were collected.
+        /// The server's secret and the players' contributions. It has no contributions if the match was aborted before
+        /// they were collected.
         reveal: SeedReveal,
         /// Whether the match was aborted.
         is_aborted: bool,
     },
-    /// Answers a [`ClientMessage::GetSeedReveal`] for a match that the server has no record of, such as after a
-    /// restore.
+    /// Answers a [`ClientMessage::GetSeedReveal`] for a match that the server has no record of, such as after its
+    /// database was restored from a backup.
     UnknownRun(RunId),
     /// The named player has invited this one to a Tower squad, while this one is in a match or viewing a result.
     SquadInvitation(String),

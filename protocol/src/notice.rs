@@ -26,7 +26,7 @@ pub enum NoticeKind {
     /// A bounty has been paid.
     #[strum(serialize = "bounty")]
     Bounty,
-    /// Someone has joined the lobby.
+    /// A player has joined the party or the arena lobby.
     #[strum(serialize = "queue")]
     Joined,
     /// The hero picked up an ordinary item.
@@ -35,7 +35,7 @@ pub enum NoticeKind {
     /// The hero picked up a rare item, or freed an animal.
     #[strum(serialize = "pickup_rare")]
     RarePickup,
-    /// The hero picked up an Aether Core.
+    /// The hero picked up an Aether Core, the currency that opens the strongest portal.
     #[strum(serialize = "core")]
     Core,
     /// The hero picked up the objective's treasure.
@@ -47,7 +47,7 @@ pub enum NoticeKind {
     /// The hero opened a vault.
     #[strum(serialize = "gate")]
     VaultOpened,
-    /// The hero sold an item.
+    /// The hero sold an item during a run.
     #[strum(serialize = "compactor")]
     Sale,
     /// The hero used a shrine.
@@ -77,7 +77,7 @@ pub enum NoticeKind {
     /// A boss has woken or grown stronger.
     #[strum(serialize = "boss_roar")]
     BossRoar,
-    /// A boss's defence is broken.
+    /// Burst damage has interrupted a Tower boss's self-heal.
     #[strum(serialize = "shatter")]
     Shatter,
     /// A boss's mechanic has killed a player.
@@ -86,7 +86,7 @@ pub enum NoticeKind {
     /// A match has started.
     #[strum(serialize = "whistle")]
     MatchStart,
-    /// A truce or a match has ended.
+    /// A contest's truce (its opening period without PvP damage), or the match itself, has ended.
     #[strum(serialize = "bell")]
     Bell,
     /// The team has won.

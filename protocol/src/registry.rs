@@ -1,5 +1,5 @@
-//! The shared types that have a variant or a field for a mode. With `message`, this is the only place outside `modes`
-//! that names one.
+//! The shared types that have a variant or a field for a specific game mode. Outside `modes`, only this file and
+//! `message` refer to a mode's types.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,7 @@ pub enum GameEvent {
         /// Whether this player's hero dealt the damage.
         mine: bool,
     },
-    /// This player's hero regained health.
+    /// This player's hero regained this much health.
     Healed(u16),
     /// This player's hero picked up currency.
     Gained(Price),
@@ -35,7 +35,7 @@ pub enum GameEvent {
     Notice {
         /// The text to show.
         text: String,
-        /// What it is about.
+        /// The notification's category, which selects its sound and colour.
         kind: NoticeKind,
         /// The rarity of an item that the text names, which sets the text's colour.
         rarity: Option<Rarity>,
@@ -51,9 +51,9 @@ pub enum GameEvent {
 pub struct SocialState {
     /// The party's members, leader first. Empty if the player has no party.
     pub party: Vec<CharacterCard>,
-    /// The members who are disconnected.
+    /// The party members who are disconnected.
     pub away: Vec<CharacterId>,
-    /// Whether the party has asked to be split among rival teams.
+    /// Whether the party has asked to be split among opposing teams, so that its members fight each other.
     pub sparring: bool,
     /// The players who have invited this one to a party.
     pub invitations: Vec<CharacterCard>,

@@ -37,7 +37,8 @@ pub const SUBPIXELS: f32 = 256.0;
 /// The number of rows that are rasterised at a time.
 pub const LANES: usize = 4;
 
-/// A straight edge: its `x` at `y = 0`, and the change in `x` per row. Both are in [`SUBPIXELS`] of a pixel.
+/// A straight edge: its `x` at `y = 0`, and the change in `x` per row. Both are fixed point, with [`SUBPIXELS`] units
+/// per pixel.
 #[derive(Clone, Copy)]
 pub struct Edge(pub i32, pub i32);
 
@@ -51,9 +52,9 @@ pub struct Outline {
 
 /// The distance between the light map's points, in pixels, on both axes.
 pub const SPACING: usize = 4;
-/// The number of light map points in a group, which is processed at once.
+/// The number of adjacent light map points in a group, the unit that the kernels process at once.
 pub const POINTS: usize = 16;
-/// The number of groups in a light map row. A row is more than a tile wider than the canvas.
+/// The number of groups of `POINTS` points in a light map row. A row is more than a tile wider than the canvas.
 pub const GROUPS: usize = 6;
 /// The light map's row stride, in points. A row has one group of padding, so a group may start at any point.
 pub const MAP_PITCH: usize = (GROUPS + 1) * POINTS;
@@ -68,7 +69,7 @@ pub const MAX_LIGHT: u8 = 176;
 
 /// The number of output samples that are mixed at a time.
 pub const SAMPLES: usize = 256;
-/// The maximum distance that a voice advances per output sample, in 65,536ths of a source sample.
+/// The maximum distance that a playing sound advances per output sample, in 65,536ths of a source sample.
 pub const MAX_STEP: u32 = 0xc000;
 /// The source samples that one mixing pass can read at `MAX_STEP`, plus padding.
 pub type SampleWindow = [i16; SAMPLES * 3 / 4 + 16];

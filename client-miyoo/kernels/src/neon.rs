@@ -489,7 +489,8 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     );
 }
 
-/// Loads the eight source samples for each eight sums at once, and selects among them with a table look-up.
+/// Computes eight sums at a time: one load fetches the eight source samples that they need, and a table look-up selects
+/// among those.
 pub fn resample(sums: &mut [i32; SAMPLES], window: &SampleWindow, start: u16, step: u32, gain: i16) {
     assert!(step <= MAX_STEP);
     let strides: [u32; 8] = std::array::from_fn(|nth| nth as u32 * step);

@@ -5,7 +5,7 @@ use crate::{
     PITCH, POINTS, PixelLight, SAMPLES, SPACING, SUBPIXELS, SampleWindow, WIDTH,
 };
 
-/// Copies a strip to a canvas. The strip's top-left pixel goes to `canvas[0]`.
+/// Copies a strip (a column of blocks) to a canvas. The strip's top-left pixel goes to `canvas[0]`.
 pub fn copy(canvas: &mut [u32], strip: &[Block]) {
     blend_strip(canvas, strip, |_, over| over);
 }
@@ -61,8 +61,8 @@ pub fn rasterise_spans(
     }
 }
 
-/// Adds a light to the first group of each light map row, with one of `peaks` per row. A point's brightness is the
-/// square of the row's peak minus the point's `falloff`.
+/// Adds a light to the first `POINTS` points of each light map row, with one of `peaks` per row. A point's brightness
+/// is `(peak - falloff)² / 256`, or 0 where its `falloff` exceeds the peak.
 pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], colour: LightSample) {
     for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
@@ -135,8 +135,8 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     }
 }
 
-/// Resamples a voice with linear interpolation, and adds it to `sums` times `gain`. The read position begins at `start`
-/// and advances by `step`, both in 65,536ths of a sample.
+/// Resamples a playing sound with linear interpolation, multiplies it by `gain`, and adds it to `sums`. The read
+/// position begins at `start` and advances by `step`, both in 65,536ths of a sample.
 pub fn resample(sums: &mut [i32; SAMPLES], window: &SampleWindow, start: u16, step: u32, gain: i16) {
     for (nth, sum) in (0..).zip(sums) {
         let position = u32::from(start) + nth * step;

@@ -32,7 +32,7 @@ fn rounds(mut round: impl FnMut(&mut WyRand)) {
     }
 }
 
-/// Returns a random level. Half are 0 or 255, where saturation and rounding bugs show.
+/// Returns a random colour or light level. Half are 0 or 255, where saturation and rounding bugs show.
 fn level(rng: &mut WyRand) -> u8 {
     [0, 255, rng.random::<u8>(), rng.random::<u8>()][rng.random_range(0..4_usize)]
 }

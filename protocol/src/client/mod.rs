@@ -114,7 +114,7 @@ impl Connection {
     }
 }
 
-/// The connection and its bytes.
+/// The connection's lifecycle, bytes and clock.
 impl Client {
     /// Starts a connection as the device that holds `key`, in place of any earlier one.
     pub fn connect(&mut self, key: SecretKey) {
@@ -195,7 +195,7 @@ impl Client {
         }
     }
 
-    /// Makes a request, unless another is pending. `id` must be unique among this device's requests.
+    /// Sends a request, or drops it if another is pending. `id` must be unique among this device's requests.
     ///
     /// Until its [`ClientEvent::Answer`], the request is sent once on each connection. On a new one it is sent by the
     /// poll after the character list, so that a [`ClientMessage::Play`] in reply to the list goes first.
@@ -211,7 +211,8 @@ impl Client {
         self.pending_request.is_some()
     }
 
-    /// Returns the next event. Call it until it returns `None`. An error disconnects the client.
+    /// Returns the next event, after queueing the pending request if that is due. Call it until it returns `None`. An
+    /// error disconnects the client.
     pub fn poll(&mut self) -> Result<Option<ClientEvent>, ClientError> {
         self.send_pending_request();
         self.next_event().inspect_err(|_| self.disconnect())
@@ -268,7 +269,7 @@ impl Client {
     }
 }
 
-/// The world.
+/// The replicated world, and movement input.
 impl Client {
     /// Returns the world as of the last snapshot. It outlasts its connection, so that it can stay on screen until the
     /// next connection's first snapshot replaces it.

@@ -30,7 +30,7 @@ fn deliver(message: ServerMessage, server: &mut ServerLink, client: &mut Client)
     download(server, client).unwrap().unwrap()
 }
 
-/// Connects as far as the server's key.
+/// Connects until the server has proved its key, without trusting it.
 fn start_handshake(client: &mut Client) -> ServerLink {
     let mut server = ServerLink::accept(SERVER);
     client.connect(DEVICE);
@@ -40,7 +40,7 @@ fn start_handshake(client: &mut Client) -> ServerLink {
     server
 }
 
-/// Connects as far as the character list.
+/// Connects, trusts the server, and delivers an empty character list.
 fn log_in(client: &mut Client) -> ServerLink {
     let mut server = start_handshake(client);
     client.trust_server();

@@ -1,4 +1,4 @@
-//! The arena's lobbies, and the orders that change them.
+//! The arena's lobbies, and the client actions that change them.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub struct ArenaLobby {
     pub blurb: String,
     /// The lobby's settings. The first selects the game.
     pub settings: Vec<LobbySetting>,
-    /// The members, host first. The flag is true if the member is present, and so would play if the match started now.
+    /// The members, host first. The flag is true if the member is in town, and so would play if the match started now.
     pub members: Vec<(CharacterCard, bool)>,
     /// The number of bots that would fill the match.
     pub bots: u8,

@@ -1,4 +1,4 @@
-//! The messages and state of each mode that has its own.
+//! The message and state types that are specific to one game mode: the arena, Candy Cannon or the Tower.
 
 pub(crate) mod arena;
 pub(crate) mod candy;

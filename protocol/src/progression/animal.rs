@@ -1,4 +1,4 @@
-//! Animals, which a character frees in dungeons or wins as prizes, and keeps in a stable.
+//! Animals, which fight a character's Tower battles. They are freed in dungeons or won as prizes, and kept in a stable.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +11,11 @@ pub struct AnimalId(pub i64);
 /// An animal in a character's stable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AnimalCard {
-    /// The animal's id.
+    /// The id by which Tower requests name the animal.
     pub id: AnimalId,
     /// The species' display name.
     pub name: String,
-    /// The sprite name.
+    /// The name of the animal's sprite.
     pub art: String,
     /// A description of the species' strengths.
     pub blurb: String,
@@ -25,20 +25,20 @@ pub struct AnimalCard {
     pub level: (u8, u8),
     /// The animal's stats, including its weapon.
     pub stats: Vec<StatLine>,
-    /// The equipped weapon.
+    /// The weapon that the animal holds, if any.
     pub weapon: Option<ItemCard>,
-    /// The animal's index in the team, if it is in the team.
+    /// The animal's index in the team that fights in the Tower. `None` if it is not in that team.
     pub team_slot: Option<u8>,
-    /// The cost of the next level, in tokens. `None` at the maximum level.
+    /// The cost of training the next level, in Tower Tokens. `None` at the maximum level.
     pub train_cost: Option<u32>,
-    /// The tokens paid for releasing the animal.
+    /// The Tower Tokens that the player receives for releasing the animal.
     pub release_value: u32,
 }
 
 /// An animal or an item that has been won.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prize {
-    /// The display name.
+    /// The item's or animal's display name.
     pub name: String,
     /// The item's icon, or the animal's sprite name.
     pub art: String,
@@ -46,6 +46,6 @@ pub struct Prize {
     pub rarity: Rarity,
     /// Whether the prize is an animal, which goes to the stable. An item goes to the stash.
     pub is_animal: bool,
-    /// The display name of the prize's source.
+    /// The display name of where the prize came from, such as a crate.
     pub source: String,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A character's id.
+/// A character's id in the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CharacterId(pub i64);
 
@@ -11,7 +11,7 @@ pub struct CharacterId(pub i64);
 pub struct ClassCard {
     /// The class's id, for [`crate::Request::CreateCharacter`].
     pub id: String,
-    /// The display name.
+    /// The class's display name.
     pub name: String,
     /// A description of how the class plays.
     pub blurb: String,
@@ -19,18 +19,19 @@ pub struct ClassCard {
     pub looks: Vec<String>,
 }
 
-/// A perk that a class offers at some level. A character has one of each level's perks, and can change it in town.
+/// A perk that a class offers at some level. A character picks one of each level's perks, and can change the choice in
+/// town.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PerkCard {
     /// The perk's id, for [`crate::Request::LearnPerk`].
     pub id: String,
-    /// The display name.
+    /// The perk's display name.
     pub name: String,
     /// The character level that unlocks the perk.
     pub level: u8,
     /// A short summary of the perk's effect.
     pub effect: String,
-    /// A longer explanation of the effect.
+    /// A longer explanation of the perk's effect.
     pub description: String,
     /// Whether the character has chosen this perk.
     pub chosen: bool,
@@ -39,7 +40,7 @@ pub struct PerkCard {
 /// A character's summary, for lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CharacterCard {
-    /// The character's id.
+    /// The id by which messages name the character.
     pub id: CharacterId,
     /// The character's name, unique on its server (case-insensitively).
     pub name: String,
@@ -49,7 +50,7 @@ pub struct CharacterCard {
     pub art: String,
     /// The character's level, from 1.
     pub level: u8,
-    /// Whether the character is in a dungeon or the Tower.
+    /// Whether the character is in a dungeon run, an arena match or the Tower.
     pub in_run: bool,
 }
 
@@ -62,8 +63,8 @@ pub struct CharacterList {
     pub can_create: bool,
     /// The deleted characters that can still be restored, each with the seconds left to do so.
     pub deleted: Vec<(CharacterCard, u32)>,
-    /// The name of a character whose account has logged this device out. Cleared when the device logs in again or
-    /// creates a character.
+    /// The name of a character whose account this device has been logged out of. Cleared when the device logs in again
+    /// or creates a character.
     pub logged_out_of: Option<String>,
     /// The classes available to a new character.
     pub classes: Vec<ClassCard>,

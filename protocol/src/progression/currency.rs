@@ -6,17 +6,17 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Currency {
-    /// The main currency, as carried in the purse.
+    /// The main currency, as carried in the purse. Part of it is lost on death.
     Crux,
-    /// The currency that pays for portals and the forge.
+    /// The currency that pays for portal entry and for augments at the forge.
     Aether,
     /// An Aether Core, which opens the strongest portal.
     Core,
-    /// A potion on the belt.
+    /// A healing potion that the character takes into runs.
     Potion,
     /// Banked Crux, which is not lost on death.
     Bank,
-    /// The Tower's currency.
+    /// A Tower Token, which buys Tower supplies and trains animals.
     Token,
 }
 
@@ -37,8 +37,8 @@ impl Currency {
 /// An amount of one currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Price {
-    /// The currency.
+    /// The currency that `amount` counts.
     pub currency: Currency,
-    /// The amount.
+    /// The number of units of `currency`.
     pub amount: u32,
 }

@@ -56,22 +56,22 @@ impl Rarity {
 /// One stat of an item or a hero. Lines with the same label are comparable, and higher is better.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct StatLine {
-    /// The icon's art name.
+    /// The art name of the stat's icon.
     pub icon: String,
     /// The stat's label, such as "ATK".
     pub label: String,
-    /// The stat's value.
+    /// The stat's amount, in `unit`. It may be negative.
     pub value: i32,
     /// The suffix after the value, such as "%".
     pub unit: String,
 }
 
-/// The amount that a compactor pays for an item.
+/// The amount that a player receives for selling an item, in town or in a dungeon.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SellValue {
     /// The Crux paid into the purse.
     pub crux: u32,
-    /// The Aether paid. Only good items yield any.
+    /// The Aether paid. Only rare or better items yield any.
     pub aether: u32,
 }
 
@@ -87,23 +87,23 @@ impl std::iter::Sum for SellValue {
 /// An item, ready to display.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ItemCard {
-    /// The item's id.
+    /// The id by which requests and commands name the item.
     pub id: ItemId,
-    /// The display name, including affixes.
+    /// The item's display name, including affixes.
     pub name: String,
-    /// The icon's art name.
+    /// The art name of the item's icon.
     pub icon: String,
-    /// The equipment slot.
+    /// The equipment slot that the item is worn in.
     pub slot: Slot,
     /// The item's rarity.
     pub rarity: Rarity,
     /// All of the item's stats.
     pub stats: Vec<StatLine>,
-    /// The contents of each augment slot.
+    /// The display text of the augment (a forged stat bonus) in each augment slot. `None` for an empty slot.
     pub augments: Vec<Option<String>>,
     /// The description of a unique item's special property. Empty for other items.
     pub note: String,
-    /// The price at the Town Compactor; or, for an item in a [`crate::Loadout`], at the Dungeon Compactor.
+    /// What the item sells for in town; or, for an item in a [`crate::Loadout`], in a dungeon.
     pub sell_value: SellValue,
     /// A rough measure of the item's strength, for sorting.
     pub power: u16,

@@ -15,7 +15,7 @@ use crate::world::team::TeammateStatus;
 use crate::world::terrain::TileKind;
 use crate::world::view::{Loadout, LootEntry, Status, Zone};
 
-/// A row's value for `None`.
+/// The integer that stands for `None` in a delta-encoded row.
 const ABSENT: i32 = -1;
 
 /// The delta between two views of a world. An [`crate::Encoder`] creates it and a [`crate::Replica`] applies it.

@@ -8,7 +8,8 @@ use crate::world::controls::Controls;
 use crate::world::geometry::Point;
 use crate::world::movement::{Move, MoveState};
 
-/// Two seconds of inputs. The server would drop older ones anyway.
+/// The maximum number of unacknowledged inputs kept for replay: two seconds' worth. The server would drop older ones
+/// anyway.
 const MAX_PENDING_INPUTS: usize = 60;
 
 /// Numbers a client's inputs, applies them at once, and replays the unacknowledged ones on top of each snapshot.

@@ -116,7 +116,7 @@ impl Replica {
         &self.header.body
     }
 
-    /// Returns the hero's status.
+    /// Returns the hero's thing id and, in a run, its health, loot and timers.
     pub fn status(&self) -> &Status {
         &self.status
     }
@@ -156,7 +156,7 @@ impl Replica {
         self.things.iter().filter_map(|thing| self.if_visible(thing))
     }
 
-    /// Returns the visible, usable things that a hero at `position` can reach.
+    /// Returns the visible things that a hero at `position` can reach and use.
     pub fn usable_in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Archetype)> {
         let reach = i32::from(self.loadout.move_config.use_reach);
         let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));

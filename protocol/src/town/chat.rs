@@ -1,4 +1,4 @@
-//! Chat messages.
+//! Text chat between players.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use crate::registry::Channel;
 /// The maximum length of a chat message, in characters.
 pub const MAX_CHAT_CHARS: usize = 60;
 
-/// A chat message.
+/// A chat message, as the server delivers it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatLine {
     /// The channel that it was sent on.

@@ -23,33 +23,33 @@ pub struct Ware {
 /// What the buyer of a [`Ware`] receives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Goods {
-    /// A potion, which goes on the belt.
+    /// A healing potion, to take into runs.
     Potion {
         /// A description of the potion's effect.
         blurb: String,
-        /// The maximum number of potions on the belt.
+        /// The maximum number of potions that a character can carry.
         belt_size: u8,
     },
     /// An item, which goes in the stash. The card's id is a placeholder.
     Gear(ItemCard),
 }
 
-/// An augment that the forge can make.
+/// An augment (a stat bonus for an item's augment slot) that the forge can make.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RecipeCard {
     /// The recipe's id, for [`crate::Request::Forge`].
     pub id: String,
-    /// The display name.
+    /// The augment's display name.
     pub name: String,
-    /// The stat that the augment adds, with its minimum roll.
+    /// The stat that the augment adds, with the minimum of its random value.
     pub min: StatLine,
-    /// The maximum roll.
+    /// The maximum of the augment's random value.
     pub max: i32,
     /// The prices, all of which must be paid.
     pub cost: Vec<Price>,
 }
 
-/// A task on the Bounty Board.
+/// A daily or weekly task that pays a reward, listed on the town's Bounty Board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BountyCard {
     /// The bounty's id, for [`crate::Request::ClaimBounty`].
@@ -64,7 +64,7 @@ pub struct BountyCard {
     pub reward_icon: String,
     /// A description of the reward.
     pub reward: String,
-    /// The time until the bounty is replaced, from when this card was sent.
+    /// The seconds until the bounty is replaced, from when this card was sent.
     pub seconds_left: u32,
     /// Whether the reward has been claimed.
     pub claimed: bool,
@@ -80,11 +80,11 @@ impl BountyCard {
 /// What one character can buy, forge and earn in town.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Market {
-    /// The trader's wares.
+    /// What the town's trader sells.
     pub wares: Vec<Ware>,
-    /// The forge's recipes.
+    /// The augments that the forge can make.
     pub recipes: Vec<RecipeCard>,
-    /// The Bounty Board's tasks.
+    /// The character's current daily and weekly tasks.
     pub bounties: Vec<BountyCard>,
     /// The items sold in town since the character's last run, newest first. Each can be bought back for its
     /// `sell_value`.
@@ -93,12 +93,13 @@ pub struct Market {
     pub bank_fee_percent: u8,
 }
 
-/// One codex entry. An undiscovered entry has only art, which is shown as a silhouette.
+/// One entry of the codex, the in-game encyclopedia. An undiscovered entry has only art, which is shown as a
+/// silhouette.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodexPage {
     /// The art name of the entry's picture.
     pub art: String,
-    /// The display name. `None` until the entry is discovered.
+    /// The entry's display name. `None` until the entry is discovered.
     pub name: Option<String>,
     /// Short facts, such as where an enemy lives.
     pub facts: Vec<String>,
@@ -109,7 +110,7 @@ pub struct CodexPage {
 /// One category of codex entries.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodexChapter {
-    /// The display name.
+    /// The category's display name.
     pub name: String,
     /// The entries, in display order.
     pub pages: Vec<CodexPage>,

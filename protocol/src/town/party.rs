@@ -19,7 +19,7 @@ pub struct QueueCard {
     pub waiting: Vec<(CharacterCard, u16)>,
     /// The maximum number of players in one run.
     pub seats: u8,
-    /// The time until the run starts with the players who have joined.
+    /// The seconds until the run starts with the players who have joined. `None` while something blocks it.
     pub starts_in_secs: Option<u16>,
     /// The reason why the run cannot start, if any.
     pub blocker: Option<String>,
@@ -38,7 +38,7 @@ pub enum PartyOrder {
     Leave,
     /// Leader only: removes the named member.
     Kick(String),
-    /// Leader only: sets [`crate::SocialState::sparring`].
+    /// Leader only: sets [`crate::SocialState::sparring`], which splits the party among opposing teams.
     Spar(bool),
     /// Tells the members who are queueing that this player is not joining them yet.
     DeclineQueue,

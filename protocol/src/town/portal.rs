@@ -18,7 +18,7 @@ pub enum FillMode {
 /// The kind of run that a player queues for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RunChoice {
-    /// The portal tier's id.
+    /// The id of the portal (dungeon tier).
     pub portal: String,
     /// The ruleset's id, such as `pve`.
     pub ruleset: String,
@@ -31,7 +31,7 @@ pub struct RunChoice {
 pub struct RunChoiceCard {
     /// The value for [`crate::Request::JoinQueue`].
     pub choice: RunChoice,
-    /// The display name.
+    /// The display name of this kind of run.
     pub name: String,
     /// A description of the run.
     pub blurb: String,
@@ -39,18 +39,18 @@ pub struct RunChoiceCard {
     pub has_rivals: bool,
 }
 
-/// A portal tier, ready to display.
+/// A portal (a dungeon tier, with its own fee and time limit), ready to display.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PortalCard {
-    /// The display name.
+    /// The portal's display name.
     pub name: String,
-    /// The emblem's art name.
+    /// The art name of the portal's emblem.
     pub art: String,
     /// A description of the tier.
     pub blurb: String,
     /// The entry fee. `None` if the portal is free.
     pub cost: Option<Price>,
-    /// The time until the portal closes, in minutes.
+    /// A run's time limit, in minutes.
     pub minutes: u16,
     /// The reason why this character cannot enter, if any.
     pub blocker: Option<String>,

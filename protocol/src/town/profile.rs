@@ -10,21 +10,21 @@ use crate::town::portal::PortalCard;
 /// Everything that a character owns, as stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
-    /// The character's summary.
+    /// The character's id, name, class, appearance and level.
     pub character: CharacterCard,
     /// Whether the account has a password, so that another device can log in to it.
     pub has_password: bool,
     /// The experience gained in this level, and the amount that the level requires.
     pub experience: (u32, u32),
-    /// The Crux in the purse. Part of it is lost on death.
+    /// The Crux (the main currency) in the purse. Part of it is lost on death.
     pub crux: u64,
     /// The banked Crux, which is never lost.
     pub bank: u64,
-    /// The Aether owned.
+    /// The Aether owned, which pays for portals and the forge.
     pub aether: u64,
-    /// The Aether Cores owned.
+    /// The Aether Cores owned, which open the strongest portal.
     pub cores: u64,
-    /// The potions on the belt.
+    /// The number of healing potions that the character takes into a run.
     pub potions: u8,
     /// The character's stats, including worn gear.
     pub stats: Vec<StatLine>,
@@ -34,10 +34,10 @@ pub struct Profile {
     pub stash: Vec<ItemCard>,
     /// The stash's capacity, in items.
     pub stash_size: u16,
-    /// The portal tiers.
+    /// The portals (dungeon tiers), each with whether this character can enter.
     pub portals: Vec<PortalCard>,
     /// All of the class's perks, ordered by level.
     pub perks: Vec<PerkCard>,
-    /// The town's offers to this character.
+    /// What this character can buy, forge and earn in town.
     pub market: Market,
 }

@@ -9,7 +9,7 @@ use crate::progression::item::ItemCard;
 /// How a run ended for one hero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum RunOutcome {
-    /// The hero extracted with everything carried.
+    /// The hero left through an exit, keeping everything that it carried.
     Extracted,
     /// The hero died.
     Died {
@@ -27,19 +27,19 @@ pub enum RunOutcome {
 pub struct RunReport {
     /// How the run ended.
     pub outcome: RunOutcome,
-    /// The time spent in the run.
+    /// The time spent in the run, in seconds.
     pub seconds: u32,
     /// The number of enemies killed.
     pub kills: u32,
     /// The experience gained, which is kept whatever the outcome.
     pub experience: u32,
-    /// Currency gained.
+    /// The amount of each currency gained.
     pub gained: Vec<Price>,
     /// Currency lost, including what was found during the run.
     pub lost: Vec<Price>,
     /// The new items brought home; or, after a refund, the items returned.
     pub items_gained: Vec<ItemCard>,
-    /// The items lost.
+    /// The items that the character lost in the run.
     pub items_lost: Vec<ItemCard>,
     /// The number of lost items that a teammate could still recover.
     pub recoverable: u16,
@@ -54,7 +54,7 @@ pub struct RunReport {
 /// The final scoreboard of a competitive match, for one player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Podium {
-    /// The name of the game.
+    /// The display name of the arena game.
     pub game: String,
     /// The player's result, such as "2nd of 8".
     pub heading: String,

@@ -31,9 +31,9 @@ bitflags! {
         const ABILITY = 1 << 8;
         /// Drinks a potion.
         const POTION = 1 << 9;
-        /// Uses the nearest usable thing.
+        /// Uses the nearest usable thing, such as a chest or a shrine.
         const USE = 1 << 10;
-        /// Extracts at an exit.
+        /// Extracts (leaves the dungeon with the loot) at an exit.
         const EXTRACT = 1 << 11;
     }
 }

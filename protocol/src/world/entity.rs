@@ -8,7 +8,7 @@ use crate::world::geometry::{Angle, Point, Shape};
 use crate::world::pose::Pose;
 use crate::world::terrain::Glow;
 
-/// A thing's id, unique within one [`crate::Zone`].
+/// The id of a thing (an entity), unique within one [`crate::Zone`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ThingId(pub u16);
 
@@ -36,9 +36,9 @@ bitflags! {
         const DOWNED = 1 << 5;
         /// A hero that a bot plays.
         const BOT = 1 << 6;
-        /// A teammate, in a run that has rivals.
+        /// A hero on the receiving player's team, in a run that has opposing teams.
         const ALLY = 1 << 7;
-        /// A hostile hero.
+        /// A hero of an opposing team. Not set during a truce.
         const RIVAL = 1 << 8;
     }
 }
@@ -60,7 +60,8 @@ impl StatusFlags {
 pub enum EnemyRank {
     /// An ordinary enemy.
     Common,
-    /// A stronger variant. The string names the art drawn under it; that art's `.badge` is drawn on it.
+    /// A stronger variant. The string names the art that is drawn under the enemy. That name plus `.badge` names the
+    /// art that is drawn on it.
     Elite(String),
     /// The level's boss.
     Boss {
@@ -78,7 +79,7 @@ pub enum Role {
     Enemy {
         /// The hitbox radius, in world units.
         radius: u16,
-        /// The enemy's rank.
+        /// Whether the enemy is common, elite or a boss.
         rank: EnemyRank,
     },
     /// A projectile, which flies in the direction that it faces and deals damage.
@@ -87,12 +88,12 @@ pub enum Role {
     Telegraph {
         /// The area that the attack covers.
         shape: Shape,
-        /// The time from the start of the thing's pose until the attack lands.
+        /// The ticks from the start of the thing's pose until the attack lands.
         ticks: u16,
     },
     /// An item on the ground.
     Loot(Rarity),
-    /// A pickup, which is collected by walking over it.
+    /// Something that a hero collects by walking over it.
     Pickup,
     /// A chest, which holds loot until it is opened.
     Chest,
@@ -127,7 +128,7 @@ pub enum Interaction {
     Screen {
         /// The screen's name, such as `stash`.
         name: String,
-        /// The keeper's greeting on that screen.
+        /// The greeting that the screen's shopkeeper or attendant says.
         greeting: String,
     },
     /// The client shows these lines of dialogue.
@@ -139,9 +140,9 @@ pub enum Interaction {
 pub struct Archetype {
     /// The sprite name. Empty for a thing that is already drawn as part of the map.
     pub art: String,
-    /// The display name.
+    /// The display name of things of this kind. It may be empty.
     pub name: String,
-    /// The role in gameplay.
+    /// What things of this kind are in gameplay, such as an enemy, loot or an exit.
     pub role: Role,
     /// The light that the thing emits.
     pub glow: Option<Glow>,
@@ -149,7 +150,8 @@ pub struct Archetype {
     pub sounds: Vec<(Pose, String)>,
     /// The art name of the visual effect that each pose spawns.
     pub effects: Vec<(Pose, String)>,
-    /// The verb on the use prompt, and the interaction. A thing in the pose `Open` has been used up.
+    /// The verb on the use prompt, and what using the thing does. `None` if it cannot be used. A thing in the pose
+    /// `Open` has been used up.
     pub interaction: Option<(String, Interaction)>,
 }
 
@@ -171,11 +173,11 @@ impl Archetype {
 /// An entity's state at one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Thing {
-    /// The thing's id.
+    /// The id that identifies the thing across snapshots.
     pub id: ThingId,
-    /// The thing's archetype.
+    /// The id of the thing's fixed data, such as its art and role.
     pub archetype: ArchetypeId,
-    /// The position. Snapshots round it down to a pixel.
+    /// The position, in world units. Snapshots round it down to a pixel.
     pub position: Point,
     /// The facing direction.
     pub angle: Angle,
@@ -193,7 +195,7 @@ impl Thing {
     /// The maximum [`Thing::health_lost`], which only a dead thing has.
     pub const MAX_HEALTH_LOST: u8 = 32;
 
-    /// Returns whether the thing is a living enemy or rival.
+    /// Returns whether the thing is a living monster or a living hero of an opposing team.
     pub fn is_hostile(&self, archetype: &Archetype) -> bool {
         (matches!(archetype.role, Role::Enemy { .. }) || self.flags.has(StatusFlags::RIVAL))
             && !matches!(self.pose, Pose::Die | Pose::Open)

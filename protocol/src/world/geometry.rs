@@ -19,7 +19,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// Creates a point.
+    /// Creates a point from coordinates in world units.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
@@ -34,7 +34,7 @@ impl Point {
         Self::new(self.x & -PIXEL, self.y & -PIXEL)
     }
 
-    /// Returns the distance to `other`, rounded down.
+    /// Returns the distance to `other` in world units, rounded down.
     pub fn distance(self, other: Self) -> i32 {
         self.distance_squared(other).isqrt() as i32
     }
@@ -88,9 +88,9 @@ impl Sub for Point {
 /// The coordinates of a map tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tile {
-    /// The column.
+    /// The column, counted eastwards from 0.
     pub x: i32,
-    /// The row.
+    /// The row, counted southwards from 0.
     pub y: i32,
 }
 
@@ -162,21 +162,21 @@ fn sine(angle: u8) -> i32 {
 pub enum Shape {
     /// A circle around the origin.
     Circle {
-        /// The circle's radius.
+        /// The circle's radius, in world units.
         radius: i32,
     },
     /// A sector of a circle.
     Cone {
-        /// The cone's range.
+        /// The cone's range from the origin, in world units.
         radius: i32,
         /// The half-angle, in the units of an [`Angle`].
         spread: u8,
     },
     /// A rectangle that extends forwards from the origin.
     Lane {
-        /// The lane's range.
+        /// How far the rectangle extends forwards, in world units.
         length: i32,
-        /// Half of the lane's width.
+        /// Half of the rectangle's width, in world units.
         radius: i32,
     },
 }

@@ -11,7 +11,7 @@ use crate::world::terrain::Terrain;
 
 /// Half the side of an actor's square collision box, in world units.
 const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
-/// The maximum sideways distance to a gap that an actor walking into a corner is steered into, in world units.
+/// When an actor walks into a corner, it is steered sideways into any gap within this distance, in world units.
 const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 /// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
@@ -20,7 +20,7 @@ const MAX_AIM_ANGLE: u8 = 64;
 /// When auto-aim compares targets, each [`Angle`] unit of turn counts as this many world units of distance.
 const AIM_TURN_COST: i32 = 3;
 
-/// A hero's action that lasts several ticks. A move can cancel any move that is declared after it.
+/// A hero's action that lasts several ticks. A move can interrupt any move that comes later in this enum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 pub enum Move {
     /// The class's movement skill.
@@ -77,7 +77,7 @@ pub struct MoveTuning {
 pub struct MoveConfig {
     /// The walking speed, in world units per tick.
     pub walk_speed: u8,
-    /// Each move's tuning, indexed by [`Move`].
+    /// Each move's duration, cooldown and speed, indexed by [`Move`].
     pub moves: [MoveTuning; 4],
     /// The basic attack's range, in world units.
     pub attack_reach: u16,
@@ -90,9 +90,9 @@ pub struct MoveConfig {
 pub struct MoveState {
     /// The position of the hero's feet.
     pub position: Point,
-    /// The direction of attacks.
+    /// The direction that the hero faces and attacks in.
     pub facing: Angle,
-    /// The direction of the current dash.
+    /// The direction of the current dash (a dodge or a movement skill).
     pub dash_direction: Angle,
     /// The move in progress, and its remaining ticks.
     pub active_move: Option<(Move, u8)>,

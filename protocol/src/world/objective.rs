@@ -20,7 +20,7 @@ pub enum WinCondition {
     Treasure,
 }
 
-/// The fixed rules of a dungeon contest.
+/// The fixed rules of a dungeon contest, which is an arena match played in a dungeon.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContestCard {
     /// How the contest is won.
@@ -38,7 +38,7 @@ pub struct ContestCard {
 /// A hero's current standing in a dungeon contest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContestStatus {
-    /// The team's place, and the number of teams remaining.
+    /// The team's rank, and the number of teams remaining.
     pub place: (u8, u8),
     /// The team's points, and the highest points of any other team.
     pub points: (u32, u32),

@@ -64,7 +64,8 @@ impl DijkstraMap {
         ORTHOGONALS.into_iter().any(|(dx, dy)| self.distance(tile.offset(dx, dy)).is_some())
     }
 
-    /// Returns the neighbour of `tile` that is nearest to a source. Diagonal steps never cut a corner.
+    /// Returns the neighbour of `tile` that is nearest to a source, or `None` if none is nearer than `tile`. Diagonal
+    /// steps never cut a corner.
     pub fn next_step(&self, tile: Tile) -> Option<Tile> {
         let steps = |dx, dy| self.distance(tile.offset(dx, dy));
         let diagonals = DIAGONALS.into_iter().filter(|&(dx, dy)| steps(dx, 0).is_some() && steps(0, dy).is_some());

@@ -17,7 +17,7 @@ pub enum Pose {
     Skill,
     Ability,
     Die,
-    /// A chest that has been opened, or a hero who is leaving through an exit.
+    /// The pose of a thing that has been used up, such as an opened chest, or of a hero who is leaving through an exit.
     Open,
 }
 

@@ -9,9 +9,9 @@ use crate::world::geometry::{Angle, Tile};
 /// The fixed data of a teammate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Teammate {
-    /// The id of the teammate's hero, which is among the things when it is in range.
+    /// The thing id of the teammate's hero. The client has that thing only while it is in range.
     pub thing: ThingId,
-    /// The display name.
+    /// The teammate's display name.
     pub name: String,
     /// Whether the teammate is a bot.
     pub is_bot: bool,
@@ -28,7 +28,7 @@ pub enum TeammateState {
     Downed,
     /// Dead. Holds the corpse's tile while the corpse still has loot.
     Dead(Option<Tile>),
-    /// Extracted or withdrawn.
+    /// Has left the run alive: extracted, or withdrawn after a disconnection.
     Out,
 }
 
@@ -42,7 +42,7 @@ impl TeammateState {
 /// The changing data of a teammate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TeammateStatus {
-    /// The teammate's state.
+    /// Whether the teammate is active, disconnected, downed, dead or out of the run.
     pub state: TeammateState,
     /// The fraction of health lost, as in [`crate::Thing::health_lost`].
     pub health_lost: u8,

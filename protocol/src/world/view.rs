@@ -19,7 +19,7 @@ pub const SIGHT_RANGE: i32 = 15 * TILE;
 /// An area that a hero has entered: the town, or one level of a dungeon.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Zone {
-    /// The display name.
+    /// The zone's display name.
     pub name: String,
     /// The dungeon level's index, from 0.
     pub depth: u8,
@@ -40,13 +40,13 @@ pub struct RunStatus {
     pub health: (u16, u16),
     /// The current and maximum number of potions.
     pub potions: (u8, u8),
-    /// The start and end of the potion cooldown.
+    /// The start and end ticks of the potion cooldown.
     pub potion_cooldown: (u32, u32),
-    /// Crux found.
+    /// The Crux (the main currency) found in this run.
     pub crux: u32,
-    /// Aether found.
+    /// The Aether (the currency for portals and the forge) found in this run.
     pub aether: u32,
-    /// Aether Cores found.
+    /// The Aether Cores found in this run.
     pub cores: u8,
     /// Whether this hero carries a vault's key.
     pub has_key: bool,
@@ -56,43 +56,43 @@ pub struct RunStatus {
     pub exits_open_tick: u32,
     /// The maximum distance from an exit at which a hero can extract, in world units.
     pub exit_radius: u16,
-    /// The tick on which the portal closes. `None` if it is hidden from players.
+    /// The tick on which the run's time limit ends. `None` if the ruleset hides the clock.
     pub deadline: Option<u32>,
-    /// The start and end of the extraction in progress.
+    /// The start and end ticks of the hero's extraction (leaving through an exit), while one is in progress.
     pub extracting: Option<(u32, u32)>,
     /// The exits that this hero has found on this level.
     pub exits: PooledVec<Tile>,
     /// The tick on which this hero was downed, and the tick on which it will die unless revived.
     pub downed: Option<(u32, u32)>,
-    /// The start and end of the revive that this hero is giving or receiving.
+    /// The start and end ticks of the revive that this hero is giving or receiving.
     pub reviving: Option<(u32, u32)>,
     /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
     pub spectating: Option<ThingId>,
     /// The team's pings on this level.
     pub pings: PooledVec<Ping>,
-    /// The hero's standing, in a contest.
+    /// The hero's place, points and goal, if the run is an arena contest.
     pub contest: Option<ContestStatus>,
 }
 
 /// The status of the player's own hero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
-    /// The id of the hero's thing.
+    /// The id of the player's own hero among the things (entities).
     pub me: ThingId,
     /// The hero's status in the run. `None` in town.
     pub run: Option<RunStatus>,
 }
 
-/// The presentation of a [`crate::Move`].
+/// How a [`crate::Move`] looks and sounds, and its range.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ActionCard {
-    /// The display name.
+    /// The move's display name.
     pub name: String,
     /// The art name of the HUD icon.
     pub icon: String,
-    /// The art name of the visual effect.
+    /// The art name of the move's visual effect.
     pub effect: String,
-    /// The sound's name.
+    /// The name of the move's sound.
     pub sound: String,
     /// The move's range from the hero, in world units.
     pub reach: u16,
@@ -101,9 +101,9 @@ pub struct ActionCard {
 /// A hero's gear and abilities. It changes rarely.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loadout {
-    /// The constants of the movement step.
+    /// The hero's speeds, move timings and reach, which the client needs for prediction.
     pub move_config: MoveConfig,
-    /// Each move's presentation, indexed by [`crate::Move`].
+    /// Each move's name, art, sound and range, indexed by [`crate::Move`].
     pub actions: [ActionCard; 4],
     /// The hero's stats, including worn gear.
     pub stats: Vec<StatLine>,
@@ -117,16 +117,16 @@ pub struct Loadout {
     pub rescued: u16,
     /// The other members of the team.
     pub team: Vec<Teammate>,
-    /// The contest's rules, if the run is one.
+    /// The contest's rules, if the run is an arena contest.
     pub contest: Option<ContestCard>,
 }
 
 /// An item in reach that the hero can loot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LootEntry {
-    /// The item.
+    /// The item, ready to display.
     pub item: ItemCard,
-    /// The dead teammate that the item would be returned to. If `None`, the looter keeps it.
+    /// The name of the dead teammate that the item would be returned to. If `None`, the looter keeps it.
     pub owner: Option<String>,
 }
 
@@ -144,11 +144,11 @@ pub struct View {
     pub terrain: Arc<Terrain>,
     /// The tiles that the hero has visited, from which a reconnecting client rebuilds the explored map.
     pub trail: Arc<Vec<Tile>>,
-    /// The archetypes, indexed by [`crate::ArchetypeId`]. The list only grows.
+    /// The fixed data of each kind of thing, indexed by [`crate::ArchetypeId`]. The list only grows.
     pub archetypes: Arc<Vec<Arc<Archetype>>>,
     /// The hero's movement state, at full precision.
     pub body: MoveState,
-    /// The hero's status.
+    /// The hero's thing id and, in a run, its health, loot and timers.
     pub status: Status,
     /// The hero's gear and abilities.
     pub loadout: Arc<Loadout>,

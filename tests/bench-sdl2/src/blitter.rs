@@ -18,7 +18,7 @@ const RGB_MASK: u32 = 0xffffff;
 
 pub struct Blitter {
     atlas: Rc<Atlas>,
-    /// The index in `sprites` for each frame and its horizontal and vertical flips.
+    /// The index in `sprites` for each combination of frame, horizontal flip and vertical flip.
     sprite_indices: HashMap<(FrameId, bool, bool), usize>,
     sprites: Vec<Surface<'static>>,
     blits: Vec<(usize, Rect)>,

@@ -8,7 +8,7 @@ mod wire;
 
 pub struct Target {
     pub name: &'static str,
-    /// Returns whether the bytes were accepted.
+    /// Runs the target on one input, and returns whether the input was accepted as valid.
     pub run: fn(&[u8]) -> bool,
     /// Returns valid inputs, which are the fuzzer's initial corpus.
     pub seeds: fn() -> Vec<Vec<u8>>,

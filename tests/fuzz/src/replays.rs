@@ -10,7 +10,8 @@ use game::sim::registry;
 static CONTENT: LazyLock<Arc<Content>> =
     LazyLock::new(|| Arc::new(Content::embedded().expect("the embedded content is valid")));
 
-/// The record types in a replay's ticks. The digest's and the controls' sizes include their type byte.
+/// The type byte of a controls record in a replay's ticks. The other record types follow, then the record sizes, which
+/// include the type byte.
 const CONTROLS: u8 = 1;
 const JSON_INPUT: u8 = 2;
 const DIGEST: u8 = 3;

@@ -20,8 +20,8 @@ const SNAPSHOT_GAP_KEY: &str = "snapshot_gap_p99_ms";
 /// The number of players, in a separate process, that measure snapshot gaps. The main load saturates its core and reads
 /// its snapshots late.
 const PROBE_PLAYERS: u32 = 8;
-/// The metrics that a soak test watches, each with the maximum ratio of its mean in the last quarter to that in the
-/// second.
+/// The metrics that a soak test watches, each with the maximum ratio of its mean in the test's last quarter to its mean
+/// in the second quarter.
 const MAX_GROWTH: [(&str, f64); 3] = [(MEMORY_METRIC, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
 
 /// A server's metrics at one instant.

@@ -14,9 +14,10 @@ use crate::shared_state::EventCounts;
 
 /// The text that must reach the players, the log and `/health` when the disk is full.
 const DISK_FULL_MESSAGE: &str = "the disk is full";
-/// The same for a locked database.
+/// The text that must reach the players, the log and `/health` when the database is locked.
 const DATABASE_LOCKED_MESSAGE: &str = "another program has locked the database";
-/// A safety limit: a file system with more free space than this is not a scratch disk, so filling stops here.
+/// The maximum size of the file that fills the disk. A file system with more free space is not a scratch disk, so the
+/// test fails instead of filling it.
 const MAX_DISK_BYTES: usize = 64 << 20;
 
 /// Fills the disk for `duration` during play. The data folder must be a small file system of its own.

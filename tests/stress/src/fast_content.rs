@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use game::content::Sources;
 
-/// Replaces every line of `file` that starts with `prefix`.
+/// A content edit: `replacement` replaces every line of `file` that starts with `prefix`.
 struct Edit {
     file: &'static str,
     prefix: &'static str,

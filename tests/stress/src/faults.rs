@@ -19,7 +19,8 @@ use crate::harness::{Harness, runtime};
 use crate::shared_state::{Event, EventCounts};
 
 const PAIRS: usize = 3;
-/// The maximum uptime of one server. A quarter of them run for a hundredth as long.
+/// The maximum time that a simulated server runs before it stops or crashes. One server in four gets a hundredth of its
+/// random uptime.
 const MAX_UPTIME_MS: u32 = 150_000;
 
 /// Simulates `length` of game time. An error names the seed, which reproduces it.

@@ -19,7 +19,8 @@ use crate::model::{Model, Resource};
 use crate::shared_state::{Event, EventCounts, SharedState};
 use crate::transport::Stream;
 
-/// Longer than any client needs to read its results from a server that has just started.
+/// The time limit for one round of the final audit. It is longer than any client needs to read its results from a
+/// server that has just started.
 const FINAL_AUDIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Harness {

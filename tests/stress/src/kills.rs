@@ -12,7 +12,8 @@ use crate::harness::Harness;
 use crate::process::ServerBinary;
 use crate::shared_state::{Event, EventCounts};
 
-/// The maximum uptime of most servers. One in eight runs 5 to 10 times as long as this, so that runs can finish.
+/// The maximum time that the server runs before it is killed, in most rounds. Every eighth round lasts 5 to 10 times
+/// this, so that dungeon runs can finish.
 const SHORT_UPTIME_MS: u32 = 3000;
 
 /// Kills the server with SIGKILL `rounds` times, running `check` after each. In every round the test clients are

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use blackthorn_stress::{EventCounts, ServerBinary, capacity, disk_faults, faults, flood, kills};
 use serde_json::Value;
 
-/// The targets below must be met with up to this many players, and during a flood.
+/// The largest number of players at which the performance targets below must be met. They also apply during a flood.
 const TARGET_PLAYERS: u32 = 1000;
 const MIN_ALIVE_SHARE: f64 = 0.85;
 const MIN_ON_TIME_TICKS_PERCENT: f64 = 99.0;

@@ -29,7 +29,8 @@ impl ServerBinary {
         Self::new(taskset.into_iter().chain(self.argv.clone()), &self.folder)
     }
 
-    /// Writes the fast content (see `fast_content`), and returns a copy that uses it.
+    /// Writes the test content (small maps, weak enemies and rich loot), and returns a copy of this command that uses
+    /// it.
     pub fn with_fast_content(&self) -> Result<Self> {
         crate::fast_content::write(&self.folder.join("fast-content"))?;
         Ok(Self::new(self.argv.iter().map(String::as_str).chain(["--content", "fast-content"]), &self.folder))
@@ -69,7 +70,7 @@ impl ServerBinary {
         Ok(ServerProcess { child, address, fingerprint, metrics_address, log })
     }
 
-    /// Starts `load` against a server.
+    /// Starts the `load` subcommand, which plays `players` bots against `server`.
     pub fn start_load(&self, server: &ServerProcess, players: u32, seconds: u64) -> Result<LoadProcess> {
         let mut command =
             self.command(&format!("load --server {} --players {players} --seconds {seconds}", server.address));

@@ -81,7 +81,7 @@ impl CellSet {
         (0..Cell::SIDE).contains(&x) && self.0.get(y as usize).is_some_and(|row| row >> x & 1 == 1)
     }
 
-    /// Inserts or removes the cell.
+    /// Inserts the cell if `is_in`, and otherwise removes it. A cell off the grid is ignored.
     pub fn set(&mut self, Cell(x, y): Cell, is_in: bool) {
         if let Some(row) = self.0.get_mut(y as usize).filter(|_| (0..Cell::SIDE).contains(&x)) {
             *row = *row & !(1 << x) | u32::from(is_in) << x;
@@ -152,27 +152,28 @@ pub struct Runner {
     pub facing: Direction,
     /// The number of inputs until the runner can step again.
     pub step_cooldown: u8,
-    /// Whether the runner holds a Cleanser.
+    /// Whether the runner holds an unused Cleanser, the power-up that clears sticky candy.
     pub has_cleanser: bool,
-    /// The steps remaining on an active Cleanser.
+    /// The remaining steps on which an activated Cleanser lets the runner walk through sticky candy and clear it.
     pub cleanser_steps_left: u8,
     /// Whether the runner is stuck in candy.
     pub is_trapped: bool,
-    /// Whether the runner is stunned by a smack or a clash.
+    /// Whether the runner is stunned by another player's smack (a melee shove), or by smacking each other at once.
     pub is_stunned: bool,
 }
 
-/// The constants of the movement step.
+/// The constants that `Runner::step` needs, which the server sends for prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandyTuning {
-    /// The duration of one step.
+    /// The duration of a step from one cell to the next, in ticks.
     pub step_ticks: u8,
-    /// The number of steps that a Cleanser lasts.
+    /// The number of steps for which a Cleanser clears sticky candy.
     pub cleanser_steps: u8,
 }
 
 impl Runner {
-    /// Applies one input: [`Controls::DODGE`] uses the Cleanser, and a direction steps. Returns whether a step started.
+    /// Applies one input: [`Controls::DODGE`] activates a held Cleanser, and a direction steps. Removes the cells that
+    /// it clears from `sticky`. Returns whether a step started.
     pub fn step(&mut self, controls: Controls, tuning: CandyTuning, sticky: &mut CellSet, occupied: &CellSet) -> bool {
         self.step_cooldown = self.step_cooldown.saturating_sub(1);
         if controls.has(Controls::DODGE) && self.has_cleanser && !self.is_stunned {

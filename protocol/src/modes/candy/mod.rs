@@ -12,7 +12,7 @@ use crate::net::pooled_vec::PooledVec;
 /// The fixed data of a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandyCard {
-    /// Each player's name and art.
+    /// Each player's name and the art name of their appearance.
     pub players: Vec<(String, String)>,
     /// The receiving player's index in `players`.
     pub me: u8,
@@ -20,11 +20,11 @@ pub struct CandyCard {
     pub span: (u32, u32),
     /// The names of the match's phases, which are of equal length.
     pub phases: Vec<String>,
-    /// The constants of the movement step.
+    /// The constants that the client needs to predict its own movement.
     pub tuning: CandyTuning,
-    /// The time that the smack bar takes to fill.
+    /// The cooldown of a smack (a melee shove), in ticks.
     pub smack_recharge_ticks: u32,
-    /// The time from a shot's telegraph to its landing.
+    /// The ticks from the appearance of a shot's warning marker to its landing.
     pub flight_ticks: u32,
     /// The music track's name.
     pub music: String,
@@ -37,15 +37,15 @@ pub struct CandyPlayerState {
     pub runner: Runner,
     /// The player's points.
     pub score: u32,
-    /// The player's ranking, from 1. There are no ties.
+    /// The player's rank by score, from 1. There are no ties.
     pub place: u8,
-    /// Whether the player's smack is charged, and will hit anyone who becomes adjacent.
+    /// Whether the player's smack (a melee shove) is charged, and will hit anyone who becomes adjacent.
     pub is_charged: bool,
     /// Whether the player has left the match, and is no longer on the grid.
     pub is_out: bool,
 }
 
-/// A cannon shot in flight.
+/// A cannon shot in flight, which covers an area in sticky candy when it lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shot {
     /// The top-left cell of the area that it will cover.
@@ -70,7 +70,7 @@ pub struct CandyPrivateState {
     pub pattern: [u8; 9],
     /// A bit mask of the pattern's slots that are filled.
     pub filled: u16,
-    /// The tick on which the smack bar is full.
+    /// The tick from which the player can smack (shove another player) again.
     pub smack_ready_tick: u32,
     /// The tick on which a trapped player is released.
     pub trapped_until: u32,
@@ -90,7 +90,7 @@ pub struct CandyState {
     pub tick: u32,
     /// The players' states, in the order of [`CandyCard::players`].
     pub players: PooledVec<CandyPlayerState>,
-    /// The shots that are telegraphed.
+    /// The shots in flight, whose landing areas are marked.
     pub shots: PooledVec<Shot>,
     /// The receiving player's private state.
     pub private: CandyPrivateState,
@@ -103,7 +103,7 @@ pub struct CandyView {
     pub card: Arc<CandyCard>,
     /// The cells that are covered in sticky candy.
     pub sticky: CellSet,
-    /// The collectable tiles, each with its colour, from 0 to 3.
+    /// The sweets that players can collect, each with its colour, from 0 to 3.
     pub sweets: PooledVec<(Cell, u8)>,
     /// The state that changes every tick.
     pub state: CandyState,
@@ -156,14 +156,14 @@ impl CandySnapshot {
 /// An event in a match, for the client to animate. Each `u8` is a player's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CandyEvent {
-    /// A player collected a tile.
+    /// A player collected a sweet.
     Collected(u8),
-    /// A player finished a pattern, for this many points.
+    /// A player completed their pattern of sweets, for this many points.
     Finished(u8, u16),
-    /// A shot landed.
+    /// A cannon shot landed, and covered its area in sticky candy.
     Landed(Shot),
-    /// The first player smacked the second, who was on this cell.
+    /// The first player smacked (shoved) the second, who was on this cell.
     Smacked(u8, u8, Cell),
-    /// Two players smacked each other at the same time.
+    /// Two players smacked each other at about the same time, which stuns both.
     Clashed(u8, u8),
 }

@@ -16,16 +16,16 @@ pub enum Act {
     Attack(u8),
     /// Reduces incoming damage briefly. The player cannot attack meanwhile.
     Defend,
-    /// Heals this player's most injured animal, using the best-fitting orb.
+    /// Heals the most injured animal of the player with this index, using the healing orb that best fits the damage.
     Heal(u8),
-    /// Uses a supply.
+    /// Uses a supply, which is a consumable from the Tower's shop.
     Use {
-        /// The supply's index.
+        /// The supply's index in `BattleCard::supplies`.
         supply: u8,
-        /// The player whose animal a staff revives. Other supplies affect their user.
+        /// For a staff (which revives an animal), the index of the animal's owner. Other supplies affect their user.
         player: u8,
     },
-    /// Makes this animal the lead, whose weapon applies.
+    /// Makes this animal the lead, whose critical hit and life drain stats apply to the player's attacks.
     Lead(u8),
 }
 
@@ -55,9 +55,9 @@ pub enum Cooldown {
 /// The fixed description of an animal or an enemy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Combatant {
-    /// The display name.
+    /// The animal's or enemy's display name.
     pub name: String,
-    /// The sprite name.
+    /// The name of the animal's or enemy's sprite.
     pub art: String,
     /// The maximum health.
     pub max_health: u32,
@@ -66,7 +66,7 @@ pub struct Combatant {
 /// A boss mechanic, as an icon and a one-line hint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MechanicCard {
-    /// The icon's art name.
+    /// The art name of the mechanic's icon.
     pub icon: String,
     /// The text that tells the player how to counter the mechanic.
     pub hint: String,
@@ -83,7 +83,7 @@ pub struct BattleCard {
     pub players: Vec<(String, Vec<Combatant>)>,
     /// The receiving player's index in `players`.
     pub me: u8,
-    /// The enemies. A boss with copies is listed once for each copy.
+    /// The enemies. A boss that creates illusory copies is listed once for each copy.
     pub enemies: Vec<Combatant>,
     /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
     pub mechanics: Vec<MechanicCard>,
@@ -94,7 +94,8 @@ pub struct BattleCard {
 /// The stage that a battle is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BattleStage {
-    /// A pause before the fight, or before a boss's next mechanic. Only supplies and healing have an effect.
+    /// A pause before the fight, before a boss's next mechanic, or while the result is saved. Players cannot attack or
+    /// defend, but can change their lead animal.
     Intermission,
     /// The fight is in progress.
     Fighting,
@@ -109,15 +110,15 @@ pub enum BattleStage {
 pub struct BattlePlayerState {
     /// The current health of each animal.
     pub health: PooledVec<u32>,
-    /// The index of the lead animal, whose weapon applies.
+    /// The index of the lead animal, whose critical hit and life drain stats apply to the player's attacks.
     pub lead: u8,
     /// The tick until which the player is defending.
     pub guard_until: u32,
-    /// The tick until which the player has a barrier.
+    /// The tick until which a barrier halves the damage that the player takes.
     pub barrier_until: u32,
-    /// The tick until which the player has Speed.
+    /// The tick until which a Speed supply shortens the player's cooldowns.
     pub speed_until: u32,
-    /// The counter potions that are active for the rest of the fight.
+    /// The potions that protect the player from boss mechanics for the rest of the fight.
     pub counters: PooledVec<CounterPotion>,
     /// Whether the player is disconnected.
     pub is_away: bool,
@@ -141,7 +142,7 @@ pub struct BattleEnemyState {
     pub health: Option<u32>,
     /// The attack that the enemy is winding up.
     pub attack: Option<IncomingAttack>,
-    /// Whether the enemy casts a shadow. A boss's copies do not.
+    /// Whether the enemy casts a shadow. A boss's illusory copies do not, which gives them away.
     pub has_shadow: bool,
 }
 
@@ -150,7 +151,7 @@ pub struct BattleEnemyState {
 pub enum SafeWindow {
     /// Acting is safe.
     Open,
-    /// Acting is safe for a moment longer. The boss already shows its tell.
+    /// Acting is safe for a moment longer. The boss already shows its warning.
     Closing,
     /// Acting is not safe.
     Shut,
@@ -159,13 +160,13 @@ pub enum SafeWindow {
 /// The visible state (the tell) of a boss's mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tell {
-    /// At the end of this countdown, any player without Deep Focus dies.
+    /// At the end of this countdown (its start and end ticks), any player without a Deep Focus potion in effect dies.
     Gaze((u32, u32)),
-    /// Any player who attacks without Stealth dies.
+    /// Any player who attacks without a Stealth potion in effect dies.
     Hearing,
-    /// This player takes repeated heavy damage.
+    /// The player with this index takes repeated heavy damage.
     Mark(u8),
-    /// Any player who acts without Mind Sight dies.
+    /// Any player who acts without a Mind Sight potion in effect dies. Drinking a potion is safe.
     Shame {
         /// Whether a player has recently triggered the mechanic.
         is_enraged: bool,
@@ -177,22 +178,24 @@ pub enum Tell {
         /// Attacking before this tick lengthens the cooldowns further.
         penalty_until: u32,
     },
-    /// Attacks are reflected while the window is shut. The pair is the countdown until it next opens or shuts.
+    /// Attacks are reflected while the window is shut. The pair is the start and end ticks of the countdown until it
+    /// next opens or shuts.
     Mirror(SafeWindow, (u32, u32)),
-    /// Only one of the enemies is real.
+    /// The boss is hiding among illusory copies of itself.
     Illusion {
         /// Whether the copies are being shuffled. Nothing can be hit meanwhile.
         is_shuffling: bool,
     },
-    /// Attacks and heals go to the wrong side while the window is shut. The pair is as for `Mirror`.
+    /// While the window is shut, attacks hit the squad and heals go to the boss. The pair is the start and end ticks of
+    /// the countdown until it next opens or shuts.
     Strings(SafeWindow, (u32, u32)),
-    /// The boss heals at the end of `span`, unless burst damage breaks it first.
+    /// The boss heals at the end of `span`, unless burst damage interrupts (breaks) it first.
     Regrowth {
-        /// Whether the boss is broken. If so, it stays broken until the end of `span`.
+        /// Whether burst damage has interrupted the heal. If so, the boss stays in that state until the end of `span`.
         is_broken: bool,
-        /// The start and end ticks of the countdown to the heal, or of the break.
+        /// The start and end ticks of the countdown to the heal or, if `is_broken`, of the interruption.
         span: (u32, u32),
-        /// The damage dealt so far, as a percentage of the amount that breaks the boss.
+        /// The damage dealt so far, as a percentage of the amount that interrupts the heal.
         break_percent: u8,
     },
 }
@@ -202,7 +205,7 @@ pub enum Tell {
 pub struct BattleState {
     /// Ticks since the battle began.
     pub tick: u32,
-    /// The current stage.
+    /// Whether the battle is paused, in progress, won or lost.
     pub stage: BattleStage,
     /// The players' states, in the order of [`BattleCard::players`].
     pub players: PooledVec<BattlePlayerState>,
@@ -234,7 +237,7 @@ pub enum Impact {
     Normal,
     /// A hit for double damage or more.
     Critical,
-    /// A hit reduced by a guard or a barrier.
+    /// A hit reduced by Defend or by a barrier.
     Guarded,
     /// The penalty for ignoring a boss mechanic.
     Penalty,
@@ -243,7 +246,8 @@ pub enum Impact {
 /// An event in a battle, for the client to animate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BattleEvent {
-    /// This player performed an action. A client shows its own player's actions earlier, when the button is pressed.
+    /// The player with this index performed an action. A client shows its own player's actions earlier, when the button
+    /// is pressed.
     Acted(u8, Act),
     /// The target lost this much health.
     Hurt(Target, u32, Impact),

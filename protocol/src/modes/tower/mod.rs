@@ -22,7 +22,7 @@ pub enum CounterPotion {
     MindSight,
 }
 
-/// The effect of a supply.
+/// The effect of a supply, which is a consumable for Tower battles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SupplyKind {
     /// Heals an animal. Used through [`crate::Act::Heal`].
@@ -42,15 +42,15 @@ pub enum SupplyKind {
 pub struct SupplyCard {
     /// The supply's id, for [`TowerOrder::Buy`].
     pub id: String,
-    /// The display name.
+    /// The supply's display name.
     pub name: String,
-    /// The icon's art name.
+    /// The art name of the supply's icon.
     pub icon: String,
-    /// A description of the effect.
+    /// A description of the supply's effect.
     pub blurb: String,
-    /// The kind of effect.
+    /// What using the supply does.
     pub kind: SupplyKind,
-    /// The price, in tokens.
+    /// The price, in Tower Tokens.
     pub price: u32,
 }
 
@@ -59,26 +59,26 @@ pub struct SupplyCard {
 pub struct CrateCard {
     /// The crate's id, for [`TowerOrder::Open`].
     pub id: String,
-    /// The display name.
+    /// The crate's display name.
     pub name: String,
-    /// The sprite name.
+    /// The name of the crate's sprite.
     pub art: String,
-    /// The number that the character owns.
+    /// The number of these crates that the character owns.
     pub owned: u32,
-    /// The chance of each rarity, in percent.
+    /// The chance of each rarity, in percent, commonest rarity first.
     pub odds: [u8; 5],
-    /// The chance that the crate holds an animal. Otherwise it holds gear.
+    /// The percentage chance that the crate holds an animal. Otherwise it holds gear.
     pub animal_percent: u8,
-    /// The chance that an epic or legendary animal, or legendary gear, is of a kind found nowhere else.
+    /// The percentage chance that an epic or legendary animal, or legendary gear, is of a kind found only in crates.
     pub exclusive_percent: u8,
 }
 
-/// A member of a squad.
+/// A member of a squad, the group of players who share a Tower run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SquadMemberCard {
     /// The character's name.
     pub name: String,
-    /// Whether the member is in the Tower. If not, they have stepped out on a safe floor.
+    /// Whether the member is in the Tower. If not, they have returned to town from a safe floor (a checkpoint).
     pub is_inside: bool,
     /// Whether the member has marked themselves ready.
     pub is_ready: bool,
@@ -95,7 +95,7 @@ pub struct TowerRunCard {
     pub is_solo: bool,
     /// The last floor cleared, or the safe floor that the squad rests on.
     pub floor: u8,
-    /// The floor that the squad returns to after a wipe.
+    /// The safe floor that the squad returns to after a wipe (the defeat of all its animals).
     pub checkpoint: u8,
     /// The tokens that the run has paid each member. A wipe rolls this total back, but the members keep the tokens.
     pub tokens: u64,
@@ -105,14 +105,15 @@ pub struct TowerRunCard {
     pub leader: u8,
 }
 
-/// A squad's situation on a landing, which decides what it can do next.
+/// A squad's situation while it is in the Tower but not in a battle, which decides what it can do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LandingKind {
-    /// The squad is on a safe floor: teams can change, and members can step out.
+    /// The squad is on a safe floor (a checkpoint): members can change their animals, or return to town.
     Rest,
-    /// The squad is between two fights.
+    /// The squad has cleared a floor that is not a checkpoint. Damage carries over, and members cannot change their
+    /// animals or return to town.
     BetweenFights,
-    /// A boss has wiped the squad, which may try once more.
+    /// A boss has defeated the squad, which may try once more.
     Retry,
     /// The squad has cleared the top floor.
     Summit,
@@ -125,22 +126,22 @@ pub struct BattleSummary {
     pub heading: String,
     /// Whether the battle was won.
     pub is_won: bool,
-    /// The tokens won.
+    /// The Tower Tokens won.
     pub tokens: u32,
     /// The sprite name of each crate won.
     pub crates: Vec<String>,
-    /// A rare drop.
+    /// The rare drop that the player won, if any.
     pub prize: Option<Prize>,
 }
 
 /// The state of a player who is in the Tower, between fights.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
-    /// The current run.
+    /// The run that the player is in: its floor and members.
     pub run: TowerRunCard,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
-    /// The squad's situation.
+    /// Whether the squad is on a safe floor, between fights, offered a retry or at the top.
     pub kind: LandingKind,
     /// A hint about the boss, given on the floor before it.
     pub hint: Option<String>,
@@ -148,7 +149,7 @@ pub struct Landing {
     pub advice: String,
     /// The ids of the supplies that the advice recommends.
     pub advised_supplies: Vec<String>,
-    /// The time until every member's wipe cooldown has ended, from when this was sent.
+    /// The seconds, from when this was sent, until every member has finished the wait that follows a defeat.
     pub wipe_cooldown_secs: u32,
     /// The result of the last battle.
     pub last_battle: Option<BattleSummary>,
@@ -163,7 +164,7 @@ pub struct TowerRecord {
     pub cycles: u32,
     /// The number of defeats by a boss.
     pub boss_wipes: u32,
-    /// The rank, from "F" to "SS".
+    /// The character's Tower rank, from "F" to "SS".
     pub rank: String,
     /// The art name of the rank's badge.
     pub badge: String,
@@ -176,9 +177,9 @@ pub struct TowerCard {
     pub tokens: u64,
     /// The exchange rate: a price in Crux, and the tokens that it buys.
     pub exchange: (u32, u32),
-    /// The animals owned, with the team first.
+    /// The animals owned, starting with those in the battle team.
     pub animals: Vec<AnimalCard>,
-    /// The stable's capacity. No crate can be opened while the stable is full.
+    /// The maximum number of animals owned. No crate can be opened at this limit.
     pub stable_size: u8,
     /// The shop's supplies, each with the number that the character owns.
     pub supplies: Vec<(SupplyCard, u16)>,
@@ -192,7 +193,7 @@ pub struct TowerCard {
     pub runs: Vec<TowerRunCard>,
     /// The pending squad invitations: the inviter's name, and the run's join code.
     pub invitations: Vec<(String, String)>,
-    /// The current landing, while the character is in the Tower.
+    /// The player's situation between fights. `None` outside the Tower.
     pub landing: Option<Landing>,
 }
 
@@ -203,7 +204,8 @@ pub struct LeaderboardRow {
     pub names: Vec<String>,
     /// A run's current floor, or the highest floor that a character has cleared.
     pub floor: u8,
-    /// For a character: its `cycles` and `badge` from `TowerRecord`.
+    /// For a character: the number of times that it has cleared the top floor, and its rank badge's art name. `None`
+    /// for a run.
     pub record: Option<(u32, String)>,
 }
 
@@ -233,32 +235,32 @@ pub enum TowerOrder {
         /// `true` for the solo run, `false` for the squad's.
         solo: bool,
     },
-    /// On a safe floor or at the summit: returns to the town. The run can be resumed.
+    /// On a safe floor (a checkpoint) or after the top floor: returns to the town. The run can be resumed.
     StepOut,
     /// Leader only: invites the named player.
     Invite(String),
     /// Leader only: removes the named member.
     Kick(String),
-    /// Sets the member's ready flag.
+    /// Marks the sender as ready (`true`) or not ready for the next fight.
     Ready(bool),
     /// Leader only: starts the next fight, or the retry.
     Advance,
     /// Leader only: takes the squad back to its checkpoint, which declines any retry.
     Retreat,
-    /// Buys one [`SupplyCard`].
+    /// Buys one [`SupplyCard`] by id, with Tower Tokens.
     Buy(String),
-    /// Buys tokens at the rate in [`TowerCard::exchange`].
+    /// Buys Tower Tokens with Crux, at the rate in [`TowerCard::exchange`].
     Exchange,
-    /// Opens a crate. Its contents become the first of [`TowerCard::prizes`].
+    /// Opens one owned crate of the kind with this id. Its contents become the first of [`TowerCard::prizes`].
     Open(String),
     /// Puts an animal in this team slot, or removes it from the team. This, `SetWeapon`, `Train` and `Release` are
     /// allowed only in town and on safe floors.
     SetTeamSlot(AnimalId, Option<u8>),
     /// Equips an animal with a weapon from the stash, or unequips its weapon.
     SetWeapon(AnimalId, Option<ItemId>),
-    /// Buys an animal its next level.
+    /// Raises an animal by one level, for Tower Tokens.
     Train(AnimalId),
-    /// Releases an animal permanently. Its weapon goes to the stash.
+    /// Gives up an animal permanently, in return for Tower Tokens. Its weapon goes to the stash.
     Release(AnimalId),
 }
 

@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 #[error("a malformed message arrived ({0})")]
 pub struct Malformed(pub(crate) String);
 
-/// An extension that a later release may append to any message: a tag, then length-prefixed bytes. None is defined yet.
+/// Optional data that a later release may append to any message: a tag, then length-prefixed bytes. No tag is defined
+/// yet.
 type Extension<'a> = (u16, &'a [u8]);
 
 pub(crate) fn encode(message: &impl Serialize, into: &mut Vec<u8>) {

@@ -25,10 +25,10 @@ pub enum LinkError {
     /// A message did not parse.
     #[error(transparent)]
     Malformed(#[from] Malformed),
-    /// A message is over the limit for its direction.
+    /// A message or frame of this many bytes is over the limit for its direction.
     #[error("a message of {0} bytes is too long")]
     TooLong(usize),
-    /// A message was sent before the handshake ended.
+    /// The link is not open: its handshake has not finished, or it has failed.
     #[error("the connection is not open")]
     NotOpen,
     /// The server rejected the connection, for this reason.

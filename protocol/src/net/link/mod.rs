@@ -28,7 +28,8 @@ const TAG_BYTES: usize = 16;
 const MAX_CLIENT_FRAME_BYTES: usize = 2048;
 /// The plaintext size of a full frame. A full frame means that the message continues in the next one.
 const FULL_FRAME_BYTES: usize = u16::MAX as usize - TAG_BYTES;
-/// The maximum size of a server's message. The limits on content keep every message well under it.
+/// The maximum size of a server's message. Content validation limits the game's tables, so real messages stay well
+/// under it.
 const MAX_SERVER_MESSAGE_BYTES: usize = 8 << 20;
 /// The capacity that a server's buffers shrink to once everything is sent.
 const IDLE_BUFFER_BYTES: usize = 512;
@@ -39,7 +40,7 @@ pub enum LinkEvent<M> {
     /// The peer has proved that it holds this key. A server's link is now open. A client has not yet revealed its own
     /// key, and its link opens on [`ClientLink::trust`].
     Authenticated(PublicKey),
-    /// A decoded message.
+    /// A message from the peer, decrypted and decoded.
     Message(M),
 }
 

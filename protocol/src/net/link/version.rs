@@ -29,7 +29,7 @@ impl Versions {
         Self { oldest: word(4), newest: word(6) }
     }
 
-    /// Returns the newest version that both ranges hold.
+    /// Returns the newest version that is in both ranges, or `None` if they do not overlap.
     pub(super) fn negotiate(self, other: Self) -> Option<u16> {
         Some(self.newest.min(other.newest)).filter(|&version| version >= self.oldest.max(other.oldest))
     }

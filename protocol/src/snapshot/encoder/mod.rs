@@ -17,10 +17,10 @@ use crate::world::entity::ArchetypeId;
 use crate::world::team::TeammateStatus;
 use crate::world::view::{Loadout, LootEntry, Status, View, Zone};
 
-/// The average size of a snapshot before framing. Things get what the other data leaves, nearest first. Things that do
-/// not fit are deferred to a later snapshot.
+/// The target for a snapshot's average size, before framing. Things (entities) get the bytes that the other data
+/// leaves, nearest first. Those that do not fit are deferred to a later snapshot.
 const SNAPSHOT_BUDGET_BYTES: i32 = 165;
-/// The minimum budget for things, so that combat stays current while a loadout or a new room is sent.
+/// The minimum budget for things (entities), so that combat stays current while a loadout or a new room is sent.
 const MIN_THING_BUDGET_BYTES: i32 = 48;
 /// The maximum unused budget carried to the next snapshot.
 const MAX_SURPLUS_BYTES: i32 = 30;

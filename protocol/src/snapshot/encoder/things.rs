@@ -1,4 +1,5 @@
-//! The things of a snapshot: updates, removals and additions, sent in order of priority until the budget is spent.
+//! Encodes a snapshot's things (entities): updates, removals and additions, in order of priority until the size budget
+//! is spent.
 
 use std::collections::BTreeMap;
 
@@ -7,15 +8,15 @@ use crate::snapshot::format::{Header, quantised, thing_bits, write_thing};
 use crate::world::entity::{ArchetypeId, Role, Thing, ThingId};
 use crate::world::view::{SIGHT_RANGE, View};
 
-/// A threat that is new to the client is prioritised as if it had waited this many snapshots. A telegraph may last only
-/// six.
+/// A threat (telegraph, projectile, enemy or hero) that is new to the client is prioritised as if it had waited this
+/// many snapshots. A telegraph may last only six snapshots.
 const NEW_THREAT_PRIORITY: i32 = 14;
-/// The cost of a thing that the client keeps unchanged: its presence bit, and an empty row.
+/// The encoded size of a thing that the client keeps unchanged: one bit to keep it, and one for an empty delta.
 const UNCHANGED_THING_BITS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct ThingEncoder {
-    /// The client's things, in order of id.
+    /// The client's copy of each thing that it has been sent, in order of id.
     sent: Vec<SentThing>,
     /// The things in view that the client lacks, each with the number of snapshots that have deferred it.
     unsent: BTreeMap<ThingId, u8>,
@@ -40,7 +41,7 @@ struct ThingUpdate {
 }
 
 impl ThingEncoder {
-    /// Returns the size of a snapshot's things if every update is deferred.
+    /// Returns the bits that the client's things take in a snapshot even if every update is deferred.
     pub fn overhead_bits(&self) -> usize {
         UNCHANGED_THING_BITS * self.sent.len()
     }
@@ -91,7 +92,7 @@ impl ThingEncoder {
         updates
     }
 
-    /// Writes, for each of the client's things, whether it stays, and if so its delta.
+    /// Writes, for each thing that the client has, whether to keep it, and if so its delta.
     fn write_known_things(&self, updates: &[ThingUpdate], bits: &mut BitWriter) {
         let mut staying = updates.iter().filter(|update| update.before.is_some()).peekable();
         for SentThing { thing: before, .. } in &self.sent {

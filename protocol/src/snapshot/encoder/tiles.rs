@@ -1,4 +1,4 @@
-//! The tiles of a snapshot: each is sent when it comes into range, and again when it changes in view.
+//! Encodes a snapshot's tiles: each is sent when it comes into range, and again when it changes in view.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::world::view::{SIGHT_RANGE, View};
 pub(super) struct TileEncoder {
     /// The client's copy of the map.
     sent: Terrain,
-    /// No tiles need sending until the map or the hero's tile differs from this.
+    /// The map and the hero's tile at the last scan. No tiles need sending until one of them changes.
     last_scan: Option<Scan>,
 }
 

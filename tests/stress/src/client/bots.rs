@@ -1,4 +1,5 @@
-//! A test client's play inside a world: the game's own bots press the buttons, plus occasional random commands.
+//! How a test client plays a world or a battle: the game's own bots choose its input, and it adds occasional random
+//! commands.
 
 use game::content::Difficulty;
 use game::core::rng::{Rng, Seed};

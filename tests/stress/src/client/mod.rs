@@ -36,12 +36,12 @@ pub(crate) enum Phase {
 
 const MAX_RECENT_EVENTS: usize = 10;
 const MAX_GRANTED_REQUESTS: usize = 16;
-/// The mean time between a client's decisions outside a world.
+/// The mean number of ticks between a client's decisions, such as making a request or dismissing a result.
 const TICKS_PER_DECISION: u32 = 6;
 const MAX_RECONNECT_DELAY_MS: u32 = 700;
-/// An injected outage may outlast the time for which a run waits for a disconnected player.
+/// The maximum length of an injected outage. It may outlast the time for which a run waits for a disconnected player.
 const MAX_OUTAGE_MS: u32 = 20_000;
-/// An injected stall may outlast the server's silence timeout.
+/// The maximum length of an injected stall. It may outlast the server's silence timeout.
 const MAX_STALL_MS: u32 = 13_000;
 /// Part of the server's error when a store job fails. An earlier attempt at the request may still have succeeded.
 const NOT_SAVED: &str = "could not be saved";
@@ -57,7 +57,7 @@ pub(crate) struct TestClient {
     pending_request: Option<PendingRequest>,
     /// The most recently granted requests, kept to be sent again as duplicates.
     granted: VecDeque<(RequestId, Request)>,
-    /// The latest result, kept until its dismissal is confirmed.
+    /// The latest run's result, kept until the server confirms its dismissal.
     result: Option<LatestResult>,
     /// The most recent events, which are printed with a failure.
     recent_events: VecDeque<String>,
@@ -67,7 +67,8 @@ pub(crate) struct TestClient {
 struct PendingRequest {
     id: RequestId,
     request: Request,
-    /// `None` for the request that creates the character, which the model does not follow.
+    /// The request's expected effect on the model. `None` for the request that creates the character, which the model
+    /// does not track.
     effect: Option<ExpectedEffect>,
 }
 
@@ -89,7 +90,7 @@ struct ConnectionState {
     has_result: bool,
     /// Whether the pending request must be sent again.
     needs_retry: bool,
-    /// Whether a request or a dismissal has been sent since the last roll for a fault.
+    /// Whether a request or a dismissal has been sent since `roll_for_fault` last ran.
     has_just_requested: bool,
 }
 
@@ -171,7 +172,7 @@ impl TestClient {
         }
     }
 
-    /// Occasionally cuts the connection, stalls, or repeats a granted request.
+    /// In `Phase::FaultInjection`, occasionally cuts the connection, stalls, or repeats a granted request.
     async fn roll_for_fault(&mut self, stream: &mut impl Stream, phase: Phase) -> Flow {
         // Faults are most harmful just after a request, so they are injected more often then.
         let has_just_requested = std::mem::take(&mut self.connection.has_just_requested);
@@ -359,7 +360,8 @@ impl TestClient {
         self.client.send(&ClientMessage::Command(command));
     }
 
-    /// Audits the client's holdings and starts its next action; while queued, it may only leave the queue.
+    /// Audits the client's holdings and starts its next action. While it has paid for a run, it skips the audit and may
+    /// only leave the queue.
     fn audit_and_act(&mut self, state: &ShownState, phase: Phase) -> Result<Flow> {
         if self.shared.borrow_mut().model.pending_run(self.index).is_some() {
             let is_queued = self.connection.social.queue.as_ref().is_some_and(|queue| queue.joined);

@@ -87,8 +87,8 @@ impl Policy<'_> {
         }
     }
 
-    /// Chooses an action between Tower battles. A ready member does nothing but unready, since a battle could start
-    /// between a request and its answer.
+    /// Chooses an action between Tower battles. A member who is marked ready may only clear that mark, since a battle
+    /// could start between a request and its answer.
     fn choose_landing_action(&mut self, Landing { run, kind, .. }: &Landing) -> Option<Action> {
         let index = run.members.iter().position(|member| member.name == self.state.profile.character.name)?;
         let is_leader = index == usize::from(run.leader);

@@ -8,7 +8,8 @@ use protocol::{Currency, ItemCard, ItemId, RunId, RunOutcome, RunReport};
 
 use super::holdings::{Change, Holdings, Resource, ShownState};
 
-/// The maximum number of found items in one rescue: a full bag plus a full set of worn gear.
+/// The maximum number of items found in a run that a teammate can recover from one corpse: a full bag plus a full set
+/// of worn gear.
 const MAX_RESCUED_FINDS: usize = 16;
 
 /// A run whose portal fee has been paid and whose result has not yet arrived.
@@ -50,7 +51,8 @@ pub struct Account {
     pub expected: Option<Holdings>,
     tolerance: Tolerance,
     pub pending_run: Option<PendingRun>,
-    /// Gear on a corpse, which a teammate may rescue at any time. Up to `rescuable_finds` found items may come with it.
+    /// The gear on this character's corpse, which a teammate may return at any time. Up to `rescuable_finds` items
+    /// found in that run may come with it.
     pub rescuable: BTreeSet<ItemId>,
     rescuable_finds: usize,
     /// Where the character was last seen in the Tower.
@@ -86,7 +88,8 @@ impl Account {
         self.apply(&Change { counts, ..Change::default() });
     }
 
-    /// Applies a result and returns the pending run that it ends, or `None` for an arena match.
+    /// Applies a run's result to the expected holdings, and fails if it is implausible. Returns the pending run that it
+    /// ends, or `None` for an arena match.
     pub fn apply_report(&mut self, report: &RunReport) -> Result<Option<PendingRun>> {
         let gained: Vec<_> =
             report.gained.iter().map(|it| (Resource::from(it.currency), i64::from(it.amount))).collect();

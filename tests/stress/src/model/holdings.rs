@@ -15,7 +15,7 @@ pub enum Resource {
     Potions,
     Animals,
     Supply(String),
-    /// A crate, keyed by its art, which is how a floor's reward identifies it.
+    /// A Tower loot crate, keyed by its art name, because a battle's summary identifies it only by that.
     Crate(String),
 }
 

@@ -47,7 +47,8 @@ pub struct Model {
     destroyed: BTreeSet<ItemId>,
     /// Gifts that the recipient has not yet seen.
     gifts: BTreeSet<Delivery>,
-    /// Every item that first appeared in a player's audit, without a result or request that named it.
+    /// Every item that appeared in a player's audit without a result or request that named it, such as a gift or
+    /// rescued gear.
     received: BTreeSet<Delivery>,
     results: Vec<FinishedRun>,
 }
@@ -100,7 +101,7 @@ impl Model {
         self.account(player).leave_queue();
     }
 
-    /// Applies a result. Must be called exactly once for each.
+    /// Applies the result of a run or an arena match to the player's account. Call it exactly once for each result.
     pub fn on_report(&mut self, player: usize, report: &RunReport) -> Result<()> {
         self.known.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
         let pending_run = self.account(player).apply_report(report)?;
@@ -108,7 +109,8 @@ impl Model {
         Ok(())
     }
 
-    /// Checks `state` against the model. The player must have no pending request, queue entry or unread result.
+    /// Checks `state` against the model, then makes it the player's new baseline and marks the gifts in it as
+    /// delivered. The player must have no pending request, queue entry or unread result.
     pub fn audit(&mut self, player: usize, state: &ShownState) -> Result<()> {
         let Self { accounts, known, destroyed, gifts, received, .. } = self;
         let account = accounts.entry(player).or_default();

@@ -1,10 +1,11 @@
-//! The expected cost and effect of each request, computed from the cards that the player was shown.
+//! The expected cost and effect of each request, computed from the prices and offers that the player was shown.
 
 use protocol::{Currency, Goods, Request, TowerOrder};
 
 use super::holdings::{Change, Resource, ShownState};
 
-/// Returns the request's expected effect, or `None` if no card offers it, in which case the server must refuse.
+/// Returns the request's expected effect, or `None` if the player was shown no such offer, in which case the server
+/// must refuse.
 pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownState) -> Option<Change> {
     let market = &profile.market;
     let counts = |counts: Vec<(Resource, i64)>| Change { counts, ..Change::default() };
