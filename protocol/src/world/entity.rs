@@ -36,7 +36,7 @@ bitflags! {
         const DOWNED = 1 << 5;
         /// A hero that a bot plays.
         const BOT = 1 << 6;
-        /// A hero on the receiving player's team, in a run that has opposing teams.
+        /// A teammate of the receiving player, in a run that has opposing teams.
         const ALLY = 1 << 7;
         /// A hero of an opposing team. Not set during a truce.
         const RIVAL = 1 << 8;
