@@ -35,8 +35,8 @@ impl From<RejectReason> for Limit {
     fn from(reason: RejectReason) -> Self {
         match reason {
             RejectReason::Full => Self::Connections,
-            RejectReason::Crowded => Self::AddressConnections,
-            RejectReason::Hasty => Self::AddressConnects,
+            RejectReason::TooManyFromAddress => Self::AddressConnections,
+            RejectReason::RateLimited => Self::AddressConnects,
             RejectReason::Slow => Self::Handshake,
             RejectReason::TooLong => Self::Frame,
             _ => Self::Garbled,

@@ -46,7 +46,9 @@ impl App {
         self.context.input.bindings = self.bindings();
         self.context.elapsed_ms = elapsed_ms;
         let is_over_a_fight = self.context.session.is_in_action() && self.stack.depth() == 1;
-        if self.stack.is_top_new() && (is_over_a_fight || self.screen_flags().contains(ScreenFlags::GUARDS_CONFIRM)) {
+        if self.stack.is_top_new()
+            && (is_over_a_fight || self.screen_flags().contains(ScreenFlags::IGNORES_EARLY_CONFIRM))
+        {
             self.context.input.consume(Button::A);
         }
         let transition = self.stack.top_mut().update(&mut self.context);

@@ -33,7 +33,7 @@ use crate::net::transport::{Network, ServerTarget};
 use crate::saves::Saves;
 pub use crate::screens::ScreenId;
 use crate::screens::start::create::auto_select;
-use crate::screens::town::run_select::PartyCallWatcher;
+use crate::screens::town::run_select::JoinQueueWatcher;
 use crate::screens::{Context, Route, ScreenFlags};
 use crate::ui::Toasts;
 use crate::world::ClientWorld;
@@ -54,7 +54,7 @@ pub struct App {
     fade: Fade,
     /// The name of the character to select or create without asking (`--name`).
     auto_select_name: Option<String>,
-    party_calls: PartyCallWatcher,
+    party_calls: JoinQueueWatcher,
     draw_list: DrawList,
     /// The time since the app started. It wraps.
     now_ms: u32,
@@ -94,7 +94,7 @@ impl App {
             context,
             fade: Fade::FROM_BLACK,
             auto_select_name: name,
-            party_calls: PartyCallWatcher::default(),
+            party_calls: JoinQueueWatcher::default(),
             draw_list: DrawList::default(),
             now_ms: 0,
             has_quit: false,

@@ -54,7 +54,7 @@ impl Chat {
         let selected = pages.iter().position(|(page, _)| page.channel == setup.channel).unwrap_or(0);
         Self {
             tabs: Tabs::new(&pages, selected),
-            pings: if session.has_hero_inside() { &PingKind::ALL } else { &[] },
+            pings: if session.has_hero_in_run() { &PingKind::ALL } else { &[] },
             phrases: setup.phrases.unwrap_or(&TOWN_PHRASES),
             is_in_action: session.is_in_action(),
             grid: Grid::new(COLUMNS),

@@ -23,7 +23,7 @@ bitflags! {
         const EVERY_PRESS = 1 << 2;
         /// The A button is ignored just after the screen opens, because it can open by itself while the player is
         /// pressing A.
-        const GUARDS_CONFIRM = 1 << 3;
+        const IGNORES_EARLY_CONFIRM = 1 << 3;
         /// An offline match is paused while the screen is on the stack.
         const PAUSES_GAME = 1 << 4;
         /// The screen shows chat itself, so a new line gets no toast.

@@ -63,8 +63,8 @@ impl ClientWorld {
     }
 
     /// Whether the player cannot control the hero, who is downed, dead or already extracted from the run.
-    pub fn is_leaving(&self) -> bool {
-        self.state.player.is_leaving()
+    pub fn is_uncontrollable(&self) -> bool {
+        self.state.player.is_uncontrollable()
     }
 
     /// Returns the number of unacknowledged inputs, which is the round-trip time in ticks.
@@ -116,7 +116,7 @@ impl ClientWorld {
         self.state.snapshots.record(replica);
         self.state.landmarks.update(replica);
         let was_mispredicted = self.state.player.reconcile(replica);
-        if was_mispredicted && !self.is_leaving() {
+        if was_mispredicted && !self.is_uncontrollable() {
             self.net_graph.record_correction();
         }
         let mut feedback = Feedback::new(&mut self.state, replica, sound);

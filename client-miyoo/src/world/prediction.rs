@@ -56,7 +56,7 @@ pub(super) struct LocalPlayer {
     /// A move whose input was sent in this frame, before the start of the move could be shown.
     unshown_move: Option<Move>,
     correction: Correction,
-    is_leaving: bool,
+    is_uncontrollable: bool,
     position: Point,
     angle: Angle,
     pose: Pose,
@@ -72,8 +72,8 @@ impl LocalPlayer {
         self.predictor.unacked_inputs()
     }
 
-    pub fn is_leaving(&self) -> bool {
-        self.is_leaving
+    pub fn is_uncontrollable(&self) -> bool {
+        self.is_uncontrollable
     }
 
     /// Returns the drawn position.
@@ -96,8 +96,9 @@ impl LocalPlayer {
 
     /// Reconciles the prediction with a new snapshot, and returns whether it had been wrong.
     pub fn reconcile(&mut self, replica: &Replica) -> bool {
-        self.is_leaving = replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
-        if self.is_leaving {
+        self.is_uncontrollable =
+            replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
+        if self.is_uncontrollable {
             self.next_controls = Controls::NONE;
             self.input_buffer = InputBuffer::default();
         }
@@ -117,7 +118,7 @@ impl LocalPlayer {
 
     /// Advances the input buffer and the input clock by one frame. `render_tick` is the interpolation time after it.
     pub fn advance(&mut self, elapsed_ms: u32, ticks: f32, render_tick: f64) {
-        if self.is_leaving {
+        if self.is_uncontrollable {
             self.frame_controls = Controls::NONE;
         }
         if self.frame_controls.has(MOVES) {

@@ -12,15 +12,15 @@ pub enum RejectReason {
     #[error("The server is full. Try again later.")]
     Full = 0,
     #[error("Too many are connected from your address. Close one of them first.")]
-    Crowded = 1,
+    TooManyFromAddress = 1,
     #[error("Your address is connecting too often. Wait a minute.")]
-    Hasty = 2,
+    RateLimited = 2,
     #[error("Connecting took too long. Check the Wi-Fi.")]
     Slow = 3,
     #[error("The server was sent a message that is too long.")]
     TooLong = 4,
     #[error("The server was sent something that it could not read.")]
-    Garbled = 5,
+    Malformed = 5,
     /// A reason from a later release.
     #[error("The server turned this game away.")]
     Unknown = u8::MAX,

@@ -88,10 +88,10 @@ impl AddressLimiter {
             }
             let state = addresses.entry(origin).or_default();
             if state.connections >= self.limits.address_connections {
-                return Err(RejectReason::Crowded);
+                return Err(RejectReason::TooManyFromAddress);
             }
             if !state.rate_limiter(LimitedAction::Connect).try_acquire(self.quota(LimitedAction::Connect), 1) {
-                return Err(RejectReason::Hasty);
+                return Err(RejectReason::RateLimited);
             }
             if !global_connects.try_acquire(GLOBAL_CONNECT_QUOTA, 1) {
                 return Err(RejectReason::Full);
@@ -138,7 +138,7 @@ impl ConnectionPermit {
 
     /// Counts the start of a run against this address's rate limit, and fails if the limit is reached. Runs are limited
     /// because each generates a map, and leaves permanent database rows.
-    pub fn check_run_rate(&self) -> Result<(), Refusal> {
+    pub fn acquire_run_token(&self) -> Result<(), Refusal> {
         if self.try_acquire(LimitedAction::StartRun) {
             return Ok(());
         }
@@ -148,7 +148,7 @@ impl ConnectionPermit {
 
     /// Counts a password that is being tried or set against this address's rate limit, and fails if the limit is
     /// reached.
-    pub fn check_password_rate(&self) -> Result<(), Refusal> {
+    pub fn acquire_password_token(&self) -> Result<(), Refusal> {
         if self.try_acquire(LimitedAction::TryPassword) {
             return Ok(());
         }
@@ -208,7 +208,7 @@ mod tests {
         let permits =
             ["192.0.2.1", "2001:db8::1", "2001:db8:0:1::1"].map(|address| connect(&limiter, address).unwrap());
         for address in ["::ffff:192.0.2.1", "2001:db8::ffff:2"] {
-            assert_eq!(connect(&limiter, address).err(), Some(RejectReason::Crowded));
+            assert_eq!(connect(&limiter, address).err(), Some(RejectReason::TooManyFromAddress));
         }
         assert!(permits[0].try_acquire(LimitedAction::OpenAccount));
         drop(permits);

@@ -24,7 +24,7 @@ pub(crate) struct ChatLimiter(Mutex<BTreeMap<CharacterId, Speaker>>);
 
 impl ChatLimiter {
     /// Counts one action against a character's rate limit, and fails if the limit is reached.
-    pub fn check_rate(&self, character: CharacterId) -> Result<(), Refusal> {
+    pub fn acquire_token(&self, character: CharacterId) -> Result<(), Refusal> {
         let is_allowed = self.0.lock().entry(character).or_default().rate_limiter.try_acquire(CHAT_QUOTA, 1);
         if is_allowed { Ok(()) } else { Err(Refusal::ChatRate) }
     }
@@ -61,10 +61,10 @@ mod tests {
         let limiter = ChatLimiter::default();
         let [muted, talkative] = [1, 2].map(CharacterId);
         limiter.mute(muted, 90);
-        while limiter.check_rate(talkative).is_ok() {}
+        while limiter.acquire_token(talkative).is_ok() {}
         limiter.prune();
         assert_eq!(limiter.check_unmuted(muted), Err(Refusal::Muted { minutes: 2 }));
-        assert_eq!(limiter.check_rate(talkative), Err(Refusal::ChatRate));
+        assert_eq!(limiter.acquire_token(talkative), Err(Refusal::ChatRate));
         for (wait_secs, remembered) in [(10, 1), (80, 0)] {
             tokio::time::advance(Duration::from_secs(wait_secs)).await;
             limiter.prune();

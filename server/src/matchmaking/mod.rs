@@ -52,7 +52,7 @@ fn check_can_join(request: RequestContext, me: CharacterId, choice: &RunChoice) 
     if !offers_run(request.server, choice) {
         return Err(Refusal::NoSuchRun);
     }
-    request.permit.check_run_rate()
+    request.permit.acquire_run_token()
 }
 
 pub(crate) async fn leave_queue(request: RequestContext<'_>) -> Result<(), RequestError> {

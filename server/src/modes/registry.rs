@@ -69,7 +69,7 @@ impl Modes {
         message: ClientMessage,
     ) -> Result<Option<ServerMessage>, StoreError> {
         Ok(match (message, phase) {
-            (ClientMessage::GetLeaderboard, phase) if phase.can_shop() => {
+            (ClientMessage::GetLeaderboard, phase) if phase.is_in_town_or_intermission() => {
                 Some(ServerMessage::Leaderboard(server.store.call(records::leaderboard).await?))
             }
             (ClientMessage::Arena(order), Phase::Town { .. }) => {

@@ -293,6 +293,6 @@ fn reject_reason(error: LinkError) -> CloseReason {
     match error {
         LinkError::TooLong(_) => CloseReason::Reject(RejectReason::TooLong),
         LinkError::Version { .. } => CloseReason::Broken(error.to_string()),
-        _ => CloseReason::Reject(RejectReason::Garbled),
+        _ => CloseReason::Reject(RejectReason::Malformed),
     }
 }

@@ -60,7 +60,7 @@ impl Session {
                 let outcome = party_orders::handle(&mut server.social.lock(), &server.chat_limiter, me, &order);
                 self.outbox.extend(outcome.err().map(refusal_notice));
             }
-            (ClientMessage::GetPlayerList, phase) if phase.can_shop() => {
+            (ClientMessage::GetPlayerList, phase) if phase.is_in_town_or_intermission() => {
                 self.outbox.push(ServerMessage::PlayerList(server.social.lock().presence.player_list(me)));
             }
             (ClientMessage::GetSeedReveal(run), _) => {

@@ -165,7 +165,9 @@ impl Session {
             return Err(reason);
         }
         // In an intermission, any action by a teammate may have started the next match.
-        if phase_changed && self.phase.can_shop() || profile_dirty && matches!(self.phase, Phase::Intermission) {
+        if phase_changed && self.phase.is_in_town_or_intermission()
+            || profile_dirty && matches!(self.phase, Phase::Intermission)
+        {
             self.sync_phase().await?;
         } else if profile_dirty && !self.phase.is_match() {
             // This is skipped in a match, because a fresh profile is sent when the match ends.

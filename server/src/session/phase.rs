@@ -39,7 +39,7 @@ impl Phase {
     }
 
     /// Returns whether the character can shop and manage what it owns.
-    pub fn can_shop(&self) -> bool {
+    pub fn is_in_town_or_intermission(&self) -> bool {
         matches!(self, Self::Town { .. } | Self::Intermission)
     }
 }

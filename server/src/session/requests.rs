@@ -107,7 +107,7 @@ impl RequestContext<'_> {
 
     async fn log_in(self, name: String, password: Password) -> Outcome {
         let Self { server, permit, device, .. } = self;
-        permit.check_password_rate()?;
+        permit.acquire_password_token()?;
         let login_name = name.clone();
         let credentials = server.store.call(move |tx| accounts::credentials(tx, &login_name)).await?;
         let (account, hash) = credentials.ok_or(Refusal::WrongCredentials)?;
@@ -129,7 +129,7 @@ impl RequestContext<'_> {
     async fn set_password(self, password: Password) -> Outcome {
         let Self { server, permit, device, .. } = self;
         self.require_character()?;
-        permit.check_password_rate()?;
+        permit.acquire_password_token()?;
         let hash = server.passwords.hash(password, server.entropy.bytes()).await?;
         if let Some(characters) = self.in_town(move |tx, me| Ok(accounts::set_password(tx, device, me, &hash)?)).await?
         {

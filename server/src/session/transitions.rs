@@ -114,9 +114,9 @@ impl Session {
             self.outbox.push(ServerMessage::CharacterList(characters));
             return Ok(());
         };
-        let can_shop = self.phase.can_shop();
+        let is_in_town_or_intermission = self.phase.is_in_town_or_intermission();
         let load = move |tx: &Tx| {
-            let updates = if can_shop { take_town_updates(tx, character)? } else { Vec::new() };
+            let updates = if is_in_town_or_intermission { take_town_updates(tx, character)? } else { Vec::new() };
             Ok((profile::load(tx, character)?, updates))
         };
         let (mut profile, updates) = server.store.call(load).await?;

@@ -33,7 +33,7 @@ pub(crate) fn send(
         return Ok(());
     }
     limiter.check_unmuted(speaker)?;
-    limiter.check_rate(speaker)?;
+    limiter.acquire_token(speaker)?;
     let line = ChatLine { channel, speaker: social.presence.name(speaker).into(), text };
     social.presence.send(recipients(social, speaker, channel), &ServerMessage::Chat(line));
     Ok(())

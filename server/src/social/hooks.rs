@@ -17,7 +17,7 @@ pub(crate) trait SocialHooks: Send + Sync {
     fn on_remove(&self, _character: CharacterId) {}
 
     /// Called whenever a character's team in a run is set or cleared, even if it is unchanged.
-    fn on_team_change(&self, _character: CharacterId) {}
+    fn on_team_set(&self, _character: CharacterId) {}
 
     /// Returns who receives a chat line, if this mode decides that.
     fn chat_recipients(&self, _speaker: CharacterId, _channel: Channel) -> Option<Vec<CharacterId>> {

@@ -87,7 +87,7 @@ impl Social {
     pub fn set_team(&mut self, character: CharacterId, team: Option<Team>) {
         self.presence.set_team(character, team);
         for mode in &self.modes {
-            mode.on_team_change(character);
+            mode.on_team_set(character);
         }
     }
 

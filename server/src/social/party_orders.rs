@@ -19,7 +19,7 @@ pub(crate) fn handle(
     match order {
         PartyOrder::Invite(name) => {
             let guest = presence.find_by_name(name)?;
-            limiter.check_rate(me)?;
+            limiter.acquire_token(me)?;
             parties.invite(me, guest, *now)?;
             let text = format!("{} has been invited.", presence.name(guest));
             presence.send_notice([me], &text, NoticeKind::Confirmation);
@@ -37,7 +37,7 @@ pub(crate) fn handle(
             }
         }
         PartyOrder::DeclineQueue => {
-            limiter.check_rate(me)?;
+            limiter.acquire_token(me)?;
             let waiting = members.into_iter().filter(|&member| member != me && queues.contains(member));
             presence.send_notice(waiting, &format!("{} is not coming yet.", presence.name(me)), NoticeKind::Info);
         }

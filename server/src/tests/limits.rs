@@ -25,7 +25,7 @@ async fn garbage_a_huge_frame_and_a_stalled_handshake_are_each_rejected_with_a_r
     let server = start(folder.path()).await;
     let handshake = ClientLink::connect(SecretKey([9; 32])).outgoing().to_vec();
     for (bytes, reason, seconds) in [
-        (b"GET / HTTP/1.1\r\n".to_vec(), RejectReason::Garbled, 0),
+        (b"GET / HTTP/1.1\r\n".to_vec(), RejectReason::Malformed, 0),
         ([&handshake[..], &[0xff, 0xff]].concat(), RejectReason::TooLong, 0),
         ([&handshake[..], &[32, 0, 1]].concat(), RejectReason::Slow, 5),
     ] {
@@ -52,13 +52,13 @@ async fn connections_are_limited_per_address_and_in_total() {
         TestClient::connect_from("192.0.2.1", &server, 1).await,
         TestClient::connect_from("192.0.2.1", &server, 2).await,
     ];
-    refused("192.0.2.1", RejectReason::Crowded).await;
+    refused("192.0.2.1", RejectReason::TooManyFromAddress).await;
     let _other = TestClient::connect_from("192.0.2.2", &server, 3).await;
     refused("192.0.2.3", RejectReason::Full).await;
     drop(pair);
     tokio::time::sleep(Duration::from_secs(1)).await;
     let _third = TestClient::connect_from("192.0.2.1", &server, 1).await;
-    refused("192.0.2.1", RejectReason::Hasty).await;
+    refused("192.0.2.1", RejectReason::RateLimited).await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -60,10 +60,10 @@ impl Autoplay {
     pub fn buttons(&mut self, app: &App, goal: ScreenId, elapsed_ms: u32) -> Buttons {
         let before_ms = self.now_ms;
         self.now_ms = before_ms.wrapping_add(elapsed_ms);
-        let is_thought_due = before_ms / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS;
+        let is_decision_due = before_ms / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS;
         let decision = match (app.screen(), app.world()) {
             (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
-            (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_thought_due),
+            (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_decision_due),
             // A resumed offline run stays paused until any button is pressed. L1 has no side effect.
             (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::L1),
             (ScreenId::Loot, world) => self.loot(world.map_or(0, |(world, _)| world.nearby_loot().len()), elapsed_ms),
@@ -108,7 +108,7 @@ impl Autoplay {
         goal: ScreenId,
         world: &Replica,
         body: &MoveState,
-        is_thought_due: bool,
+        is_decision_due: bool,
     ) -> Decision {
         if world.status().run.as_ref().is_some_and(|run| run.spectating.is_some()) {
             return Decision::Tap(Button::B);
@@ -120,7 +120,7 @@ impl Autoplay {
             self.bot = None;
         }
         self.bot_tick = world.tick();
-        if is_thought_due {
+        if is_decision_due {
             // To find the Dungeon Compactor (a vendor inside the dungeon), the bot must keep exploring, so it gets a
             // chest quota that it can never meet. For any other goal it heads for an exit as soon as it can.
             let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };

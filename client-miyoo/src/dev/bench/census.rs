@@ -8,7 +8,7 @@ use crate::gfx::draw_list::{Layer, Primitive, VIEW};
 
 /// Counts of what is on screen. Only the living are counted, and a boss does not count among the enemies.
 #[derive(Default, Serialize)]
-pub(super) struct Census {
+pub(super) struct OnScreenCounts {
     heroes: usize,
     enemies: usize,
     bosses: usize,
@@ -16,7 +16,7 @@ pub(super) struct Census {
     lights: usize,
 }
 
-impl Census {
+impl OnScreenCounts {
     /// Adds the counts of the app's current frame.
     pub fn add_frame(&mut self, app: &App) {
         let world = &app.draw_list().world;

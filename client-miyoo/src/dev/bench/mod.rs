@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
-use self::census::Census;
+use self::census::OnScreenCounts;
 use self::scene::BenchInput;
 pub use self::scene::BenchScene;
 use self::server::{BenchServer, HERO_NAME, SEED};
@@ -47,7 +47,7 @@ struct BenchReport {
     own_p99_ns: u128,
     /// The mean counts over all frames.
     #[serde(flatten)]
-    on_screen: Census,
+    on_screen: OnScreenCounts,
     /// A CRC-32 of a sample of the rendered frames. It is the same on every machine.
     checksum: u32,
 }
@@ -70,7 +70,7 @@ fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -
     let mut renderer = Renderer::new(atlas.clone());
     let mut times = Vec::new();
     let mut cpu_times = Vec::new();
-    let mut totals = Census::default();
+    let mut totals = OnScreenCounts::default();
     let mut checksum = crc32fast::Hasher::new();
     for frame in 0..FRAMES {
         bench_run.prepare_frame()?;

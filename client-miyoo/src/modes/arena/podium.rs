@@ -31,7 +31,7 @@ impl Screen for ArenaResultScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-        ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::IGNORES_EARLY_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

@@ -125,7 +125,7 @@ impl Screen for DungeonScreen {
                 context.sound.play(Sound::MenuTab);
             }
         }
-        let controls = if context.world.is_leaving() { Controls::NONE } else { self.controls(context) };
+        let controls = if context.world.is_uncontrollable() { Controls::NONE } else { self.controls(context) };
         if controls.has(Controls::USE) && LootScreen::can_open(context) {
             context.sound.play(Sound::Rummage);
             return Transition::open(LootScreen::default());
@@ -165,7 +165,7 @@ impl Screen for DungeonScreen {
         }
         free_y = team::draw_teammates(ui, free_y, context);
         self.hud.draw(ui, context, run, free_y);
-        if team::draw_revive_or_spectate(ui, context, run) || context.world.is_leaving() {
+        if team::draw_revive_or_spectate(ui, context, run) || context.world.is_uncontrollable() {
             return;
         }
         self.tutorial.draw(ui, context);

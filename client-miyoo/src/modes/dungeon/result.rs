@@ -73,7 +73,7 @@ impl Screen for RunResultScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-        ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::IGNORES_EARLY_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

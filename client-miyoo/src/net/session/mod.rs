@@ -173,7 +173,7 @@ impl Session {
     }
 
     /// Whether the player has a hero in a run, rather than spectating or being in town.
-    pub fn has_hero_inside(&self) -> bool {
+    pub fn has_hero_in_run(&self) -> bool {
         self.replica().status().run.as_ref().is_some_and(|run| run.spectating.is_none())
     }
 

@@ -14,7 +14,7 @@ const RECONNECT_DELAY_MS: u32 = 200;
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(6);
 /// The silence timeout during real-time play. A dungeon's server sends 15 times per second, and reconnecting is quicker
 /// than TCP's own retries, so the limit is just over the stall caused by a Wi-Fi scan.
-const RUN_SILENCE_TIMEOUT: Duration = Duration::from_millis(1300);
+const MATCH_SILENCE_TIMEOUT: Duration = Duration::from_millis(1300);
 /// The client stops reconnecting after this many connections in a row are each closed by the server within
 /// `SHORT_CONNECTION_MS`.
 const MAX_SHORT_CONNECTIONS: u8 = 8;
@@ -73,7 +73,7 @@ impl Session {
         if self.is_local() {
             None
         } else if self.is_in_action() && !self.login.is_rejoining {
-            Some(RUN_SILENCE_TIMEOUT)
+            Some(MATCH_SILENCE_TIMEOUT)
         } else {
             Some(SILENCE_TIMEOUT)
         }

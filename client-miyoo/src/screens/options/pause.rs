@@ -40,7 +40,7 @@ impl PauseMenu {
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
             (true, Choice::Help, "Help"),
-            (session.has_hero_inside() || session.is_in_action() && !session.in_run(), Choice::GiveUp, "Give up"),
+            (session.has_hero_in_run() || session.is_in_action() && !session.in_run(), Choice::GiveUp, "Give up"),
             (in_town && !session.is_local(), Choice::Password, "Password"),
             (in_town, Choice::Characters, "Change character"),
             (true, Choice::Title, "Title screen"),
@@ -75,7 +75,7 @@ fn leave_dialog(session: &Session) -> Option<Dialog> {
         Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
     } else if let Some(mode) = active_mode(session) {
         mode.leave_dialog(session)
-    } else if session.has_hero_inside() && !session.is_offline() {
+    } else if session.has_hero_in_run() && !session.is_offline() {
         let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
         Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
     } else {

@@ -2,7 +2,7 @@
 
 use protocol::PortalCard;
 
-use super::run_select::{PartyCall, RunSelect};
+use super::run_select::{JoinQueuePrompt, RunSelect};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
@@ -19,7 +19,7 @@ struct PortalSelect(Grid);
 /// Returns the portal selection screen or, if a party member has already queued for a run, the prompt to join them.
 pub(super) fn open(session: &Session) -> Box<dyn Screen> {
     if let (Some(queue), Some(profile)) = (&session.social.queue, &session.profile)
-        && let Some(call) = PartyCall::new(queue, profile, session.social.sparring)
+        && let Some(call) = JoinQueuePrompt::new(queue, profile, session.social.sparring)
     {
         return Box::new(call);
     }

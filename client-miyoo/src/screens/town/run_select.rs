@@ -130,13 +130,13 @@ impl Screen for RunSelect {
 
 /// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
 #[derive(Default)]
-pub(crate) struct PartyCallWatcher {
+pub(crate) struct JoinQueueWatcher {
     /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the same for toasts.
     last_asked: Option<u32>,
     last_toasted: Option<u32>,
 }
 
-impl PartyCallWatcher {
+impl JoinQueueWatcher {
     /// Returns the dialog to open, and plays a sound, when a party member has newly queued. If `can_answer` is false,
     /// it shows a toast instead, and returns the dialog later, once `can_answer` is true.
     pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
@@ -149,7 +149,7 @@ impl PartyCallWatcher {
         if queue.joined || is_handled {
             return None;
         }
-        let call = PartyCall::new(queue, session.profile.as_ref()?, session.social.sparring)?;
+        let call = JoinQueuePrompt::new(queue, session.profile.as_ref()?, session.social.sparring)?;
         sound.play(Sound::Invite);
         if can_answer {
             self.last_asked = Some(queue.prompt_id);
@@ -166,7 +166,7 @@ impl PartyCallWatcher {
 const WITHDRAWN_MS: u32 = 900;
 
 /// Asks whether to join a party member who has queued for a run. The player is not queued or charged until they agree.
-pub(crate) struct PartyCall {
+pub(crate) struct JoinQueuePrompt {
     choice: RunChoice,
     dialog: Dialog,
     /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
@@ -175,7 +175,7 @@ pub(crate) struct PartyCall {
     withdrawn_ms: Option<u32>,
 }
 
-impl PartyCall {
+impl JoinQueuePrompt {
     pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
         let destination = Destination::find(&queue.choice, profile)?;
         let (caller, _) = queue.waiting.first()?;
@@ -198,13 +198,13 @@ impl PartyCall {
     }
 }
 
-impl Screen for PartyCall {
+impl Screen for JoinQueuePrompt {
     fn id(&self) -> ScreenId {
         ScreenId::Call
     }
 
     fn flags(&self) -> ScreenFlags {
-        ScreenFlags::GUARDS_CONFIRM
+        ScreenFlags::IGNORES_EARLY_CONFIRM
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

@@ -73,7 +73,7 @@ impl Objective for Contest {
         rules.ruleset.extra_rooms = [0, 0];
         rules.truce_end_tick = arena.truce.0;
         rules.can_spectate_rivals = true;
-        rules.is_charted = arena.charted;
+        rules.is_map_revealed = arena.charted;
         rules.has_shared_spawn = arena.one_start;
         if arena.recovers.0 > 0 {
             rules.self_revives = true;

@@ -66,7 +66,7 @@ impl GameMode for Dungeon {
             world.update_enemies();
             heroes::update(world, objective, &controls, &mut hits, effects);
             damage_over_time::apply(world, &mut hits, effects);
-            broadcast::send_hits(world, &hits, effects);
+            broadcast::send_hits_and_share_rewards(world, &hits, effects);
             broadcast::send_announcements(world, effects);
             outcome::update(world, objective, effects);
         }

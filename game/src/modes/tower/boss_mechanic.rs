@@ -141,7 +141,7 @@ impl BossMechanic {
 
     /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
     /// counter potion or a Speed potion.
-    pub fn check_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
+    pub fn resolve_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
         let has = |counter| player.state.counters.contains(&counter);
         match (self.kind, act) {
             (MechanicKind::Shame { rage }, _) if !is_potion && !has(CounterPotion::MindSight) => {

@@ -7,7 +7,7 @@ use protocol::{Act, BattleEvent, Cooldown, GameEvent, Impact, IncomingAttack, No
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill, heal_boss};
 use super::enemy::Enemy;
 use super::floor::Floor;
-use super::player::{Events, Haste, Player, PlayerSetup};
+use super::player::{Events, Player, PlayerSetup, SpeedPotion};
 use crate::content::{BattleTicks, Content, MechanicKind, Stat, SupplyEffect, TowerEnemyDef};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -111,7 +111,7 @@ impl Combat {
         let is_potion = matches!(effect, Some(SupplyEffect::Counter(_) | SupplyEffect::Speed { .. }));
         let outcome = match &mut self.mechanic {
             Some(mechanic) if self.now >= self.resume_tick && self.players[actor].is_alive() => {
-                mechanic.check_action(act, is_potion, &self.players[actor], self.now)
+                mechanic.resolve_action(act, is_potion, &self.players[actor], self.now)
             }
             _ => ActOutcome::Allowed,
         };
@@ -256,7 +256,7 @@ impl Combat {
             SupplyEffect::Counter(counter) => me.state.counters.push(counter),
             SupplyEffect::Speed { lasts, by, least } => {
                 me.state.speed_until = from(me.state.speed_until) + lasts.0;
-                me.haste = Haste { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
+                me.haste = SpeedPotion { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
             }
             SupplyEffect::Raise(percent) => {
                 let target = &mut self.players[target];

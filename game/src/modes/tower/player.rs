@@ -23,7 +23,7 @@ pub(super) type Events = Vec<BattleEvent>;
 
 /// How the last Speed potion that the player drank shortens cooldowns while it lasts.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Haste {
+pub(super) struct SpeedPotion {
     pub reduction_ticks: u32,
     pub min_cooldown_ticks: u32,
 }
@@ -38,7 +38,7 @@ pub(super) struct Player {
     pub ready_ticks: [u32; 4],
     /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
     pub buffered: [Option<Act>; 4],
-    pub haste: Haste,
+    pub haste: SpeedPotion,
     /// The count held of each supply, in the content's order.
     pub supplies: Vec<u16>,
 }
@@ -52,7 +52,7 @@ impl Player {
             state: BattlePlayerState { health: health.collect(), is_away: true, ..BattlePlayerState::default() },
             ready_ticks: [0; 4],
             buffered: [None; 4],
-            haste: Haste::default(),
+            haste: SpeedPotion::default(),
             supplies: content.tower.supply.iter().map(|it| *setup.supplies.get(&it.id).unwrap_or(&0)).collect(),
         };
         player.ensure_living_lead();

@@ -108,9 +108,9 @@ fn a_server_refuses_a_long_frame_by_its_header_and_a_whole_stash_fits() {
 #[test]
 fn a_rejection_is_understood_before_and_after_the_handshake() {
     for (mut client, mut server) in [(ClientLink::connect(DEVICE), ServerLink::accept(SERVER)), open_pair()] {
-        server.reject(RejectReason::Crowded);
+        server.reject(RejectReason::TooManyFromAddress);
         assert!(server.outgoing().ends_with(b"\x01\x00\x01"));
-        assert_eq!(deliver(&mut server, &mut client), Err(LinkError::Rejected(RejectReason::Crowded)));
+        assert_eq!(deliver(&mut server, &mut client), Err(LinkError::Rejected(RejectReason::TooManyFromAddress)));
     }
 }
 

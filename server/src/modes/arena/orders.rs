@@ -31,7 +31,7 @@ impl Arena {
                 Ok(())
             }),
             ArenaOrder::Join(name) => self.change_lobbies(server, me, |lobbies, presence| {
-                server.chat_limiter.check_rate(me)?;
+                server.chat_limiter.acquire_token(me)?;
                 let lobby = lobbies.join(me, presence.find_by_name(&name)?)?;
                 let text = format!("{} has joined the lobby.", presence.name(me));
                 presence.send_notice(lobby.members().iter().copied(), &text, NoticeKind::Joined);
@@ -78,7 +78,7 @@ impl Arena {
         host: CharacterId,
     ) -> Result<(), LobbyError> {
         let _request_guard = permit.request_lock().await;
-        permit.check_run_rate()?;
+        permit.acquire_run_token()?;
         let _matchmaking_guard = server.matchmaking_lock.lock().await;
         let secret = Seed(server.entropy.bytes());
         let (settings, players) = {

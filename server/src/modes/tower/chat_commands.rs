@@ -71,7 +71,7 @@ impl ChatCommand {
     ) -> Result<Vec<String>, RequestError> {
         let opens_crate = matches!(self, Self::Open(_));
         let seed = Seed(server.entropy.bytes());
-        server.chat_limiter.check_rate(me)?;
+        server.chat_limiter.acquire_token(me)?;
         let job = move |tx: &Tx| {
             if let Self::Open(kind) = &self {
                 tower::handle_order(tx, me, &TowerOrder::Open(kind.clone()), seed, cooldowns)?;

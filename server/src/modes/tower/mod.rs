@@ -144,7 +144,7 @@ impl SocialHooks for Tower {
         self.climbers.lock().remove(&character);
     }
 
-    fn on_team_change(&self, character: CharacterId) {
+    fn on_team_set(&self, character: CharacterId) {
         self.climbers.lock().remove(&character);
     }
 

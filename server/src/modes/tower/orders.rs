@@ -23,7 +23,7 @@ impl Tower {
         let _matchmaking_guard = if starts_battle { Some(server.matchmaking_lock.lock().await) } else { None };
         let check = match order {
             TowerOrder::Advance if !server.can_start_run() => Err(Refusal::ServerFull),
-            TowerOrder::Invite(_) | TowerOrder::Join(_) => server.chat_limiter.check_rate(me),
+            TowerOrder::Invite(_) | TowerOrder::Join(_) => server.chat_limiter.acquire_token(me),
             _ => Ok(()),
         };
         let job = move |tx: &Tx| {

@@ -52,7 +52,7 @@ pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &En
                 let damaged_file = restore::replace(folder, &live, AsideReason::Damaged, entropy)?.aside;
                 return report_losses(folder, "It was not closed, and may lack its last changes.", None, damaged_file);
             }
-            (None, StorageKind::SdCard) => return report_lost_commits(folder, position, summary, entropy),
+            (None, StorageKind::SdCard) => return recover_from_lost_commits(folder, position, summary, entropy),
             (None, StorageKind::Disk) => {
                 return require_latest(folder, position, summary).map(|()| OpenOutcome::Existing);
             }
@@ -219,7 +219,7 @@ fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
 
 /// If the summary shows that a crash lost commits from the write-ahead log, restores the database from itself so that
 /// no id is reused, and reports the loss. Only the summary can show it if the mirror did not have those commits yet.
-fn report_lost_commits(
+fn recover_from_lost_commits(
     folder: &Path,
     live: CommitPosition,
     summary: Option<Summary>,

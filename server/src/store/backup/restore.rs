@@ -72,7 +72,7 @@ pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: 
     schema::upgrade(&db, schema::MIGRATIONS)?;
     checksum::track(&db)?;
     skip_used_ids(&db, folder, entropy)?;
-    let kept_sanctions = keep_sanctions(&db, &live)
+    let kept_sanctions = keep_access_state(&db, &live)
         .inspect_err(|error| tracing::debug!("the replaced database's accounts cannot be read: {error:#}"))
         .is_ok();
     drop(db);
@@ -118,7 +118,7 @@ struct OldAccount {
     banned_for: Value,
     muted_until: Value,
     /// Whether it has a ban, a password or an unexpired mute.
-    is_sanctioned: bool,
+    has_access_state: bool,
 }
 
 fn old_accounts(old: &Connection) -> rusqlite::Result<Vec<OldAccount>> {
@@ -129,17 +129,17 @@ fn old_accounts(old: &Connection) -> rusqlite::Result<Vec<OldAccount>> {
             password: row.get("password")?,
             banned_for: row.get("banned_for")?,
             muted_until: row.get("muted_until")?,
-            is_sanctioned: row.get::<_, Option<bool>>("is_sanctioned")? == Some(true),
+            has_access_state: row.get::<_, Option<bool>>("has_access_state")? == Some(true),
         })
     };
     let sql = "SELECT id, created_at, password, banned_for, muted_until,
-                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) AS is_sanctioned
+                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) AS has_access_state
                FROM accounts";
     old.prepare(sql)?.query_map([], read)?.collect()
 }
 
 /// Copies each account's ban, mute, password and logins from the database `replaced` into `db`, in one transaction.
-fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
+fn keep_access_state(db: &Connection, replaced: &Path) -> Result<()> {
     let old = copies::open_read_only(replaced)?;
     let position = CommitPosition::of(&old)?;
     ensure!(position.world == CommitPosition::of(db)?.world, "it is another world");
@@ -151,10 +151,10 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     let transaction = db.unchecked_transaction()?;
     keep_clock(db, &old)?;
     for account in old_accounts(&old)? {
-        let OldAccount { id, created_at, password, banned_for, muted_until, is_sanctioned } = &account;
+        let OldAccount { id, created_at, password, banned_for, muted_until, has_access_state } = &account;
         match db.query_row("SELECT created_at FROM accounts WHERE id = ?", [id], scalar::<Value>).optional()? {
             Some(created) if created == *created_at => {}
-            None if *is_sanctioned => add_sanctioned_account(db, &old, position, id)?,
+            None if *has_access_state => add_sanctioned_account(db, &old, position, id)?,
             // Skip an account that is a different one in the backup (schema format 1 could reuse an id), or that is new
             // and has nothing to keep.
             _ => continue,

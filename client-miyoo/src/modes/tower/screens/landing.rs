@@ -152,9 +152,9 @@ impl Screen for LandingScreen {
     fn flags(&self) -> ScreenFlags {
         // The background is dimmed only while a dialog is open.
         if self.has_dialog() {
-            ScreenFlags::GUARDS_CONFIRM
+            ScreenFlags::IGNORES_EARLY_CONFIRM
         } else {
-            ScreenFlags::GUARDS_CONFIRM | ScreenFlags::UNDIMMED
+            ScreenFlags::IGNORES_EARLY_CONFIRM | ScreenFlags::UNDIMMED
         }
     }
 

@@ -14,7 +14,7 @@ use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, wra
 
 const COLUMNS: usize = 8;
 const VISIBLE_ROWS: usize = 3;
-const STALLS_PANEL: Rect = Rect::new(2, 252, 380, 192);
+const ANIMALS_PANEL: Rect = Rect::new(2, 252, 380, 192);
 const CARD_PANEL: Rect = Rect::new(384, 6, 254, 438);
 /// The screen y on which the team's animals stand.
 const TEAM_FEET_Y: i32 = 214;
@@ -92,8 +92,8 @@ impl Stable {
         }
     }
 
-    fn draw_stalls(&self, ui: &mut Painter, tower: &TowerCard) {
-        let inside = ui.panel(STALLS_PANEL);
+    fn draw_animal_grid(&self, ui: &mut Painter, tower: &TowerCard) {
+        let inside = ui.panel(ANIMALS_PANEL);
         let held = tower.animals.len();
         for (cell, column, row) in
             self.grid.visible_cells(held.max(COLUMNS * VISIBLE_ROWS).next_multiple_of(COLUMNS), VISIBLE_ROWS)
@@ -218,7 +218,7 @@ impl Screen for Stable {
         ui.border(plate, "ui.focus");
         ui.icon_text(plate.centre_x(), plate.y + 11, "icon.paw", TextStyle::new(GOLD).centred(), "Your team");
         self.draw_team(ui, tower);
-        self.draw_stalls(ui, tower);
+        self.draw_animal_grid(ui, tower);
         let Some(animal) = tower.animals.get(self.grid.cursor) else { return };
         draw_card(ui, animal, tower.tokens);
         if self.replacing.is_some() {

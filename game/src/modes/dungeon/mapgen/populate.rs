@@ -54,7 +54,7 @@ pub(crate) fn generate_level(
         tick_rate: TICK_RATE as u8,
         ambient: tileset.ambient,
         music: vec![biome.music.clone()],
-        dark: !rules.is_charted,
+        dark: !rules.is_map_revealed,
     };
     let centre_of = |&room: &usize| layout.rooms[room].centre().centre();
     let spawns = layout.spawns.iter().map(centre_of).collect();

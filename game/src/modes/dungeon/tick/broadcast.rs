@@ -8,7 +8,7 @@ use crate::modes::dungeon::hero::team;
 use crate::modes::dungeon::view::fog_of_war::FogOfWar;
 use crate::modes::dungeon::world::World;
 
-pub(crate) fn send_hits(world: &mut World, hits: &[DamageEvent], effects: &mut Effects) {
+pub(crate) fn send_hits_and_share_rewards(world: &mut World, hits: &[DamageEvent], effects: &mut Effects) {
     for hit in hits {
         send_hit(world, hit, effects);
     }

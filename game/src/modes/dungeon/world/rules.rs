@@ -29,7 +29,7 @@ pub(crate) struct Rules {
     /// Whether a dead hero's player can spectate rivals as well as teammates.
     pub can_spectate_rivals: bool,
     /// Whether the whole map is shown from the start.
-    pub is_charted: bool,
+    pub is_map_revealed: bool,
     /// Whether all teams spawn in one room.
     pub has_shared_spawn: bool,
 }
@@ -51,7 +51,7 @@ impl Rules {
             truce_end_tick: 0,
             self_revives: false,
             can_spectate_rivals: false,
-            is_charted: false,
+            is_map_revealed: false,
             has_shared_spawn: false,
             content,
         })
