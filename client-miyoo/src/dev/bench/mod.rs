@@ -1,6 +1,6 @@
 //! `--bench`: times whole frames of fixed scenes. `docs/performance.md` describes the method.
 
-mod census;
+mod on_screen;
 pub(super) mod scene;
 pub(super) mod server;
 mod world_scenes;
@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
-use self::census::OnScreenCounts;
+use self::on_screen::OnScreenCounts;
 use self::scene::BenchInput;
 pub use self::scene::BenchScene;
 use self::server::{BenchServer, HERO_NAME, SEED};

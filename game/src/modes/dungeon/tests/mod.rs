@@ -10,7 +10,7 @@ mod lag_compensation;
 mod lingering;
 mod objective;
 mod props;
-mod races;
+mod race_conditions;
 mod solo;
 mod stats;
 mod teams;
