@@ -94,7 +94,8 @@ pub struct Limits {
         default_value_t = Self::default().messages_a_second)]
     pub messages_a_second: u32,
 
-    /// Whether loopback addresses are exempt from the per-address limits, as `load` and a local proxy need
+    /// Whether loopback addresses are exempt from the per-address limits, as `load` needs. Behind a proxy on this
+    /// machine, that exempts every player
     #[arg(long, value_name = "BOOL", env = "BLACKTHORN_SPARE_LOOPBACK", action = clap::ArgAction::Set,
         default_value_t = Self::default().spare_loopback)]
     pub spare_loopback: bool,
