@@ -10,7 +10,8 @@ use crate::mode::SetupError;
 use crate::mode::setup::MatchSetup;
 use crate::modes::tower::BotStyle;
 
-/// Returns a named match for each mode and ruleset, with one human and the default bots.
+/// Returns a named match, with one human and the default bots, for each of the first portal's rulesets, each arena game
+/// and the Tower.
 pub fn sample_matches(content: &Content) -> Vec<(&str, MatchSetup)> {
     let seed = Seed::from(1);
     let portal = &content.portals[0];

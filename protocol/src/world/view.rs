@@ -124,7 +124,7 @@ pub struct Loadout {
 /// An item in reach that the hero can loot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LootEntry {
-    /// The item, ready to display.
+    /// The item that can be taken, with its name, icon and stats.
     pub item: ItemCard,
     /// The name of the dead teammate that the item would be returned to. If `None`, the looter keeps it.
     pub owner: Option<String>,

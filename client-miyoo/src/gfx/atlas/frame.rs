@@ -15,7 +15,7 @@ pub struct Frame {
 
 #[derive(Clone, Debug)]
 pub(super) enum FrameData {
-    /// Run-length encoded palette keys.
+    /// Run-length encoded pixels, each a colour's character in `palette.txt`, and the palette that decodes them.
     Packed(Cow<'static, [u8]>, Rc<Palette>),
     /// Pixels decoded from a PNG.
     Pixels(Box<[u32]>),
@@ -26,7 +26,7 @@ impl Frame {
         Self { width: width as i32, height: height as i32, anchor, data }
     }
 
-    /// Returns the unpacked pixels, row by row.
+    /// Returns the pixels row by row, as `0xTTRRGGBB`, where `TT` holds flags. A transparent pixel is 0.
     pub fn pixels(&self) -> Vec<u32> {
         let mut pixels = Vec::new();
         self.unpack(&mut pixels);

@@ -31,7 +31,7 @@ pub struct LobbySettings {
     pub(crate) choices: Vec<usize>,
 }
 
-/// A row of a lobby's settings.
+/// The setting that a row of the lobby's screen changes. The order must match `LobbySettings::rows`.
 enum Row {
     Game,
     /// One of the game's own options, by its index.

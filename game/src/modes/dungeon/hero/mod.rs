@@ -85,7 +85,7 @@ pub(crate) struct HeroArchetypes {
     downed: ArchetypeId,
 }
 
-/// A hero's attacks that have begun and not yet ended.
+/// A hero's projectiles in flight, and the targets that its current move has hit.
 #[derive(Debug, Default)]
 pub(crate) struct ActiveAttacks {
     /// The targets that the current move has already hit.

@@ -35,7 +35,8 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Returns the rules as the content gives them. Call [`Self::scale_enemies`] after the objective has adjusted them.
+    /// Returns the unscaled rules, as the content gives them. Call `Objective::adjust_rules` next, and then
+    /// [`Self::scale_enemies`].
     pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
         if !(1..=MAX_HEROES).contains(&setup.roster.len()) {
             return Err(SetupError::Roster);

@@ -44,7 +44,7 @@ pub(super) trait EnemyAttack {
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction>;
 }
 
-/// The directions that are chosen as a wind-up begins.
+/// An attack's aim, fixed when its wind-up begins: the angle to the target, and a random start angle for ring patterns.
 #[derive(Clone, Copy)]
 pub(super) struct Aim {
     /// The direction of the target.
