@@ -14,20 +14,17 @@ pub mod cli;
 mod instance;
 mod limits;
 mod matchmaking;
-mod metrics;
 mod modes;
 mod net;
 pub mod os;
 mod refusal;
+mod runtime;
 mod session;
 mod settings;
-mod shutdown;
 mod social;
-mod state;
 mod store;
 #[cfg(test)]
 mod tests;
-mod tick_task;
 #[cfg(feature = "cli")]
 pub mod tools;
 
@@ -51,12 +48,12 @@ pub use crate::net::listener::Listener;
 pub use crate::net::peer::Peer;
 pub use crate::os::clock::{WallClock, system_wall_clock};
 pub use crate::os::entropy::Entropy;
+use crate::runtime::shutdown::Shutdown;
+use crate::runtime::state::ServerState;
 use crate::session::character_lock::CharacterLocks;
 use crate::session::passwords::Passwords;
 pub use crate::settings::{BotPolicy, Limits, Settings};
-use crate::shutdown::Shutdown;
 use crate::social::Social;
-use crate::state::ServerState;
 use crate::store::Store;
 use crate::store::runs::queue_fees;
 pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode};
@@ -106,7 +103,7 @@ impl Server {
             matchmaking_lock: tokio::sync::Mutex::default(),
         });
         recovery::recover(&state).await?;
-        tick_task::spawn(state.clone(), modes.clone());
+        runtime::tick_task::spawn(state.clone(), modes.clone());
         Ok(Self(state, modes))
     }
 

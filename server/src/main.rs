@@ -7,8 +7,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use blackthorn_server::admin::{backup, client};
-use blackthorn_server::cli::config::{self, Configured};
-use blackthorn_server::cli::data_dir::{self, DataDir};
+use blackthorn_server::cli::config::{
+    Configured, {self},
+};
+use blackthorn_server::cli::data_dir::{
+    DataDir, {self},
+};
 use blackthorn_server::cli::serve;
 use blackthorn_server::os::{args, content_dir};
 use blackthorn_server::tools::{content, load, simulate, verify};

@@ -7,8 +7,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::metrics;
 use crate::os::low_priority;
+use crate::runtime::metrics;
 use crate::store::Store;
 use crate::store::backup::archive::BackupSchedule;
 

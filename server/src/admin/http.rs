@@ -14,9 +14,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use crate::metrics;
 use crate::net::listener;
-use crate::state::ServerState;
+use crate::runtime::metrics;
+use crate::runtime::state::ServerState;
 
 const CPU_MILLISECONDS: &str = "blackthorn_cpu_milliseconds_total";
 const CPU_SECONDS: &str = "process_cpu_seconds_total";

@@ -18,8 +18,8 @@ use tokio::time::MissedTickBehavior;
 
 use self::persistence::RunWriter;
 use self::player_channel::InstanceSide;
-use crate::metrics::TickLateness;
-use crate::shutdown::ShutdownGuard;
+use crate::runtime::metrics::TickLateness;
+use crate::runtime::shutdown::ShutdownGuard;
 
 /// The snapshot rate for players on a network.
 const SNAPSHOTS_PER_SECOND: u32 = 15;

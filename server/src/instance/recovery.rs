@@ -8,7 +8,7 @@ use protocol::RunId;
 use super::Instance;
 use super::registry::RunInfo;
 use super::supervisor::supervise;
-use crate::state::ServerState;
+use crate::runtime::state::ServerState;
 use crate::store::StoreError;
 use crate::store::runs::{self, queue_fees, replays};
 

@@ -15,8 +15,8 @@ use super::persistence::RunWriter;
 use super::player_channel::{self, ConnectionSide};
 use super::registry::RunInfo;
 use super::{Instance, JoinReceiver, JoinRequest, seed_exchange};
-use crate::metrics;
-use crate::state::ServerState;
+use crate::runtime::metrics;
+use crate::runtime::state::ServerState;
 use crate::store::runs::{self, replays};
 
 /// Joins a town instance that has a free slot, starting one if necessary. Dropping the permit frees the slot.

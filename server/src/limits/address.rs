@@ -13,8 +13,8 @@ use tokio::time::Instant;
 
 use super::idle::IdleTimer;
 use super::rate::{Quota, RateLimiter};
-use crate::metrics::{self, Limit};
 use crate::refusal::Refusal;
+use crate::runtime::metrics::{self, Limit};
 use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);

@@ -11,12 +11,12 @@ use super::tower::Tower;
 use crate::instance::persistence::{AfterCommit, ModePersistence};
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::RequestError;
+use crate::runtime::state::ServerState;
 use crate::session::phase::{Destination, MatchRules, Phase};
 use crate::session::request_context::RequestContext;
 use crate::settings::Settings;
 use crate::social::Social;
 use crate::social::hooks::SocialHooks;
-use crate::state::ServerState;
 use crate::store::tower::{battles, profile, records};
 use crate::store::{Activity, StoreError, Tx, arena, runs};
 

@@ -13,12 +13,12 @@ use tokio::time::MissedTickBehavior;
 use super::peer::Peer;
 use crate::limits::address::ConnectionPermit;
 use crate::limits::rate::{Quota, RateLimiter};
-use crate::metrics::{self, Limit};
 use crate::modes::registry::Modes;
+use crate::runtime::metrics::{self, Limit};
+use crate::runtime::shutdown::ShutdownGuard;
+use crate::runtime::state::ServerState;
 use crate::session::Session;
 use crate::session::disconnect::Disconnect;
-use crate::shutdown::ShutdownGuard;
-use crate::state::ServerState;
 
 /// The maximum number of rejected connections that are being sent their reason at once.
 pub(crate) const MAX_CONCURRENT_REJECTS: usize = 128;

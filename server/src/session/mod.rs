@@ -25,9 +25,9 @@ use crate::limits::address::ConnectionPermit;
 use crate::limits::idle::EvictionClass;
 use crate::modes::registry::Modes;
 use crate::net::peer::Peer;
+use crate::runtime::state::ServerState;
 use crate::social::PresenceGuard;
 use crate::social::mailbox::Mail;
-use crate::state::ServerState;
 use crate::store::StoreError;
 
 type Reply = Result<Vec<ServerMessage>, StoreError>;

@@ -4,7 +4,7 @@ use protocol::{CharacterId, PublicKey, RequestId};
 
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::{Refusal, RequestError};
-use crate::state::ServerState;
+use crate::runtime::state::ServerState;
 use crate::store::db::idempotency;
 use crate::store::runs::activity;
 use crate::store::{self, StoreError, Tx};

@@ -8,8 +8,8 @@ use super::lobby::{Lobbies, LobbyError};
 use crate::limits::address::ConnectionPermit;
 use crate::matchmaking;
 use crate::refusal::{Refusal, refusal_notice};
+use crate::runtime::state::ServerState;
 use crate::social::presence::Presence;
-use crate::state::ServerState;
 use crate::store::arena;
 
 impl Arena {

@@ -8,7 +8,7 @@ use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, 
 
 use super::Tower;
 use crate::refusal::RequestError;
-use crate::state::ServerState;
+use crate::runtime::state::ServerState;
 use crate::store::Tx;
 use crate::store::tower::{self, WipeCooldowns};
 

@@ -13,12 +13,12 @@ use protocol::{Channel, CharacterId, RunId, ServerMessage};
 
 use self::timers::{ABSENCE_TIMEOUT_TICKS, SquadTimers};
 use crate::instance::persistence::AfterCommit;
+use crate::runtime::state::ServerState;
 use crate::session::phase::MatchRules;
 use crate::settings::Settings;
 use crate::social::Social;
 use crate::social::hooks::SocialHooks;
 use crate::social::tick::Ticks;
-use crate::state::ServerState;
 use crate::store::tower::{TowerChange, WipeCooldowns, battles, squads};
 use crate::store::{ClimbId, StoreError, Tx};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::metrics;
+use crate::runtime::metrics;
 use crate::store::error::StoreError;
 
 /// How long the store reports itself unhealthy after a failure. A success does not end this sooner, since on a full

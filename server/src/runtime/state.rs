@@ -12,10 +12,10 @@ use crate::instance::registry::InstanceRegistry;
 use crate::limits::address::AddressLimiter;
 use crate::limits::chat::ChatLimiter;
 use crate::os::entropy::Entropy;
+use crate::runtime::shutdown::Shutdown;
 use crate::session::character_lock::CharacterLocks;
 use crate::session::passwords::Passwords;
 use crate::settings::Settings;
-use crate::shutdown::Shutdown;
 use crate::social::SocialHandle;
 use crate::store::Store;
 

@@ -6,8 +6,8 @@ use tokio::time::MissedTickBehavior;
 
 use crate::matchmaking;
 use crate::modes::registry::Modes;
+use crate::runtime::state::ServerState;
 use crate::social::tick::SOCIAL_TICK_INTERVAL;
-use crate::state::ServerState;
 
 /// Spawns the task, which ends when the server stops. Each tick is a separate task, so a panic loses only that tick.
 pub(crate) fn spawn(server: Arc<ServerState>, modes: Arc<Modes>) {
