@@ -30,6 +30,7 @@ TRIPLE_armv7 := armv7-unknown-linux-gnueabihf
 ARMV7_OUT := $(CROSS_DIR)/$(TRIPLE_armv7)/release
 SERVERS := server-x86_64 server-aarch64 server-armv7
 
+SOUND_EFFECTS := $(basename $(notdir $(wildcard assets/audio/sounds/*.toml)))
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
@@ -55,13 +56,14 @@ test: host-tools python-tools ## run every host test, the long ones at a reduced
 	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
 	$(MAKE) test-window
 
-test-long: host-tools ## run the long tests at their full size
+test-long: host-tools python-tools ## run the long tests at their full size, and check the music against its scores
 	cargo test $(WORKSPACE) --tests -- --ignored
+	python -m toolchain.synth --check
 
 test-window: host-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
 	python -m unittest --quiet toolchain.desktop.test_window
 
-lint: lint-rust lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sounds
+lint: lint-rust lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sound effects
 	RUSTDOCFLAGS='--deny warnings' cargo doc $(WORKSPACE) --no-deps --all-features
 
 lint-rust: host-tools python-tools
@@ -76,7 +78,7 @@ lint-scripts: python-tools
 	ruff format --check
 	mypy
 	shellcheck --external-sources --source-path=toolchain/setup --source-path=toolchain $(SHELL_SCRIPTS)
-	python -m toolchain.synth --check
+	@python -m toolchain.synth --check $(SOUND_EFFECTS)
 
 dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/
 

@@ -8,6 +8,13 @@ use blackthorn_stress::{EventCounts, faults};
 const MINUTE: Duration = Duration::from_secs(60);
 
 #[test]
+fn faults_lose_or_duplicate_nothing() {
+    let counts = faults::simulate(1, 8 * MINUTE).unwrap();
+    assert!(counts.get("cuts") > 0 && counts.get("extractions") > 0, "{counts}");
+}
+
+#[test]
+#[ignore = "long: `make test-long` runs it"]
 fn faults_lose_or_duplicate_nothing_in_any_mode() {
     let mut total = EventCounts::default();
     for seed in 1..=4 {
