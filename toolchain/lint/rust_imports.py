@@ -50,6 +50,8 @@ class Workspace:
                     parts = file.relative_to(folder).with_suffix("").parts
                     path = (crate, *(part for part in parts if part not in ("lib", "mod")))
                     self.modules[path] = _parse(file, path, text)
+        # For each file, the other files that it imports from, each with the names imported.
+        self.imports = {module.file: self._imports_of(module) for module in self.modules.values()}
 
     def paths_used_by(self, module: Module) -> Iterator[ItemPath]:
         """Yields the full path of everything that `module` uses, from any crate."""
@@ -64,8 +66,7 @@ class Workspace:
             if source:
                 yield from ((*source.path, name) for name in source.defines & words)
 
-    def imports(self, module: Module) -> dict[PurePosixPath, set[str]]:
-        """Returns the other files that `module` imports from, each with the names imported."""
+    def _imports_of(self, module: Module) -> dict[PurePosixPath, set[str]]:
         files: dict[PurePosixPath, set[str]] = {}
         for path in self.paths_used_by(module):
             owner, rest = self._owner(path)

@@ -56,7 +56,7 @@ NATIVE_ONLY = re.compile(
 
 def import_cycles(workspace: Workspace) -> Iterator[str]:
     """Yields import cycles until none is left, dropping one import of each before it looks again."""
-    imports = {module.file: workspace.imports(module) for module in workspace.modules.values()}
+    imports = {file: dict(sources) for file, sources in workspace.imports.items()}
     for file, sources in imports.items():
         for other in [other for other in sources if other > file and file in imports[other]]:
             names = sorted(sources.pop(other)), sorted(imports[other].pop(file))
@@ -89,7 +89,7 @@ def _belongs(file: PurePosixPath, modes: set[str]) -> bool:
 def _mentions(workspace: Workspace, module: Module, mode: str) -> set[str]:
     code = re.sub(r"\bmod \w+;", "", module.code)
     names = set(re.findall(rf"\w*{mode}\w*", code, re.IGNORECASE))
-    for file, imported in workspace.imports(module).items():
+    for file, imported in workspace.imports[module.file].items():
         if _belongs(file, {mode}):
             names |= imported
     return names
@@ -102,7 +102,7 @@ def native_imports(workspace: Workspace) -> Iterator[str]:
             continue
         paths = {"::".join(path) for path in workspace.paths_used_by(module)}
         found = {path for path in paths if NATIVE_ONLY.match(path)}
-        found |= {str(file) for file in workspace.imports(module) if _is_native(file)}
+        found |= {str(file) for file in workspace.imports[module.file] if _is_native(file)}
         if found:
             yield f"{module.file} must be portable, but uses {', '.join(sorted(found))}"
 
