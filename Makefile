@@ -91,15 +91,17 @@ $(SERVERS): server-%: host-tools python-tools
 	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
 
 smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU handheld; CASES picks some of the cases
-		python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) --length $(LENGTH) $(CASES)
+	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) --length $(LENGTH) $(CASES)
 
 # The programs are built with the tests, since the tests' dependencies turn on features that would otherwise differ.
 host-programs: host-tools
 	cargo build $(WORKSPACE) --bins --tests --example bandwidth
 
+# The NEON kernels compile only for ARM, so clippy checks them here, as the compiler of their tests.
 guest-programs: onion
 ifneq ($(filter kernels,$(CASES)),)
-	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
+	@$(SETUP)/rust.sh clippy
+	RUSTC_WORKSPACE_WRAPPER=clippy-driver $(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
 endif
 ifneq ($(filter baseline,$(CASES)),)
 	@$(SETUP)/guest.sh sdl

@@ -3,6 +3,9 @@
 //! `scalar` is the reference implementation, and documents each function. The handheld's build uses the SIMD versions
 //! in `neon` instead. `make smoke` runs this crate's tests on ARM, which check that the two are bit-identical.
 
+// `make smoke` builds the tests with `clippy-driver`, which takes no `--deny` from cargo.
+#![cfg_attr(clippy, deny(warnings))]
+
 #[cfg(neon)]
 mod neon;
 #[cfg(any(test, not(neon)))]
