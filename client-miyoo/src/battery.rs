@@ -1,5 +1,7 @@
 //! The battery indicator and its low-charge thresholds.
 
+use protocol::Gauge;
+
 use crate::gfx::draw_list::Rect;
 use crate::ui::colour::{AETHER, CORAL, LIME, SILVER};
 use crate::ui::{Painter, TextStyle};
@@ -33,11 +35,11 @@ impl Battery {
         match self {
             Self::Percent(percent) => {
                 let colour = if self.is_low() { CORAL } else { LIME };
-                ui.bar(cell.inset(2), (percent.into(), 100), colour);
+                ui.bar(cell.inset(2), Gauge::new(percent.into(), 100), colour);
                 ui.text(panel.right() - 8, panel.y + 10, TextStyle::new(colour).right(), format_args!("{percent}%"));
             }
             Self::Charging => {
-                ui.bar(cell.inset(2), (ui.now_ms / 400 % 5, 4), AETHER);
+                ui.bar(cell.inset(2), Gauge::new(ui.now_ms / 400 % 5, 4), AETHER);
                 ui.picture(cell.right() + 22, cell.y, "icon.bolt");
             }
         }

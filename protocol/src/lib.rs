@@ -9,6 +9,7 @@
 
 mod client;
 mod fairness;
+mod gauge;
 mod message;
 mod modes;
 mod net;
@@ -16,24 +17,29 @@ mod notice;
 mod progression;
 mod registry;
 mod snapshot;
+mod tick_span;
 mod town;
 mod world;
 
 pub use client::{Client, ClientError, ClientEvent};
 pub use fairness::{Pledge, RunId, SeedReveal};
+pub use gauge::Gauge;
 pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
-pub use modes::arena::{ArenaLobby, ArenaLobbyListing, ArenaOrder, LobbySetting};
+pub use modes::arena::{ArenaLobby, ArenaLobbyListing, ArenaOrder, LobbyMember, LobbySetting};
 pub use modes::candy::grid::{CandyTuning, Cell, CellSet, Direction, Runner};
 pub use modes::candy::{
-    CandyCard, CandyEvent, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView, Shot,
+    CandyCard, CandyEvent, CandyPlayerCard, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView,
+    Shot, Sweet,
 };
 pub use modes::tower::battle::{
-    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerState, BattleStage, BattleState,
-    Combatant, Cooldown, Impact, IncomingAttack, MechanicCard, SafeWindow, Target, Tell,
+    Act, ActiveMechanic, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard,
+    BattlePlayerState, BattleStage, BattleState, Combatant, Cooldown, CooldownState, Impact, IncomingAttack,
+    MechanicCard, SafeWindow, Target, Tell,
 };
 pub use modes::tower::{
-    BattleSummary, CounterPotion, CrateCard, Landing, LandingKind, Leaderboard, LeaderboardRow, Scenery,
-    SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord, TowerRunCard,
+    BattleSummary, CounterPotion, CrateCard, ExchangeRate, Landing, LandingKind, Leaderboard, LeaderboardRecord,
+    LeaderboardRow, OwnedSupply, Scenery, SquadAnimalCard, SquadInvitation, SquadMemberCard, SupplyCard, SupplyKind,
+    TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord, TowerRunCard,
 };
 pub use net::codec::Malformed;
 #[cfg(feature = "fuzzing")]
@@ -48,7 +54,9 @@ pub use net::pooled_vec::PooledVec;
 pub use net::reject::RejectReason;
 pub use notice::NoticeKind;
 pub use progression::animal::{AnimalCard, AnimalId, Prize};
-pub use progression::character::{CharacterCard, CharacterId, CharacterList, ClassCard, PerkCard};
+pub use progression::character::{
+    CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
+};
 pub use progression::currency::{Currency, Price};
 pub use progression::item::{ItemCard, ItemId, Rarity, SellValue, Slot, StatLine};
 pub use registry::{Channel, GameEvent, SocialState};
@@ -56,16 +64,17 @@ pub use snapshot::encoder::Encoder;
 pub use snapshot::format::Snapshot;
 pub use snapshot::prediction::Predictor;
 pub use snapshot::replica::Replica;
+pub use tick_span::TickSpan;
 pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
 pub use town::market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
-pub use town::party::{PartyOrder, QueueCard};
+pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};
 pub use town::portal::{FillMode, PortalCard, RunChoice, RunChoiceCard};
 pub use town::profile::Profile;
-pub use town::report::{Podium, RunOutcome, RunReport};
+pub use town::report::{Podium, PodiumRow, RunOutcome, RunReport};
 pub use world::controls::Controls;
-pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId};
+pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId, UsePrompt};
 pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
-pub use world::movement::{Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
+pub use world::movement::{ActiveMove, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
 pub use world::objective::{ContestCard, ContestStatus, WinCondition};
 pub use world::pathfinding::DijkstraMap;
 pub use world::pose::Pose;

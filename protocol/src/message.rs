@@ -75,8 +75,13 @@ pub enum Request {
     Wear(ItemId),
     /// Moves a worn item to the stash.
     TakeOff(ItemId),
-    /// Locks an item against being sold or discarded (`true`), or unlocks it.
-    Lock(ItemId, bool),
+    /// Locks an item against being sold or discarded, or unlocks it.
+    Lock {
+        /// The item to lock or unlock.
+        item: ItemId,
+        /// `true` to lock the item, `false` to unlock it.
+        locked: bool,
+    },
     /// Destroys an item in the stash.
     Discard(ItemId),
     /// Pays a portal's (dungeon tier's) entry fee and joins its matchmaking queue.

@@ -7,7 +7,7 @@ use blackthorn::app::{App, ScreenId};
 use blackthorn::gfx::draw_list::Primitive;
 use blackthorn::modes::tower::BattleScreen;
 use game::content::Sources;
-use protocol::{BattleStage, SafeWindow, Tell};
+use protocol::{BattleStage, SafeWindow, Tell, TickSpan};
 
 use crate::rig::{Host, assert_legible, play_all};
 use crate::{SoloCamera, count_primitives};
@@ -47,17 +47,18 @@ async fn set_up_floor(host: &Host, floor: usize) {
 fn is_showing_tell(app: &App) -> bool {
     let Some(state) = app.session().battle().map(|fight| &fight.state) else { return false };
     let is_winding_up =
-        state.enemies.iter().any(|enemy| enemy.attack.is_some_and(|attack| attack.windup.1 == state.tick + 3));
+        state.enemies.iter().any(|enemy| enemy.attack.is_some_and(|attack| attack.windup.end == state.tick + 3));
     let is_flashing =
         count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) > 0;
-    let is_good_frame = match state.tell {
-        Some((6.., _)) | None => is_winding_up && state.tick > 40,
+    let is_late_mechanic = state.mechanic.is_some_and(|mechanic| mechanic.index >= 6);
+    let is_good_frame = match state.tell().filter(|_| !is_late_mechanic) {
+        None => is_winding_up && state.tick > 40,
         Some(_) if app.session().battle().is_some_and(|fight| fight.card.floor == 100) => false,
-        Some((_, Tell::Gaze((_, end)))) => end == state.tick + 12,
-        Some((_, Tell::Hearing | Tell::Shame { .. })) => state.stage == BattleStage::Fighting,
-        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) => window == SafeWindow::Shut,
-        Some((_, Tell::Regrowth { is_broken, break_percent, .. })) => !is_broken && break_percent > 50,
-        Some((_, Tell::Illusion { is_shuffling })) => !is_shuffling && state.tick > 90,
+        Some(Tell::Gaze(TickSpan { end, .. })) => end == state.tick + 12,
+        Some(Tell::Hearing | Tell::Shame { .. }) => state.stage == BattleStage::Fighting,
+        Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) => window == SafeWindow::Shut,
+        Some(Tell::Regrowth { is_broken, break_percent, .. }) => !is_broken && break_percent > 50,
+        Some(Tell::Illusion { is_shuffling }) => !is_shuffling && state.tick > 90,
         Some(_) => is_winding_up,
     };
     let is_menu_closed = app.base_screen::<BattleScreen>().is_some_and(|screen| screen.view.menu.is_none());

@@ -66,7 +66,7 @@ pub enum ScreenId {
 impl ScreenId {
     /// Returns the screen that using an entity opens, if it opens one that this client knows.
     pub(crate) fn opened_by(archetype: &Archetype) -> Option<Self> {
-        let (_, Interaction::Screen { name, .. }) = archetype.interaction.as_ref()? else { return None };
+        let Interaction::Screen { name, .. } = &archetype.prompt.as_ref()?.interaction else { return None };
         name.parse().ok()
     }
 }

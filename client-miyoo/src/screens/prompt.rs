@@ -64,7 +64,7 @@ pub(crate) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Butto
         return false;
     };
     let colour = if let Role::Loot(rarity) = archetype.role { colour::of_rarity(rarity) } else { GOLD };
-    let verb = archetype.interaction.as_ref().map_or("", |(verb, _)| verb);
+    let verb = archetype.prompt.as_ref().map_or("", |prompt| &prompt.verb);
     draw(ui, PromptPosition::under_hero(context), (button, verb), (&archetype.name, colour));
     let (x, y) = context.world.to_screen(thing.position);
     ui.text_if_clear(x + 2, y - 62 + (ui.now_ms / 250 % 2 * 2) as i32, TextStyle::new(colour).centred(), '▼');

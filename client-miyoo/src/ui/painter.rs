@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use protocol::Gauge;
+
 use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
 use crate::gfx::atlas::{Atlas, FrameId, GLYPH_HEIGHT};
@@ -171,16 +173,17 @@ impl Painter<'_> {
         );
     }
 
-    /// Draws a progress bar, filled from the left by `part` out of `whole`. Any non-zero `part` is visible.
-    pub fn bar(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
+    /// Draws a progress bar, filled from the left as far as `gauge` is. Any non-zero amount is visible.
+    pub fn bar(&mut self, rect: Rect, gauge: Gauge<u32>, colour: Colour) {
         self.fill(rect, INK);
         self.fill(rect.inset(2), SHADE);
-        self.bar_fill(rect.inset(2), (part, whole), colour);
+        self.bar_fill(rect.inset(2), gauge, colour);
     }
 
     /// Draws a progress bar's fill without its background.
-    pub fn bar_fill(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
-        let steps = (u64::from(part.min(whole)) * (rect.width / SCALE) as u64).div_ceil(whole.max(1).into());
+    pub fn bar_fill(&mut self, rect: Rect, gauge: Gauge<u32>, colour: Colour) {
+        let Gauge { current, max } = gauge;
+        let steps = (u64::from(current.min(max)) * (rect.width / SCALE) as u64).div_ceil(max.max(1).into());
         let filled = Rect { width: steps as i32 * SCALE, ..rect };
         self.fill(filled, colour);
         self.push(Rect { height: SCALE, ..filled }, UiCommand::Fill((colour >> 1 & 0x7f7f7f) + 0x707070));

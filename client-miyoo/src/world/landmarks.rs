@@ -18,7 +18,7 @@ pub enum Landmark {
 
 impl Landmark {
     fn from_archetype(archetype: &Archetype) -> Option<Self> {
-        match (&archetype.role, &archetype.interaction) {
+        match (&archetype.role, &archetype.prompt) {
             (Role::Chest, Some(_)) => Some(Self::Chest),
             (Role::Shrine, _) => Some(Self::Shrine),
             (Role::Pickup, _) if !archetype.name.is_empty() => Some(Self::Key),

@@ -61,7 +61,7 @@ impl Commit {
             Self::Battle(battle) => Some(json!({ "outcome": battle.outcome, "players": battle.players })),
             Self::Arena(arena) => Some(json!({
                 "won": arena.podium.is_won,
-                "places": Vec::from_iter(arena.podium.rows.iter().map(|row| row.0)),
+                "places": Vec::from_iter(arena.podium.rows.iter().map(|row| row.place)),
                 "seconds": arena.seconds,
                 "crux": arena.crux,
             })),

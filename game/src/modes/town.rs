@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use protocol::{
     Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain,
-    Thing, ThingId, View, Zone,
+    Thing, ThingId, UsePrompt, View, Zone,
 };
 
 use crate::content::{Content, TICK_RATE, TownPlace};
@@ -82,7 +82,7 @@ fn place_archetype(place: &TownPlace) -> Archetype {
     let usage = place.screen.clone().map_or_else(|| Interaction::Talk(place.lines.clone()), screen);
     Archetype {
         name: place.name.clone(),
-        interaction: Some((place.verb.clone(), usage)),
+        prompt: Some(UsePrompt { verb: place.verb.clone(), interaction: usage }),
         ..Archetype::new(&place.art, Role::Fixture)
     }
 }

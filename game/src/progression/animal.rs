@@ -1,6 +1,6 @@
 //! The animals that fight in the Tower: their stats, random generation and training.
 
-use protocol::{AnimalCard, AnimalId, Prize, Rarity};
+use protocol::{AnimalCard, AnimalId, Gauge, Prize, Rarity};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{AnimalDef, Content, Stat, Stats};
@@ -85,7 +85,7 @@ impl Animal {
             art: art.clone(),
             blurb: blurb.clone(),
             rarity: self.rarity,
-            level: (self.level, content.stable().top_level[self.rarity as usize]),
+            level: Gauge::new(self.level, content.stable().top_level[self.rarity as usize]),
             stats: self.stats(content).lines(),
             weapon: self.weapon.as_ref().map(|weapon| weapon.card(content)),
             team_slot,

@@ -47,7 +47,7 @@ pub fn play_candy(difficulties: &[Difficulty], seed: u64, content: &Arc<Content>
     let (mut candy, mut bots) = candy_with_bots(difficulties, seed, content);
     let view_of = |candy: &Candy| candy.view(Seat(0)).expect("no bot leaves");
     let start = view_of(&candy);
-    let end_tick = start.card.span.1;
+    let end_tick = start.card.span.end;
     let mut before_last_minute = view_of(&candy);
     let mut inputs = Vec::new();
     while candy.tick() < end_tick {

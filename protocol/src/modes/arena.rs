@@ -13,6 +13,15 @@ pub struct LobbySetting {
     pub value: String,
 }
 
+/// A member of an arena lobby.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LobbyMember {
+    /// The member's character.
+    pub character: CharacterCard,
+    /// Whether the member is in town, and so would play if the match started now.
+    pub is_in_town: bool,
+}
+
 /// An arena lobby, as its members see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ArenaLobby {
@@ -22,8 +31,8 @@ pub struct ArenaLobby {
     pub blurb: String,
     /// The lobby's settings. The first selects the game.
     pub settings: Vec<LobbySetting>,
-    /// The members, host first. The flag is true if the member is in town, and so would play if the match started now.
-    pub members: Vec<(CharacterCard, bool)>,
+    /// The members, host first.
+    pub members: Vec<LobbyMember>,
     /// The number of bots that would fill the match.
     pub bots: u8,
     /// The reason why the match cannot start, if any.
@@ -54,8 +63,13 @@ pub enum ArenaOrder {
     Join(String),
     /// Leaves the lobby.
     Leave,
-    /// Host only: steps the setting at this index of [`ArenaLobby::settings`] forwards (`true`) or backwards (`false`).
-    CycleSetting(u8, bool),
+    /// Host only: steps a setting to its next or previous value.
+    CycleSetting {
+        /// The setting's index in [`ArenaLobby::settings`].
+        index: u8,
+        /// `true` for the next value, `false` for the previous one.
+        forwards: bool,
+    },
     /// Host only: removes the named member.
     Kick(String),
     /// Host only: starts a match.

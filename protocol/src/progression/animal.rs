@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::gauge::Gauge;
 use crate::progression::item::{ItemCard, Rarity, StatLine};
 
 /// An animal's id, unique for the lifetime of the server's database.
@@ -22,7 +23,7 @@ pub struct AnimalCard {
     /// The animal's rarity.
     pub rarity: Rarity,
     /// The current level, and the maximum that it can be trained to.
-    pub level: (u8, u8),
+    pub level: Gauge<u8>,
     /// The animal's stats, including its weapon.
     pub stats: Vec<StatLine>,
     /// The weapon that the animal holds, if any.

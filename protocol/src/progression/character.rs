@@ -54,6 +54,15 @@ pub struct CharacterCard {
     pub in_run: bool,
 }
 
+/// A deleted character that can still be restored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DeletedCharacterCard {
+    /// The character's summary.
+    pub character: CharacterCard,
+    /// The seconds left in which to restore the character, from when this card was sent.
+    pub seconds_left: u32,
+}
+
 /// The data for character selection: what a device can play on a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CharacterList {
@@ -61,8 +70,8 @@ pub struct CharacterList {
     pub characters: Vec<CharacterCard>,
     /// Whether the device may create another character.
     pub can_create: bool,
-    /// The deleted characters that can still be restored, each with the seconds left to do so.
-    pub deleted: Vec<(CharacterCard, u32)>,
+    /// The deleted characters that can still be restored.
+    pub deleted: Vec<DeletedCharacterCard>,
     /// The name of a character whose account this device has been logged out of. Cleared when the device logs in again
     /// or creates a character.
     pub logged_out_of: Option<String>,

@@ -9,7 +9,7 @@ use crate::net::pooled_vec::PooledVec;
 use crate::registry::GameEvent;
 use crate::world::entity::{Archetype, ArchetypeId, StatusFlags, Thing, ThingId};
 use crate::world::geometry::{Angle, PIXEL, Point, Tile};
-use crate::world::movement::{Move, MoveState};
+use crate::world::movement::{ActiveMove, Move, MoveState};
 use crate::world::pose::Pose;
 use crate::world::team::TeammateStatus;
 use crate::world::terrain::TileKind;
@@ -80,7 +80,7 @@ impl Header {
             position: Point::new(x & 0xffff, y & 0xffff),
             facing: Angle(facing as u8),
             dash_direction: Angle(dash_direction as u8),
-            active_move: Move::ALL.get(active_move as usize).map(|&current| (current, left as u8)),
+            active_move: Move::ALL.get(active_move as usize).map(|&kind| ActiveMove { kind, ticks_left: left as u8 }),
             cooldowns: cooldowns.map(|ticks| ticks as u16),
             slow_ticks: slow_ticks as u8,
             stun_ticks: stun_ticks as u8,
@@ -95,7 +95,8 @@ impl Header {
 
     fn row(&self) -> [i32; 14] {
         let MoveState { position, facing, dash_direction, active_move, cooldowns, slow_ticks, stun_ticks } = self.body;
-        let (active_move, left) = active_move.map_or((ABSENT, 0), |(current, left)| (current as i32, left.into()));
+        let (active_move, left) =
+            active_move.map_or((ABSENT, 0), |active| (active.kind as i32, active.ticks_left.into()));
         [
             self.tick as i32,
             self.acked_input.map_or(ABSENT, i32::from),

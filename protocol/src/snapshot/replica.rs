@@ -161,7 +161,7 @@ impl Replica {
         let reach = i32::from(self.loadout.move_config.use_reach);
         let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
         near.filter_map(|thing| self.if_visible(thing)).filter(|(thing, archetype)| {
-            archetype.interaction.is_some() && thing.pose != Pose::Open && thing.id != self.status.me
+            archetype.prompt.is_some() && thing.pose != Pose::Open && thing.id != self.status.me
         })
     }
 

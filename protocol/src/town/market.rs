@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::gauge::Gauge;
 use crate::progression::currency::Price;
 use crate::progression::item::{ItemCard, StatLine};
 
@@ -58,8 +59,8 @@ pub struct BountyCard {
     pub task: String,
     /// The period's display name: "Daily" or "Weekly".
     pub period: String,
-    /// The amount done, and the amount required.
-    pub progress: (u32, u32),
+    /// The amount done, out of the amount required.
+    pub progress: Gauge<u32>,
     /// The art name of the reward's icon.
     pub reward_icon: String,
     /// A description of the reward.
@@ -73,7 +74,7 @@ pub struct BountyCard {
 impl BountyCard {
     /// Returns whether the bounty is complete and its reward is unclaimed.
     pub fn is_claimable(&self) -> bool {
-        self.progress.0 >= self.progress.1 && !self.claimed
+        self.progress.current >= self.progress.max && !self.claimed
     }
 }
 

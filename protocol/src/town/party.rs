@@ -5,6 +5,15 @@ use serde::{Deserialize, Serialize};
 use crate::progression::character::CharacterCard;
 use crate::town::portal::RunChoice;
 
+/// A player who is waiting in a matchmaking queue.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueuedPlayer {
+    /// The player's character.
+    pub character: CharacterCard,
+    /// The seconds that the player has waited.
+    pub waited_secs: u16,
+}
+
 /// The matchmaking queue that a player, or a member of their party, is in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QueueCard {
@@ -15,8 +24,8 @@ pub struct QueueCard {
     /// Identifies one prompt to join the party in a queue, so that the client shows it once. It changes when a member
     /// joins a queue in which no other member is waiting.
     pub prompt_id: u32,
-    /// The queued players, each with the seconds that they have waited.
-    pub waiting: Vec<(CharacterCard, u16)>,
+    /// The queued players.
+    pub waiting: Vec<QueuedPlayer>,
     /// The maximum number of players in one run.
     pub seats: u8,
     /// The seconds until the run starts with the players who have joined. `None` while something blocks it.

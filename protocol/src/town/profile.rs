@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::gauge::Gauge;
 use crate::progression::character::{CharacterCard, PerkCard};
 use crate::progression::item::{ItemCard, StatLine};
 use crate::town::market::Market;
@@ -14,8 +15,8 @@ pub struct Profile {
     pub character: CharacterCard,
     /// Whether the account has a password, so that another device can log in to it.
     pub has_password: bool,
-    /// The experience gained in this level, and the amount that the level requires.
-    pub experience: (u32, u32),
+    /// The experience gained in this level, out of the amount that the level requires.
+    pub experience: Gauge<u32>,
     /// The Crux (the main currency) in the purse. Part of it is lost on death.
     pub crux: u64,
     /// The banked Crux, which is never lost.

@@ -60,6 +60,17 @@ pub struct Podium {
     pub heading: String,
     /// Whether the player won.
     pub is_won: bool,
-    /// Each row's place, name and score, best first. A player who left early gets the rows as they were at that time.
-    pub rows: Vec<(u8, String, String)>,
+    /// The scoreboard's rows, best first. A player who left early gets the rows as they were at that time.
+    pub rows: Vec<PodiumRow>,
+}
+
+/// One player's row in a [`Podium`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PodiumRow {
+    /// The player's place, from 1. Several players may share one.
+    pub place: u8,
+    /// The player's name.
+    pub name: String,
+    /// The player's score, as display text.
+    pub score: String,
 }

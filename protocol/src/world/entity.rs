@@ -135,6 +135,22 @@ pub enum Interaction {
     Talk(Vec<String>),
 }
 
+/// The prompt that offers to use a thing.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct UsePrompt {
+    /// The verb that the prompt shows, such as "Open".
+    pub verb: String,
+    /// What using the thing does.
+    pub interaction: Interaction,
+}
+
+impl UsePrompt {
+    /// Creates a prompt whose interaction is [`Interaction::Activate`].
+    pub fn activate(verb: &str) -> Self {
+        Self { verb: verb.into(), interaction: Interaction::Activate }
+    }
+}
+
 /// The fixed data of a kind of thing. It is sent once, when the first thing of that kind comes into range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Archetype {
@@ -150,13 +166,12 @@ pub struct Archetype {
     pub sounds: Vec<(Pose, String)>,
     /// The art name of the visual effect that each pose spawns.
     pub effects: Vec<(Pose, String)>,
-    /// The verb on the use prompt, and what using the thing does. `None` if it cannot be used. A thing in the pose
-    /// `Open` has been used up.
-    pub interaction: Option<(String, Interaction)>,
+    /// The prompt to use the thing. `None` if it cannot be used. A thing in the pose `Open` has been used up.
+    pub prompt: Option<UsePrompt>,
 }
 
 impl Archetype {
-    /// Creates an archetype with no name, light, sounds, effects or interaction.
+    /// Creates an archetype with no name, light, sounds, effects or prompt.
     pub fn new(art: &str, role: Role) -> Self {
         Self {
             art: art.into(),
@@ -165,7 +180,7 @@ impl Archetype {
             glow: None,
             sounds: Vec::new(),
             effects: Vec::new(),
-            interaction: None,
+            prompt: None,
         }
     }
 }

@@ -85,6 +85,15 @@ pub struct MoveConfig {
     pub use_reach: u16,
 }
 
+/// A [`Move`] in progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ActiveMove {
+    /// The move that the hero is making.
+    pub kind: Move,
+    /// The move's remaining ticks.
+    pub ticks_left: u8,
+}
+
 /// A hero's movement state, which is the part that the client predicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MoveState {
@@ -94,8 +103,8 @@ pub struct MoveState {
     pub facing: Angle,
     /// The direction of the current dash (a dodge or a movement skill).
     pub dash_direction: Angle,
-    /// The move in progress, and its remaining ticks.
-    pub active_move: Option<(Move, u8)>,
+    /// The move in progress.
+    pub active_move: Option<ActiveMove>,
     /// Ticks until each [`Move`] is ready.
     pub cooldowns: [u16; 4],
     /// The remaining ticks of slowed walking. Dashes are not slowed.
@@ -112,7 +121,7 @@ impl MoveState {
 
     /// Returns the move in progress.
     pub fn current_move(&self) -> Option<Move> {
-        self.active_move.map(|(current, _)| current)
+        self.active_move.map(|active| active.kind)
     }
 
     /// Returns the animation to show, given whether the last step changed the position.
@@ -127,7 +136,10 @@ impl MoveState {
         self.slow_ticks = self.slow_ticks.saturating_sub(1);
         self.stun_ticks = self.stun_ticks.saturating_sub(1);
         self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
-        self.active_move = self.active_move.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
+        self.active_move = self
+            .active_move
+            .filter(|active| active.ticks_left > 1)
+            .map(|active| ActiveMove { ticks_left: active.ticks_left - 1, ..active });
 
         let input = controls.direction();
         let started = Move::ALL.into_iter().find(|&wanted| {
@@ -141,7 +153,7 @@ impl MoveState {
         }
         if let Some(started) = started {
             let tuning = config.moves[started as usize];
-            self.active_move = Some((started, tuning.ticks));
+            self.active_move = Some(ActiveMove { kind: started, ticks_left: tuning.ticks });
             self.cooldowns[started as usize] = tuning.cooldown;
             self.dash_direction = input.unwrap_or(self.facing);
         }

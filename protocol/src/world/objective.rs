@@ -38,10 +38,14 @@ pub struct ContestCard {
 /// A hero's current standing in a dungeon contest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContestStatus {
-    /// The team's rank, and the number of teams remaining.
-    pub place: (u8, u8),
-    /// The team's points, and the highest points of any other team.
-    pub points: (u32, u32),
+    /// The team's rank, from 1.
+    pub place: u8,
+    /// The number of teams remaining.
+    pub teams_left: u8,
+    /// The team's points.
+    pub points: u32,
+    /// The highest points of any other team.
+    pub best_rival_points: u32,
     /// The objective's tile, if it is known.
     pub goal: Option<Tile>,
     /// The radius of the safe ring around the goal, in tiles. Heroes outside it take damage.

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::gauge::Gauge;
 use crate::net::pooled_vec::PooledVec;
 use crate::progression::item::{ItemCard, StatLine};
+use crate::tick_span::TickSpan;
 use crate::world::entity::{Archetype, Thing, ThingId};
 use crate::world::geometry::{TILE, Tile};
 use crate::world::movement::{MoveConfig, MoveState};
@@ -36,12 +38,12 @@ pub struct Zone {
 /// A hero's status in a run. Times are ticks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunStatus {
-    /// The current and maximum health.
-    pub health: (u16, u16),
-    /// The current and maximum number of potions.
-    pub potions: (u8, u8),
-    /// The start and end ticks of the potion cooldown.
-    pub potion_cooldown: (u32, u32),
+    /// The hero's health.
+    pub health: Gauge<u16>,
+    /// The potions that the hero carries, out of the most that it can carry.
+    pub potions: Gauge<u8>,
+    /// The cooldown of the last potion drunk.
+    pub potion_cooldown: TickSpan,
     /// The Crux (the main currency) found in this run.
     pub crux: u32,
     /// The Aether (the currency for portals and the forge) found in this run.
@@ -58,14 +60,14 @@ pub struct RunStatus {
     pub exit_radius: u16,
     /// The tick on which the run's time limit ends. `None` if the ruleset hides the clock.
     pub deadline: Option<u32>,
-    /// The start and end ticks of the hero's extraction (leaving through an exit), while one is in progress.
-    pub extracting: Option<(u32, u32)>,
+    /// The hero's extraction (leaving through an exit), while one is in progress.
+    pub extracting: Option<TickSpan>,
     /// The exits that this hero has found on this level.
     pub exits: PooledVec<Tile>,
-    /// The tick on which this hero was downed, and the tick on which it will die unless revived.
-    pub downed: Option<(u32, u32)>,
-    /// The start and end ticks of the revive that this hero is giving or receiving.
-    pub reviving: Option<(u32, u32)>,
+    /// The period from when this hero was downed until it will die unless revived.
+    pub downed: Option<TickSpan>,
+    /// The revive that this hero is giving or receiving.
+    pub reviving: Option<TickSpan>,
     /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
     pub spectating: Option<ThingId>,
     /// The team's pings on this level.

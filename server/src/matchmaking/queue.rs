@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use game::content::{Content, Ruleset};
-use protocol::{CharacterId, FillMode, QueueCard, RunChoice};
+use protocol::{CharacterId, FillMode, QueueCard, QueuedPlayer, RunChoice};
 
 use super::pending::{self, PendingMatch, QueueStatus, Ticket};
 use crate::refusal::Refusal;
@@ -133,7 +133,10 @@ impl Queues {
         let characters = pending.map_or_else(|| party.members.clone(), |pending| pending.players().collect());
         let waiting_player = |character| {
             let waited_secs = (now - self.tickets.get(&character)?.since) / TICKS_PER_SECOND;
-            Some((presence.card(character)?, u16::try_from(waited_secs).unwrap_or(u16::MAX)))
+            Some(QueuedPlayer {
+                character: presence.card(character)?,
+                waited_secs: u16::try_from(waited_secs).unwrap_or(u16::MAX),
+            })
         };
         Some(QueueCard {
             choice: choice.clone(),

@@ -39,7 +39,7 @@ impl RequestContext<'_> {
 
             Request::Wear(item) => self.town_request(move |tx, me| stash::equip(tx, me, item)).await,
             Request::TakeOff(item) => self.town_request(move |tx, me| stash::unequip(tx, me, item)).await,
-            Request::Lock(item, locked) => self.town_request(move |tx, me| stash::lock(tx, me, item, locked)).await,
+            Request::Lock { item, locked } => self.town_request(move |tx, me| stash::lock(tx, me, item, locked)).await,
             Request::Discard(item) => self.town_request(move |tx, me| stash::discard(tx, me, item)).await,
             Request::Give { item, to } => self.give(item, to).await,
             Request::Sell(items) => self.town_request(move |tx, me| trade::sell(tx, me, &items)).await,

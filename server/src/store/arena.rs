@@ -82,7 +82,7 @@ pub fn commit_result(
         game: podium.game.clone(),
         heading: podium.heading.clone(),
         is_won: podium.is_won,
-        rows: podium.rows.clone(),
+        rows: podium.rows.iter().map(|row| (row.place, row.name.clone(), row.score.clone())).collect(),
     };
     let gained = vec![(Text(Currency::Crux), *crux)];
     results::record(tx, character, StoredResult { seconds: *seconds, gained, ..StoredResult::new(ending) })?;

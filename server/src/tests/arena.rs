@@ -18,7 +18,7 @@ async fn order(clients: &mut [TestClient], sender: usize, order: ArenaOrder) {
 }
 
 fn member_names(client: &TestClient) -> Vec<&str> {
-    client.social.lobby.iter().flat_map(|lobby| &lobby.members).map(|(card, _)| card.name.as_str()).collect()
+    client.social.lobby.iter().flat_map(|lobby| &lobby.members).map(|member| member.character.name.as_str()).collect()
 }
 
 #[tokio::test(start_paused = true)]

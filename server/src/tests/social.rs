@@ -56,7 +56,7 @@ async fn a_queue_starts_when_it_is_full_or_after_twenty_seconds_and_shows_who_wa
     advance_time(&mut clients, 9).await;
     assert_eq!(clients.each_ref().map(TestClient::is_in_a_run), [true, true, true, true, false, false, false]);
     let QueueCard { waiting, seats, starts_in_secs, .. } = queue_card(&clients[4]);
-    let waiting: Vec<_> = waiting.iter().map(|(who, seconds)| (who.name.as_str(), *seconds)).collect();
+    let waiting: Vec<_> = waiting.iter().map(|it| (it.character.name.as_str(), it.waited_secs)).collect();
     assert_eq!((waiting, *seats, *starts_in_secs), (vec![("P4", 10), ("P5", 10)], 4, Some(10)));
 
     clients[5].request(Request::LeaveQueue).await.unwrap();

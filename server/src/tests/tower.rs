@@ -1,7 +1,7 @@
 //! Tests of Tower squads, timers and chat commands, through the protocol.
 
 use game::modes::tower::{Bot, BotStyle};
-use protocol::{Channel, Landing, LandingKind, TowerCard, TowerOrder, TowerRunCard};
+use protocol::{Channel, Landing, LandingKind, SquadInvitation, TowerCard, TowerOrder, TowerRunCard};
 
 use super::*;
 
@@ -120,7 +120,7 @@ async fn only_the_leader_invites_starts_and_kicks_and_all_must_be_ready() {
         all[0].tower_order(TowerOrder::Invite(guest.into())).await.unwrap();
     }
     advance_time(&mut all, 1).await;
-    let (host, code) = all[1].tower().invitations[0].clone();
+    let SquadInvitation { host, code } = all[1].tower().invitations[0].clone();
     all[1].tower_order(TowerOrder::Join(code.clone())).await.unwrap();
     all[2].tower_order(TowerOrder::Decline(code.clone())).await.unwrap();
     assert_eq!((&*host, all[1].tower().invitations.len(), all[2].tower().invitations.len()), ("P0", 0, 0));
@@ -214,8 +214,9 @@ async fn a_boss_gives_one_retry_and_then_a_cooldown_that_outlasts_the_run() {
         start_with_squad_on::<2>(folder.path(), 9, Settings { boss_wait: 100, ..Settings::default() }).await;
     start_battle(&mut pair).await;
     play_battle(&mut pair, None).await;
-    let is_healed =
-        |member: &TestClient| member.climb().members.iter().flat_map(|it| &it.animals).all(|(_, it)| it.0 == it.1);
+    let is_healed = |member: &TestClient| {
+        member.climb().members.iter().flat_map(|it| &it.animals).all(|it| it.health.current == it.health.max)
+    };
     assert_eq!((pair[0].landing().kind, pair[0].climb().floor, is_healed(&pair[0])), (LandingKind::Retry, 9, true));
     assert_eq!(pair[0].tower_order(TowerOrder::Advance).await, Err("Waiting for P1.".into()));
     start_battle(&mut pair).await;
@@ -255,7 +256,7 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
     }
     let [mut player] = alone;
     player.tower_order(TowerOrder::Buy("barrier_1".into())).await.unwrap();
-    let progress = |card: &TowerCard| (card.runs[0].floor, card.tokens, card.supplies[3].1, card.crates[0].owned);
+    let progress = |card: &TowerCard| (card.runs[0].floor, card.tokens, card.supplies[3].owned, card.crates[0].owned);
     let before = progress(player.tower());
     let wounds = player.climb().members.clone();
 

@@ -12,7 +12,7 @@ use game::modes::town::Town;
 use game::progression::character::CharacterSetup;
 use game::progression::item::{self, Item};
 use game::sim::headless;
-use protocol::{ItemId, Profile, Rarity};
+use protocol::{Gauge, ItemId, Profile, Rarity};
 
 use super::scene::{BenchInput, BenchScene};
 use super::server::{BenchServer, SEED, Scenario, hero_card};
@@ -115,7 +115,7 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
     Profile {
         character: hero_card(),
         has_password: false,
-        experience: (1, 100),
+        experience: Gauge::new(1, 100),
         crux: 1500,
         bank: 0,
         aether: 140,

@@ -21,7 +21,7 @@ const PLAYER_ROW_HEIGHT: i32 = 31;
 pub(crate) struct LobbyScreen(List);
 
 fn is_lobby_host(lobby: &ArenaLobby, session: &Session) -> bool {
-    lobby.members.first().map(|(host, _)| host.id) == session.character()
+    lobby.members.first().map(|host| host.character.id) == session.character()
 }
 
 impl Screen for LobbyScreen {
@@ -47,8 +47,12 @@ impl Screen for LobbyScreen {
             _ if input.pressed(Button::R2) && !session.is_offline() => return Transition::OpenChat,
             _ if !is_host => return Transition::Stay,
             _ if input.confirms() => (ArenaOrder::Start, Sound::MenuConfirm),
-            Some((guest, _)) if input.pressed(Button::Y) => (ArenaOrder::Kick(guest.name.clone()), Sound::MenuCancel),
-            None if delta != 0 => (ArenaOrder::CycleSetting(self.0.cursor as u8, delta > 0), Sound::MenuTab),
+            Some(guest) if input.pressed(Button::Y) => {
+                (ArenaOrder::Kick(guest.character.name.clone()), Sound::MenuCancel)
+            }
+            None if delta != 0 => {
+                (ArenaOrder::CycleSetting { index: self.0.cursor as u8, forwards: delta > 0 }, Sound::MenuTab)
+            }
             _ => return Transition::Stay,
         };
         sound.play(order_sound);
@@ -85,7 +89,7 @@ impl Screen for LobbyScreen {
                 ui.text(value.right() + 6, rest.y, TextStyle::new(WHITE), '>');
             }
         }
-        let is_anyone_missing = is_host && lobby.members.iter().any(|&(_, is_here)| !is_here);
+        let is_anyone_missing = is_host && lobby.members.iter().any(|member| !member.is_in_town);
         let status = match &lobby.blocker {
             Some(reason) => reason,
             None if is_anyone_missing => "Not everyone is back yet.",
@@ -105,18 +109,19 @@ impl Screen for LobbyScreen {
             height: PLAYER_ROW_HEIGHT + 1,
             ..inside
         });
-        for ((place, (member, is_here)), row) in lobby.members.iter().enumerate().zip(&mut rows) {
+        for ((place, member), row) in lobby.members.iter().enumerate().zip(&mut rows) {
             if place > 0 && list.cursor == lobby.settings.len() + place - 1 {
                 ui.border(row, "ui.focus");
             }
-            let icon = if !is_here {
+            let icon = if !member.is_in_town {
                 "icon.wait"
             } else if place == 0 {
                 "icon.crown"
             } else {
                 "icon.person"
             };
-            ui.icon_text(row.x + 6, row.y + 8, icon, TextStyle::new(if *is_here { WHITE } else { ASH }), &member.name);
+            let style = TextStyle::new(if member.is_in_town { WHITE } else { ASH });
+            ui.icon_text(row.x + 6, row.y + 8, icon, style, &member.character.name);
         }
         for row in rows.take(lobby.bots.into()) {
             ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot");

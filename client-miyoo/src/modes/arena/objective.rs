@@ -12,7 +12,7 @@ use crate::ui::{MinSec, Painter, TextStyle};
 pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatus) -> i32 {
     let replica = context.session.replica();
     let Some((card, status)) = replica.loadout().contest.as_ref().zip(run.contest) else { return top };
-    let ContestStatus { place: (place, teams), points: (points, best), .. } = status;
+    let ContestStatus { place, teams_left, points, best_rival_points: best, .. } = status;
     ui.dim(Rect::new(6, top - 4, 0, 48));
     let background = ui.last_command();
     let here = context.world.body().position;
@@ -39,7 +39,7 @@ pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatu
         WinCondition::Exit => {
             ui.text(34, y, style, format_args!("{place}{ordinal}, on level {depth} of {}", card.levels))
         }
-        WinCondition::Survival => ui.text(34, y, style, format_args!("{teams} left")),
+        WinCondition::Survival => ui.text(34, y, style, format_args!("{teams_left} left")),
         WinCondition::Score if place == 1 => {
             ui.text(34, y, style, format_args!("1st, {} ahead", points.saturating_sub(best)))
         }

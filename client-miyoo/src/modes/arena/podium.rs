@@ -1,6 +1,6 @@
 //! The result screen of an arena match.
 
-use protocol::RunReport;
+use protocol::{PodiumRow, RunReport};
 
 use super::state::MAX_PLAYERS;
 use crate::audio::Sound;
@@ -63,8 +63,8 @@ impl Screen for ArenaResultScreen {
         );
 
         let me = context.session.profile.as_ref().map(|it| &it.character.name);
-        let is_ranked = podium.rows.iter().any(|row| row.0 > 1);
-        for (y, (place, name, score)) in
+        let is_ranked = podium.rows.iter().any(|row| row.place > 1);
+        for (y, PodiumRow { place, name, score }) in
             (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(MAX_PLAYERS))
         {
             let row = Rect { y, height: ROW_HEIGHT, ..inside };

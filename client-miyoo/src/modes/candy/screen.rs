@@ -1,6 +1,6 @@
 //! The Candy Cannon match screen: input, and the HUD beside the grid.
 
-use protocol::{CandyPlayerState, CandyView, Runner};
+use protocol::{CandyPlayerCard, CandyPlayerState, CandyView, Gauge, Runner, TickSpan};
 
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
@@ -45,7 +45,7 @@ impl Screen for CandyScreen {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some((view, (runner, _))) = context.session.candy().zip(self.client.runner()) else { return };
         let tick = self.client.tick(view);
-        let (start, end) = view.card.span;
+        let TickSpan { start, end } = view.card.span;
         ui.fill(PANEL, INK);
         let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
         ui.text(
@@ -59,9 +59,8 @@ impl Screen for CandyScreen {
         }
         draw_pattern(ui, view);
         draw_abilities(ui, view, runner, tick);
-        for (player, ((name, art), contestant)) in (0..=u8::MAX).zip(view.card.players.iter().zip(&view.state.players))
-        {
-            draw_score(ui, name, art, contestant, player == view.card.me);
+        for (player, (card, contestant)) in (0..=u8::MAX).zip(view.card.players.iter().zip(&view.state.players)) {
+            draw_score(ui, &card.name, &card.art, contestant, player == view.card.me);
         }
         if tick < start {
             draw_countdown(ui, view, (start - tick).div_ceil(TICK_RATE));
@@ -136,7 +135,7 @@ fn draw_abilities(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32
     let left = view.state.private.smack_ready_tick.saturating_sub(tick);
     let smack = ui.picture(x, PATTERN.y + 6, "action.smack");
     let bar = Rect::new(smack.right() + 2, smack.y + 8, PANEL.right() - smack.right() - 6, 16);
-    ui.bar(bar, (refill.saturating_sub(left), refill), if left == 0 { PINK } else { ASH });
+    ui.bar(bar, Gauge::new(refill.saturating_sub(left), refill), if left == 0 { PINK } else { ASH });
     let cleanser = ui.picture(x, PATTERN.y + 50, "action.cleanser");
     match (runner.has_cleanser, runner.cleanser_steps_left) {
         (_, steps @ 1..) => _ = ui.text(bar.x + 4, cleanser.y + 8, TextStyle::new(SKY), steps),
@@ -178,7 +177,7 @@ fn draw_countdown(ui: &mut Painter, view: &CandyView, seconds: u32) {
     let plate = Rect::new(104, 130, 218, 160);
     ui.border(plate, "ui.focus");
     ui.text(plate.x + 16, plate.y + 34, TextStyle::new(GOLD), "You:");
-    if let Some((_, art)) = view.card.players.get(usize::from(view.card.me)) {
+    if let Some(CandyPlayerCard { art, .. }) = view.card.players.get(usize::from(view.card.me)) {
         ui.portrait(plate.x + 92, plate.y + 66, art, "idle", 4);
     }
     ui.text(plate.right() - 44, plate.y + 26, TextStyle::new(WHITE).large().centred(), seconds);

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use protocol::{Currency, Move, Replica, RunStatus, TILE, Thing};
+use protocol::{Currency, Gauge, Move, Replica, RunStatus, TILE, Thing, TickSpan};
 
 use super::minimap::Minimap;
 use crate::audio::Sound;
@@ -27,7 +27,7 @@ pub(super) struct Hud {
     /// A delayed copy of the hero's health, in thousandths of a point, so that damage leaves a trail on the bar.
     health_trail: u32,
     seconds_left: u32,
-    potion_cooldown: Option<(u32, u32)>,
+    potion_cooldown: Option<TickSpan>,
     heartbeat_ms: u32,
 }
 
@@ -37,8 +37,8 @@ impl Hud {
         let Some(run) = session.replica().status().run.as_ref().filter(|_| session.is_live()) else { return };
         self.health_trail = self
             .health_trail
-            .saturating_sub(*elapsed_ms * u32::from(run.health.1) / 3)
-            .max(1000 * u32::from(run.health.0));
+            .saturating_sub(*elapsed_ms * u32::from(run.health.max) / 3)
+            .max(1000 * u32::from(run.health.current));
         if self.potion_cooldown.replace(run.potion_cooldown).is_some_and(|before| before != run.potion_cooldown) {
             sound.play(Sound::Potion);
         }
@@ -120,7 +120,7 @@ impl Hud {
 }
 
 fn is_low_health(run: &RunStatus) -> bool {
-    (1..=run.health.1 / 4).contains(&run.health.0)
+    (1..=run.health.max / 4).contains(&run.health.current)
 }
 
 pub(crate) fn seconds_until(tick: u32, replica: &Replica) -> u32 {
@@ -144,17 +144,11 @@ pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
 }
 
 /// Draws a labelled progress bar below the hero, for a timed action that spans the ticks `from` to `until`.
-pub(super) fn draw_progress(
-    ui: &mut Painter,
-    label: impl Display,
-    colour: Colour,
-    now: u32,
-    (from, until): (u32, u32),
-) {
+pub(super) fn draw_progress(ui: &mut Painter, label: impl Display, colour: Colour, now: u32, span: TickSpan) {
     let plate = Rect::centred(PROMPT_Y, 340, 56);
     ui.border(plate, "ui.inset");
     ui.text(plate.centre_x(), plate.y + 10, TextStyle::new(colour).centred(), label);
-    ui.bar(Rect::centred(plate.y + 32, 312, 14), (now.saturating_sub(from), until.saturating_sub(from)), colour);
+    ui.bar(Rect::centred(plate.y + 32, 312, 14), Gauge::new(now.saturating_sub(span.start), span.ticks()), colour);
 }
 
 pub(super) fn draw_exit_countdown(ui: &mut Painter, seconds: u32) {
@@ -169,11 +163,11 @@ pub(super) fn draw_exit_countdown(ui: &mut Painter, seconds: u32) {
 }
 
 fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
-    let health = u32::from(run.health.0);
-    let max = u32::from(run.health.1);
+    let health = u32::from(run.health.current);
+    let max = u32::from(run.health.max);
     ui.picture(10, HEALTH_BAR.y + 2, "icon.heart");
-    ui.bar(HEALTH_BAR, (trail, max), CREAM);
-    ui.bar_fill(HEALTH_BAR.inset(2), (health, max), RED);
+    ui.bar(HEALTH_BAR, Gauge::new(trail, max), CREAM);
+    ui.bar_fill(HEALTH_BAR.inset(2), Gauge::new(health, max), RED);
     ui.text(HEALTH_BAR.centre_x(), HEALTH_BAR.y + 4, TextStyle::PLAIN.centred(), format_args!("{health} / {max}"));
 }
 
@@ -183,7 +177,7 @@ fn draw_boss_bar(ui: &mut Painter, boss: &Thing, name: &str, is_late: bool) {
     let bar = Rect { x: HEALTH_BAR.right() + 10, width: if is_late { 140 } else { 192 }, ..HEALTH_BAR };
     ui.bar(
         bar,
-        (Thing::MAX_HEALTH_LOST.saturating_sub(boss.health_lost).into(), Thing::MAX_HEALTH_LOST.into()),
+        Gauge::new(Thing::MAX_HEALTH_LOST.saturating_sub(boss.health_lost).into(), Thing::MAX_HEALTH_LOST.into()),
         PURPLE,
     );
     if !is_late {
@@ -237,9 +231,11 @@ fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
         );
         (loadout.actions[which as usize].icon.as_str(), cooldown)
     };
-    let (used_at, ready_at) = run.potion_cooldown;
-    let potion_cooldown =
-        if run.potions.0 == 0 { (1, 1) } else { (ready_at.saturating_sub(tick), ready_at.saturating_sub(used_at)) };
+    let potion_cooldown = if run.potions.current == 0 {
+        (1, 1)
+    } else {
+        (run.potion_cooldown.end.saturating_sub(tick), run.potion_cooldown.ticks())
+    };
     let actions = [
         (Button::B, 1, action_of(Move::Dodge)),
         (Button::B, 2, action_of(Move::Skill)),
@@ -258,7 +254,7 @@ fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
             glyph_x = button_hints::draw_glyph(ui, glyph_x, slot.bottom() + 6, button);
         }
         if button == Button::X {
-            ui.text(slot.right() + 4, slot.bottom() - 16, TextStyle::PLAIN.right(), run.potions.0);
+            ui.text(slot.right() + 4, slot.bottom() - 16, TextStyle::PLAIN.right(), run.potions.current);
         }
     }
 }

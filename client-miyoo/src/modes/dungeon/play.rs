@@ -90,7 +90,7 @@ impl DungeonScreen {
 fn nearby_compactor(context: &Context) -> Option<Bag> {
     let replica = context.session.replica();
     let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
-    let Some((_, Interaction::Screen { greeting, .. })) = &archetype.interaction else { return None };
+    let Interaction::Screen { greeting, .. } = &archetype.prompt.as_ref()?.interaction else { return None };
     (ScreenId::opened_by(archetype) == Some(ScreenId::Compactor))
         .then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
 }

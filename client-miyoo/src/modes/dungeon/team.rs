@@ -1,6 +1,6 @@
 //! The HUD's teammate list, and its displays for being downed, reviving and spectating.
 
-use protocol::{RunStatus, Teammate, TeammateState, TeammateStatus, Thing};
+use protocol::{Gauge, RunStatus, Teammate, TeammateState, TeammateStatus, Thing};
 
 use super::hud::{draw_progress, seconds_until};
 use crate::gfx::draw_list::{Rect, WIDTH};
@@ -33,7 +33,7 @@ fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateSta
     let name = ui.icon_text(10, y, icon, TextStyle::new(colour), &mate.name);
     if status.state.is_in_run() {
         let health = u32::from(Thing::MAX_HEALTH_LOST.saturating_sub(status.health_lost));
-        ui.bar(Rect::new(34, y + 18, 84, 10), (health, Thing::MAX_HEALTH_LOST.into()), LIME);
+        ui.bar(Rect::new(34, y + 18, 84, 10), Gauge::new(health, Thing::MAX_HEALTH_LOST.into()), LIME);
     }
     if let Some(bearing) = status.bearing {
         ui.frame(name.right() + 6, y - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
@@ -52,14 +52,14 @@ pub(super) fn draw_revive_or_spectate(ui: &mut Painter, context: &Context, run: 
             replica.tick(),
             span,
         );
-    } else if let Some((from, until)) = run.downed {
+    } else if let Some(span) = run.downed {
         let recovers = replica.loadout().contest.as_ref().is_some_and(|contest| contest.self_revives);
         let text = format_args!(
             "Down! {} in {} s",
             if recovers { "Up again" } else { "Help must come" },
-            seconds_until(until, replica)
+            seconds_until(span.end, replica)
         );
-        draw_progress(ui, text, CORAL, (from + until).saturating_sub(replica.tick()), (from, until));
+        draw_progress(ui, text, CORAL, (span.start + span.end).saturating_sub(replica.tick()), span);
     } else if let Some(watched) = run.spectating {
         let name = replica.team().find(|(mate, _)| mate.thing == watched).map_or("a rival", |(mate, _)| &mate.name);
         let next = if run.contest.is_some() || replica.team().filter(|(_, status)| status.state.is_in_run()).count() > 1

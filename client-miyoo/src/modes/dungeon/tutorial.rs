@@ -106,7 +106,7 @@ fn is_hurt(context: &Context) -> bool {
         .status()
         .run
         .as_ref()
-        .is_some_and(|run| run.health.0 < run.health.1 / 2 && run.potions.0 > 0)
+        .is_some_and(|run| run.health.current < run.health.max / 2 && run.potions.current > 0)
 }
 
 fn needs_exit(context: &Context) -> bool {

@@ -83,7 +83,7 @@ impl ClientMode for TowerMode {
 
     fn town_invitation<'a>(&self, context: &'a Context) -> Option<TownInvitation<'a>> {
         let invitation = squad_invitations(context).next()?;
-        Some(TownInvitation { directions: "North-east, at the Tower:", host: invitation.host })
+        Some(TownInvitation { directions: "North-east, at the Tower:", host: &invitation.host })
     }
 
     fn character_summary<'a>(&self, session: &'a Session) -> Option<CharacterSummary<'a>> {

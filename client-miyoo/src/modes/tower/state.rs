@@ -46,7 +46,7 @@ impl ModeState for TowerState {
 impl TowerState {
     fn on_card(&mut self, mut card: TowerCard, session: &mut SessionParts) {
         let new_invitations = card.invitations.iter().filter(|invitation| !self.card.invitations.contains(invitation));
-        session.inbox.notifications.extend(new_invitations.map(|(host, _)| squad_invitation(host.clone())));
+        session.inbox.notifications.extend(new_invitations.map(|invitation| squad_invitation(invitation.host.clone())));
         // Without a landing the player is in town or on the way there, and the first snapshot sets the phase.
         if let Some(landing) = card.landing.take() {
             *session.phase = Phase::Intermission(Box::new(landing));
@@ -108,7 +108,7 @@ impl ClientBattle {
         (0..=u8::MAX)
             .zip(health)
             .filter(|(_, health)| **health > 0)
-            .map(move |(animal, _)| Target::Animal(player, animal))
+            .map(move |(animal, _)| Target::Animal { player, animal })
     }
 
     pub fn is_targetable(&self, enemy: u8) -> bool {
@@ -121,11 +121,11 @@ impl ClientBattle {
 
     /// Whether the boss's `Mark` mechanic, which singles out one player for heavy damage, is active.
     pub fn is_marked(&self) -> bool {
-        matches!(self.state.tell, Some((_, Tell::Mark(_))))
+        matches!(self.state.tell(), Some(Tell::Mark(_)))
     }
 
     /// Whether attacking now would lengthen the player's cooldowns, under the boss's `Lag` mechanic.
     pub fn would_extend_cooldowns(&self) -> bool {
-        matches!(self.state.tell, Some((_, Tell::Lag { penalty_until, .. })) if self.state.tick < penalty_until)
+        matches!(self.state.tell(), Some(Tell::Lag { penalty_until, .. }) if self.state.tick < penalty_until)
     }
 }

@@ -87,7 +87,7 @@ impl Session {
 
 #[cfg(test)]
 mod tests {
-    use protocol::TowerCard;
+    use protocol::{SquadInvitation, TowerCard};
 
     use super::*;
     use crate::modes::registry::{active_mode, new_mode_states};
@@ -95,7 +95,8 @@ mod tests {
     #[test]
     fn a_mode_keeps_its_message_until_the_character_is_left() {
         let mut session = Session::idle(new_mode_states, 1);
-        let card = TowerCard { tokens: 7, invitations: vec![("Wren".into(), "CODE".into())], ..TowerCard::default() };
+        let invitations = vec![SquadInvitation { host: "Wren".into(), code: "CODE".into() }];
+        let card = TowerCard { tokens: 7, invitations, ..TowerCard::default() };
         for _ in 0..2 {
             session.offer_to_modes(ServerMessage::Tower(Box::new(card.clone())));
             session.offer_to_modes(ServerMessage::Heartbeat);

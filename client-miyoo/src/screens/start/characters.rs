@@ -26,7 +26,7 @@ enum Row<'a> {
 }
 
 fn rows(roster: &CharacterList) -> impl Iterator<Item = Row<'_>> {
-    let deleted = roster.deleted.iter().map(|(character, seconds)| Row::Deleted(character, *seconds));
+    let deleted = roster.deleted.iter().map(|deleted| Row::Deleted(&deleted.character, deleted.seconds_left));
     roster.characters.iter().map(Row::Character).chain(roster.can_create.then_some(Row::New)).chain(deleted)
 }
 

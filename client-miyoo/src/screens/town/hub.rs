@@ -59,7 +59,9 @@ impl Screen for Hub {
             .replica()
             .nearest_usable(world.body().position)
             .filter(|_| input.pressed(Button::A) || input.pressed(Button::R1));
-        let transition = match used.and_then(|(_, archetype)| Some((archetype, &archetype.interaction.as_ref()?.1))) {
+        let transition = match used
+            .and_then(|(_, archetype)| Some((archetype, &archetype.prompt.as_ref()?.interaction)))
+        {
             Some((archetype, Interaction::Talk(lines))) => {
                 let profile = session.profile.as_ref().filter(|_| archetype.art == tips::KEEPER_ART);
                 Transition::open(Talk::new(archetype, profile.map(|profile| tips::current_tip(profile).text), lines))

@@ -1,6 +1,6 @@
 //! The matchmaking queue screen, shown while waiting for enough players to start a run.
 
-use protocol::{QueueCard, Request};
+use protocol::{QueueCard, QueuedPlayer, Request};
 
 use super::run_select::Destination;
 use crate::audio::Sound;
@@ -77,7 +77,7 @@ impl Screen for QueueScreen {
             let (x, y) = (inside.x + index % 2 * SEAT_SIZE.0, inside.y + 36 + index / 2 * SEAT_SIZE.1);
             let seat = Rect::new(x, y, SEAT_SIZE.0, SEAT_SIZE.1).inset(2);
             ui.border(seat, "ui.inset");
-            let Some((who, seconds)) = queue.waiting.get(index as usize) else {
+            let Some(QueuedPlayer { character: who, waited_secs }) = queue.waiting.get(index as usize) else {
                 ui.text(seat.centre_x(), seat.y + 22, TextStyle::new(STONE).centred(), "Open");
                 continue;
             };
@@ -85,7 +85,7 @@ impl Screen for QueueScreen {
             ui.portrait(seat.x + 30, seat.bottom() - 8, &who.art, "idle", 2);
             ui.text(seat.x + 60, seat.y + 10, style, &who.name);
             ui.text(seat.x + 60, seat.y + 32, TextStyle::new(ASH), format_args!("Level {} {}", who.level, who.class));
-            ui.text(seat.right() - 10, seat.y + 10, TextStyle::new(SILVER).right(), MinSec((*seconds).into()));
+            ui.text(seat.right() - 10, seat.y + 10, TextStyle::new(SILVER).right(), MinSec((*waited_secs).into()));
         }
         let footer = inside.below(52 + rows * SEAT_SIZE.1);
         match (&queue.blocker, queue.starts_in_secs) {

@@ -156,7 +156,8 @@ impl JoinQueueWatcher {
             return Some(Box::new(call));
         }
         self.last_toasted = Some(queue.prompt_id);
-        toasts.show(&format!("{} is waiting for you at the portal.", queue.waiting.first()?.0.name), Some(GOLD));
+        toasts
+            .show(&format!("{} is waiting for you at the portal.", queue.waiting.first()?.character.name), Some(GOLD));
         None
     }
 }
@@ -178,7 +179,7 @@ pub(crate) struct JoinQueuePrompt {
 impl JoinQueuePrompt {
     pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
         let destination = Destination::find(&queue.choice, profile)?;
-        let (caller, _) = queue.waiting.first()?;
+        let caller = &queue.waiting.first()?.character;
         let cost = destination
             .portal
             .cost

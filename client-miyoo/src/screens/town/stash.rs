@@ -96,7 +96,7 @@ impl Stash {
         } else if input.confirms() {
             (Request::TakeOff(item.id), Sound::Drop)
         } else if input.pressed(Button::X) && !item.starter {
-            (Request::Lock(item.id, !item.locked), Sound::Key)
+            (Request::Lock { item: item.id, locked: !item.locked }, Sound::Key)
         } else if !input.pressed(Button::Y) || !in_stash {
             return;
         } else if item.locked {
@@ -177,7 +177,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile, session: &Session) {
         x,
         portrait_box.y + 126,
         TextStyle::new(ASH),
-        format_args!("{} / {} XP", profile.experience.0, profile.experience.1),
+        format_args!("{} / {} XP", profile.experience.current, profile.experience.max),
     );
     let balances = [
         (Currency::Crux, "Crux in the purse", profile.crux),

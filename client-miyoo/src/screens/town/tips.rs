@@ -86,7 +86,7 @@ pub(crate) fn tip_ids() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn is_new_character(profile: &Profile) -> bool {
-    profile.character.level == 1 && profile.experience.0 == 0
+    profile.character.level == 1 && profile.experience.current == 0
 }
 
 fn is_upgrade(found: &ItemCard, profile: &Profile) -> bool {

@@ -51,10 +51,10 @@ async fn eight_players_finish_a_match_over_a_slow_link_and_each_verifies_the_see
     .await;
 
     let rows = &report(&players[0]).podium.as_ref().unwrap().rows;
-    assert!(rows.len() == 8 && rows.iter().all(|(.., score)| score.parse::<u32>().unwrap() >= 300), "{rows:?}");
+    assert!(rows.len() == 8 && rows.iter().all(|row| row.score.parse::<u32>().unwrap() >= 300), "{rows:?}");
     for (player, name) in players.iter().zip(NAMES) {
         let report = report(player);
-        let place = rows.iter().position(|row| row.1 == name).unwrap();
+        let place = rows.iter().position(|row| row.name == name).unwrap();
         assert_eq!((&report.podium.as_ref().unwrap().rows, report.seconds), (rows, 180));
         assert_eq!(u64::from(report.gained[0].amount), [90, 60, 45, 30, 20, 15, 10, 10][place]);
         assert!(
@@ -152,7 +152,7 @@ async fn a_ruleset_that_is_only_a_file_is_offered_and_played() {
     let report = report(&player);
     let podium = report.podium.as_ref().unwrap();
     assert_eq!(
-        (&*podium.game, report.seconds, podium.rows.iter().map(|row| row.0).collect()),
+        (&*podium.game, report.seconds, podium.rows.iter().map(|row| row.place).collect()),
         ("Coin Dash", 60, vec![1, 1, 2, 2])
     );
     assert_eq!(report.gained[0].amount, if podium.is_won { 77 } else { 33 });

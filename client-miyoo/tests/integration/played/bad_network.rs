@@ -93,7 +93,7 @@ fn enemy_within(app: &App, range: i32) -> Option<Thing> {
 }
 
 fn health(app: &App) -> u16 {
-    app.session().replica().status().run.as_ref().unwrap().health.0
+    app.session().replica().status().run.as_ref().unwrap().health.current
 }
 
 #[tokio::test(start_paused = true)]

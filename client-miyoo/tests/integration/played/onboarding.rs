@@ -35,8 +35,9 @@ async fn tips_say_what_to_do_next_and_are_not_repeated() {
 async fn the_first_run_hurts_less() {
     async fn biggest_hit(sources: &Sources) -> u16 {
         let (_folder, _host, mut player) = new_player(sources).await;
-        let missing_health =
-            |app: &App| app.session().replica().status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
+        let missing_health = |app: &App| {
+            app.session().replica().status().run.as_ref().map_or(0, |run| run.health.max - run.health.current)
+        };
         let mut before = 0;
         let mut worst = 0;
         let watch = |app: &App| {

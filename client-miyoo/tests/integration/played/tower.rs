@@ -115,7 +115,7 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         &[&format!("{retreat}; tap Left; tap Left; tap A; until stable; tap X; wait 200; tap B")],
     )
     .await;
-    assert_eq!(alone[0].app.session().tower().animals[0].level.0, 2);
+    assert_eq!(alone[0].app.session().tower().animals[0].level.current, 2);
     play_checking_text(
         &mut alone,
         &["tap Right; tap A; until hub; autoplay tower; tap L1; until records; wait 300; tap Right; wait 50"],

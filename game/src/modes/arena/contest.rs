@@ -6,12 +6,12 @@
 
 use std::sync::Arc;
 
-use protocol::{ContestCard, ContestStatus, NoticeKind, Point, TILE};
+use protocol::{ContestCard, ContestStatus, NoticeKind, PodiumRow, Point, TILE};
 
 use super::games::{ArenaGame, Placing, Reward, Victory, teams_playing};
 use super::ring::Ring;
 use super::scoreboard::Scoreboard;
-use super::standings::{self, END_SCREEN_TICKS, ResultTracker, Standing};
+use super::standings::{self, END_SCREEN_TICKS, ResultTracker};
 use super::{ArenaResult, hidden_deadline};
 use crate::content::{ArenaRules, Deadline, PortalTier, Ruleset, TICK_RATE};
 use crate::core::rng::Seed;
@@ -198,8 +198,10 @@ impl Objective for Contest {
         let knows_goal = self.arena.charted || self.ring.is_some() || has_seen_goal;
         let has_treasure = hero.inventory.has_treasure;
         Some(ContestStatus {
-            place: (self.scoreboard.place(hero.team), teams_playing(world)),
-            points: (points(hero), rivals.map(points).max().unwrap_or(0)),
+            place: self.scoreboard.place(hero.team),
+            teams_left: teams_playing(world),
+            points: points(hero),
+            best_rival_points: rivals.map(points).max().unwrap_or(0),
             goal: self.goal(world.level_of(hero), has_treasure).filter(|_| knows_goal).map(Point::tile),
             ring_radius: self.ring.map(|ring| ring.radius_tiles(world)),
             has_treasure,
@@ -272,7 +274,7 @@ impl Contest {
     }
 
     fn result(&self, world: &World, me: &Hero) -> ArenaResult {
-        let standing = |hero: &Hero| Standing {
+        let standing = |hero: &Hero| PodiumRow {
             name: hero.player.name.clone(),
             place: self.scoreboard.place(hero.team),
             score: if hero.player.has_given_up {

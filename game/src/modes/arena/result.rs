@@ -18,7 +18,7 @@ pub struct ArenaResult {
 
 impl fmt::Display for ArenaResult {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let rows = comma_list(self.podium.rows.iter().map(|(place, name, score)| format!("{place} {name} ({score})")));
+        let rows = comma_list(self.podium.rows.iter().map(|row| format!("{} {} ({})", row.place, row.name, row.score)));
         write!(formatter, "{}, for {} Crux; {rows}", self.podium.heading, self.crux)
     }
 }

@@ -1,7 +1,7 @@
 //! Arena results: builds each player's results table, and lets the player leave once the store has committed the
 //! result.
 
-use protocol::Podium;
+use protocol::{Podium, PodiumRow};
 
 use super::ArenaResult;
 use crate::content::TICK_RATE;
@@ -11,31 +11,23 @@ use crate::mode::{Commit, Effect, Effects, Seat};
 /// How long the end of a match stays on screen.
 pub(crate) const END_SCREEN_TICKS: u32 = 2 * TICK_RATE;
 
-/// One seat's row in the results table.
-pub(crate) struct Standing {
-    pub name: String,
-    pub place: u8,
-    pub score: String,
-}
-
 fn ordinal(place: u8) -> String {
     format!("{place}{}", ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1])
 }
 
-/// Builds the result for `seat`. `standings` is indexed by seat. With no `heading`, the result is headed by the
+/// Builds the result for `seat`. `rows` is indexed by seat. With no `heading`, the result is headed by the
 /// player's place, and first place is a win. With one, `is_won` is false.
 pub(crate) fn build_result(
     game: &str,
     seat: Seat,
-    mut standings: Vec<Standing>,
+    mut rows: Vec<PodiumRow>,
     heading: Option<&str>,
     crux: u32,
     seconds: u32,
 ) -> ArenaResult {
-    let place = standings[seat.index()].place;
+    let place = rows[seat.index()].place;
     let by_place = || if place == 1 { "You win!".into() } else { format!("{} place", ordinal(place)) };
-    standings.sort_by_key(|standing| standing.place);
-    let rows = standings.into_iter().map(|Standing { name, place, score }| (place, name, score)).collect();
+    rows.sort_by_key(|row| row.place);
     let is_won = heading.is_none() && place == 1;
     let heading = heading.map_or_else(by_place, Into::into);
     ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds, was_slain: false }

@@ -1,6 +1,6 @@
 //! The Candy Cannon board: sticky candy, collectable tiles, and pathfinding between them.
 
-use protocol::{Cell, CellSet, Direction, PooledVec, Shot};
+use protocol::{Cell, CellSet, Direction, PooledVec, Shot, Sweet};
 
 use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
@@ -11,8 +11,8 @@ const MIN_TILE_STEPS: u32 = 2;
 #[derive(Debug, Default)]
 pub(super) struct Board {
     pub sticky: CellSet,
-    /// The collectable tiles, each as its cell and colour.
-    pub tiles: PooledVec<(Cell, u8)>,
+    /// The collectable tiles.
+    pub tiles: PooledVec<Sweet>,
     /// The value of `sticky` when `ensure_open_ground` last ran. That function does nothing while this and the number
     /// of players are unchanged.
     checked_sticky: CellSet,
@@ -69,7 +69,7 @@ pub(super) fn random_cell(cells: CellSet, rng: &mut Rng) -> Option<Cell> {
 
 impl Board {
     pub fn tile_cells(&self, is_wanted: impl Fn(u8) -> bool) -> CellSet {
-        self.tiles.iter().filter(|(_, colour)| is_wanted(*colour)).map(|&(cell, _)| cell).collect()
+        self.tiles.iter().filter(|tile| is_wanted(tile.colour)).map(|tile| tile.cell).collect()
     }
 
     pub fn add_candy(&mut self, shot: Shot) {
@@ -78,8 +78,8 @@ impl Board {
     }
 
     pub fn retain_tiles(&mut self, kept: CellSet) {
-        if self.tiles.iter().any(|&(cell, _)| !kept.has(cell)) {
-            self.tiles.retain(|&(cell, _)| kept.has(cell));
+        if self.tiles.iter().any(|tile| !kept.has(tile.cell)) {
+            self.tiles.retain(|tile| kept.has(tile.cell));
         }
     }
 
@@ -96,7 +96,7 @@ impl Board {
         if ((reach & tiles).count() + 1) * crowding <= reach.count()
             && let Some(cell) = random_cell(reach & !(tiles | taken | near), rng)
         {
-            self.tiles.push((cell, colour));
+            self.tiles.push(Sweet { cell, colour });
         }
     }
 
@@ -122,7 +122,7 @@ impl Board {
 
     pub fn digest(&self, hasher: &mut StateHasher) {
         hasher.numbers(self.sticky.cells().flat_map(|Cell(x, y)| [x, y])).count(self.tiles.len());
-        for &(Cell(x, y), colour) in self.tiles.iter() {
+        for &Sweet { cell: Cell(x, y), colour } in self.tiles.iter() {
             hasher.number(x).number(y).number(colour);
         }
     }

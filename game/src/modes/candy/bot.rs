@@ -96,8 +96,8 @@ impl Bot {
             plan = self.first_step(runner.cell, occupied, open).filter(|&(_, steps)| steps <= MAX_CHASE_STEPS);
         }
         if plan.is_none() {
-            let tiles = view.sweets.iter().filter(|(_, colour)| view.state.private.slot_for(*colour).is_some());
-            plan = self.first_step(runner.cell, tiles.map(|&(cell, _)| cell).collect::<CellSet>() & open, open);
+            let tiles = view.sweets.iter().filter(|tile| view.state.private.slot_for(tile.colour).is_some());
+            plan = self.first_step(runner.cell, tiles.map(|tile| tile.cell).collect::<CellSet>() & open, open);
         }
         match plan {
             Some((_, CLEANSE_AT_STEPS..)) | None

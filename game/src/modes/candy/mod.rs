@@ -16,8 +16,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use protocol::{
-    CandyCard, CandyEvent, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet, Command, Controls,
-    GameEvent,
+    CandyCard, CandyEvent, CandyPlayerCard, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet,
+    Command, Controls, GameEvent, PodiumRow, TickSpan,
 };
 
 use self::board::Board;
@@ -30,7 +30,7 @@ use crate::content::{CandyRules, Content, TICK_RATE};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream};
 use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
-use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing, build_result};
+use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, build_result};
 
 /// The start cells, spaced evenly around the cannon. They are assigned at random.
 pub const START_CELLS: [Cell; 8] =
@@ -70,10 +70,10 @@ impl Candy {
                 .roster
                 .iter()
                 .zip(rules.looks.iter().cycle())
-                .map(|(it, art)| (it.0.clone(), art.clone()))
+                .map(|((name, _), art)| CandyPlayerCard { name: name.clone(), art: art.clone() })
                 .collect(),
             me: 0,
-            span: (span.start, span.end),
+            span: TickSpan { start: span.start, end: span.end },
             phases: rules.phase.iter().map(|phase| phase.name.clone()).collect(),
             tuning: candy_tuning(rules),
             smack_recharge_ticks: rules.smack.refill.0,
@@ -202,8 +202,8 @@ impl Candy {
     }
 
     fn commit_result(&mut self, seat: Seat, effects: &mut Effects) {
-        let standing = |(seat, ((name, _), player)): (usize, (&(String, String), &Player))| Standing {
-            name: name.clone(),
+        let standing = |(seat, (card, player)): (usize, (&CandyPlayerCard, &Player))| PodiumRow {
+            name: card.name.clone(),
             place: self.rank(seat),
             score: player.score.to_string(),
         };

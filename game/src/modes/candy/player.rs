@@ -111,8 +111,8 @@ impl Player {
         rng: &mut Rng,
         events: &mut Vec<CandyEvent>,
     ) {
-        let tile = board.tiles.iter().find(|(cell, _)| *cell == self.runner.cell);
-        let Some(index) = tile.and_then(|&(_, colour)| self.private.slot_for(colour)) else { return };
+        let tile = board.tiles.iter().find(|tile| tile.cell == self.runner.cell);
+        let Some(index) = tile.and_then(|tile| self.private.slot_for(tile.colour)) else { return };
         board.retain_tiles(!single_cell(self.runner.cell));
         self.private.filled |= 1 << index;
         self.score += u32::from(rules.points.tile);
@@ -124,7 +124,7 @@ impl Player {
             self.score += u32::from(rules.points.pattern);
             self.patterns_done += 1;
             self.runner.has_cleanser |= self.patterns_done.is_multiple_of(rules.cleanser.every.into());
-            events.push(CandyEvent::Finished(seat, rules.points.pattern));
+            events.push(CandyEvent::Finished { player: seat, points: rules.points.pattern });
         }
     }
 

@@ -40,10 +40,11 @@ pub(super) fn resolve(
                 players[player].stun(now, rules);
                 players[player].private.smack_ready_tick = now + rules.smack.refill.0;
             }
-            events.push(CandyEvent::Clashed(seat as u8, other as u8));
+            events.push(CandyEvent::Clashed { first: seat as u8, second: other as u8 });
         } else if let Some(&(victim, direction)) = near.first().filter(|_| now >= since + rules.smack.clash.0) {
             players[seat].charged_since = None;
-            events.push(CandyEvent::Smacked(seat as u8, victim as u8, players[victim].runner.cell));
+            let cell = players[victim].runner.cell;
+            events.push(CandyEvent::Smacked { attacker: seat as u8, victim: victim as u8, cell });
             push(players, victim, direction, board, now, rules);
         }
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use protocol::{
-    Act, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Command, Cooldown, GameEvent,
-    Impact, TEAM_SIZE, Target,
+    Act, ActiveMechanic, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattleStage, BattleState,
+    Combatant, Command, Cooldown, CooldownState, GameEvent, Impact, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
@@ -85,8 +85,10 @@ impl Battle {
         let combat = &self.combat;
         let now = self.combat.now;
         let me = combat.players.get(seat.index()).filter(|_| !self.is_over())?;
-        let cooldown =
-            |which: Cooldown| (me.ready_ticks[which as usize], combat.cooldown(me, which).min(65_535) as u16);
+        let cooldown = |which: Cooldown| CooldownState {
+            ready_tick: me.ready_ticks[which as usize],
+            next_ticks: combat.cooldown(me, which).min(65_535) as u16,
+        };
         let describe_slot = |slot: u8| {
             let index = combat.enemy_in_slot(slot);
             let enemy = &combat.enemies[index];
@@ -108,10 +110,10 @@ impl Battle {
             },
             players: combat.players.iter().map(|player| player.state.clone()).collect(),
             enemies: (0..combat.slot_count()).map(describe_slot).collect(),
-            tell: combat
-                .mechanic
-                .as_ref()
-                .map(|mechanic| (combat.phases_cleared as u8, mechanic.telegraph(now, me, &combat.enemies[0]))),
+            mechanic: combat.mechanic.as_ref().map(|mechanic| ActiveMechanic {
+                index: combat.phases_cleared as u8,
+                tell: mechanic.telegraph(now, me, &combat.enemies[0]),
+            }),
             cooldowns: [Cooldown::Attack, Cooldown::Defend, Cooldown::Heal, Cooldown::Use].map(cooldown),
             guard_ticks: combat.content.tower.fight.guard.0 as u8,
             supplies: me.supplies.clone().into(),
@@ -210,7 +212,10 @@ fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCar
         let species = content.animal_def(&animal.species);
         Combatant { name: species.name.clone(), art: species.art.clone(), max_health: animal.max_health(content) }
     };
-    let team = |it: &PlayerSetup| (it.name.clone(), it.animals.iter().map(|(it, _)| animal(it)).collect());
+    let team = |it: &PlayerSetup| BattlePlayerCard {
+        name: it.name.clone(),
+        animals: it.animals.iter().map(|(it, _)| animal(it)).collect(),
+    };
     let describe_slot = |slot| {
         let index = combat.enemy_in_slot(slot);
         let def = &combat.enemy_defs[index];

@@ -1,6 +1,6 @@
 //! Tower boss mechanics ("riddles" in the content): their timers, responses to player actions, and telegraphs.
 
-use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, Target, Tell};
+use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
 
 use super::enemy::Enemy;
 use super::player::{Events, Player};
@@ -206,7 +206,9 @@ impl BossMechanic {
 
     pub fn telegraph(&self, now: u32, player: &Player, boss: &Enemy) -> Tell {
         match self.kind {
-            MechanicKind::Gaze { countdown } => Tell::Gaze((self.round_start, self.round_start + countdown.0)),
+            MechanicKind::Gaze { countdown } => {
+                Tell::Gaze(TickSpan { start: self.round_start, end: self.round_start + countdown.0 })
+            }
             MechanicKind::Hearing => Tell::Hearing,
             MechanicKind::Mark { .. } => Tell::Mark(self.chosen),
             MechanicKind::Shame { .. } => Tell::Shame { is_enraged: self.is_enraged(now) },
@@ -224,12 +226,16 @@ impl BossMechanic {
             MechanicKind::Illusion { every, .. } => Tell::Illusion { is_shuffling: now >= self.round_start + every.0 },
             MechanicKind::Regrowth { broken, .. } if now < self.effect_until => Tell::Regrowth {
                 is_broken: true,
-                span: (self.effect_until - broken.0, self.effect_until),
+                span: TickSpan { start: self.effect_until - broken.0, end: self.effect_until },
                 break_percent: 100,
             },
             MechanicKind::Regrowth { every, .. } => {
                 let break_percent = self.burst_percent(boss).min(100) as u8;
-                Tell::Regrowth { is_broken: false, span: (self.round_start, self.round_start + every.0), break_percent }
+                Tell::Regrowth {
+                    is_broken: false,
+                    span: TickSpan { start: self.round_start, end: self.round_start + every.0 },
+                    break_percent,
+                }
             }
         }
     }
@@ -259,23 +265,22 @@ impl BossMechanic {
         self.window(open, shut, now).0 == SafeWindow::Shut
     }
 
-    /// Returns the state of the safe window of Mirror or Strings, and the start and end ticks of its current open or
-    /// shut period.
+    /// Returns the state of the safe window of Mirror or Strings, and its current open or shut period.
     fn window(
         &self,
         BattleTicks(open): BattleTicks,
         BattleTicks(shut): BattleTicks,
         now: u32,
-    ) -> (SafeWindow, (u32, u32)) {
+    ) -> (SafeWindow, TickSpan) {
         let round = open + WARNING_TICKS + shut;
         let began = now.max(self.round_start) - now.saturating_sub(self.round_start) % round;
         let shuts = began + open + WARNING_TICKS;
         if now >= shuts {
-            (SafeWindow::Shut, (shuts, began + round))
+            (SafeWindow::Shut, TickSpan { start: shuts, end: began + round })
         } else if now >= began + open {
-            (SafeWindow::Closing, (began, shuts))
+            (SafeWindow::Closing, TickSpan { start: began, end: shuts })
         } else {
-            (SafeWindow::Open, (began, shuts))
+            (SafeWindow::Open, TickSpan { start: began, end: shuts })
         }
     }
 }

@@ -57,7 +57,7 @@ impl Bot {
     }
 
     pub fn think(&mut self, card: &BattleCard, state: &BattleState) -> Option<Act> {
-        let telegraph = state.tell.map(|(_, telegraph)| telegraph).filter(|_| self.style != BotStyle::IgnoresMechanics);
+        let telegraph = state.tell().filter(|_| self.style != BotStyle::IgnoresMechanics);
         let view = Observation { card, state, me: state.players.get(usize::from(card.me))?, telegraph };
         if let Some(potion) = view.needed_counter() {
             return view.use_supply(SupplyKind::Counter(potion), card.me);
@@ -80,8 +80,8 @@ impl Bot {
         for attack in
             attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
         {
-            if attack.windup.1 >= now && self.lunges.iter().all(|lunge| lunge.tick != attack.windup.1) {
-                self.lunges.push(Lunge { tick: attack.windup.1, is_noticed: self.rng.percent(NOTICE_PERCENT) });
+            if attack.windup.end >= now && self.lunges.iter().all(|lunge| lunge.tick != attack.windup.end) {
+                self.lunges.push(Lunge { tick: attack.windup.end, is_noticed: self.rng.percent(NOTICE_PERCENT) });
             }
         }
         let is_unguarded = |lunge: &Lunge| lunge.tick + REACTION_TICKS >= view.me.guard_until;
@@ -91,7 +91,7 @@ impl Bot {
 
 impl Observation<'_> {
     fn ready_tick(&self, cooldown: Cooldown) -> u32 {
-        self.state.cooldowns[cooldown as usize].0
+        self.state.cooldowns[cooldown as usize].ready_tick
     }
 
     fn is_ready(&self, cooldown: Cooldown) -> bool {
@@ -125,9 +125,9 @@ impl Observation<'_> {
     fn heal_or_revive(&self) -> Option<Act> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |index: u8| index == self.card.me;
-        let hurt = squad().filter(|(index, (player, (_, animals)))| {
+        let hurt = squad().filter(|(index, (player, card))| {
             let limit = |max_health: u32| if is_mine(*index) { max_health / 2 } else { max_health / 4 };
-            player.health.iter().zip(animals).any(|(&left, animal)| (1..limit(animal.max_health)).contains(&left))
+            player.health.iter().zip(&card.animals).any(|(&left, animal)| (1..limit(animal.max_health)).contains(&left))
         });
         let is_safe = !matches!(self.telegraph, Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)));
         let can_heal = is_safe && self.is_ready(Cooldown::Heal) && self.best_held(SupplyKind::Orb).is_some();

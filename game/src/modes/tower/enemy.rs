@@ -1,6 +1,6 @@
 //! A Tower enemy's stats and attack cycle: rest, wind up against a target, then hit.
 
-use protocol::IncomingAttack;
+use protocol::{IncomingAttack, TickSpan};
 
 use super::floor::Floor;
 use super::player::Player;
@@ -71,12 +71,12 @@ impl Enemy {
             let target = rng.pick(&alive)?;
             let animal = rng.pick(&target.living().collect::<Vec<_>>()).copied();
             self.attack = Some(IncomingAttack {
-                windup: (now, now + self.windup_ticks),
+                windup: TickSpan { start: now, end: now + self.windup_ticks },
                 player: marked.unwrap_or(target.seat),
                 animal: if marked.is_some() { None } else { animal },
             });
         }
-        let attack = self.attack.take_if(|attack| now >= attack.windup.1 + LUNGE_TICKS)?;
+        let attack = self.attack.take_if(|attack| now >= attack.windup.end + LUNGE_TICKS)?;
         // A marked player takes every attack, so the rest is lengthened to match the solo rate.
         let rest_ticks = self.rest_ticks * if marked.is_some() { players.len() as u32 } else { 1 };
         self.next_windup_tick = now + rest_ticks + rng.below(rest_ticks / 3 + 1);
@@ -86,7 +86,7 @@ impl Enemy {
     pub fn digest(&self, hasher: &mut StateHasher) {
         hasher.number(self.health).number(self.next_windup_tick).number(self.attack.is_some());
         if let Some(attack) = self.attack {
-            hasher.number(attack.windup.0).number(attack.player).numbers(attack.animal);
+            hasher.number(attack.windup.start).number(attack.player).numbers(attack.animal);
         }
     }
 }

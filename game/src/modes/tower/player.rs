@@ -151,7 +151,7 @@ impl Player {
     pub fn take_damage(&mut self, animal: u8, damage: u32, impact: Impact, events: &mut Events) {
         let health = &mut self.state.health[usize::from(animal)];
         *health = health.saturating_sub(damage);
-        events.push(BattleEvent::Hurt(Target::Animal(self.seat, animal), damage, impact));
+        events.push(BattleEvent::Hurt(Target::Animal { player: self.seat, animal }, damage, impact));
         self.ensure_living_lead();
     }
 
@@ -159,12 +159,12 @@ impl Player {
         let amount = max_heal.min(self.missing_health(animal));
         self.state.health[usize::from(animal)] += amount;
         if amount > 0 {
-            events.push(BattleEvent::Healed(Target::Animal(self.seat, animal), amount));
+            events.push(BattleEvent::Healed(Target::Animal { player: self.seat, animal }, amount));
         }
     }
 
     pub fn revive(&mut self, animal: u8, percent: u8, events: &mut Events) {
-        events.push(BattleEvent::Revived(Target::Animal(self.seat, animal)));
+        events.push(BattleEvent::Revived(Target::Animal { player: self.seat, animal }));
         self.heal(animal, (self.max_health(animal) * u32::from(percent) / 100).max(1), events);
         self.ensure_living_lead();
     }

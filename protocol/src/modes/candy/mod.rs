@@ -8,16 +8,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::modes::candy::grid::{CandyTuning, Cell, CellSet, Runner};
 use crate::net::pooled_vec::PooledVec;
+use crate::tick_span::TickSpan;
+
+/// The fixed description of a player in a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CandyPlayerCard {
+    /// The player's name.
+    pub name: String,
+    /// The art name of the player's appearance.
+    pub art: String,
+}
 
 /// The fixed data of a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandyCard {
-    /// Each player's name and the art name of their appearance.
-    pub players: Vec<(String, String)>,
+    /// The players in the match.
+    pub players: Vec<CandyPlayerCard>,
     /// The receiving player's index in `players`.
     pub me: u8,
     /// The ticks on which play starts and ends.
-    pub span: (u32, u32),
+    pub span: TickSpan,
     /// The names of the match's phases, which are of equal length.
     pub phases: Vec<String>,
     /// The constants that the client needs to predict its own movement.
@@ -43,6 +53,15 @@ pub struct CandyPlayerState {
     pub is_charged: bool,
     /// Whether the player has left the match, and is no longer on the grid.
     pub is_out: bool,
+}
+
+/// A sweet on the grid, which a player can collect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sweet {
+    /// The cell that the sweet lies on.
+    pub cell: Cell,
+    /// The sweet's colour, from 0 to 3.
+    pub colour: u8,
 }
 
 /// A cannon shot in flight, which covers an area in sticky candy when it lands.
@@ -103,8 +122,8 @@ pub struct CandyView {
     pub card: Arc<CandyCard>,
     /// The cells that are covered in sticky candy.
     pub sticky: CellSet,
-    /// The sweets that players can collect, each with its colour, from 0 to 3.
-    pub sweets: PooledVec<(Cell, u8)>,
+    /// The sweets that players can collect.
+    pub sweets: PooledVec<Sweet>,
     /// The state that changes every tick.
     pub state: CandyState,
 }
@@ -127,7 +146,7 @@ impl CandyView {
 pub struct CandySnapshot {
     card: Option<CandyCard>,
     sticky: Option<CellSet>,
-    sweets: Option<PooledVec<(Cell, u8)>>,
+    sweets: Option<PooledVec<Sweet>>,
     state: CandyState,
 }
 
@@ -153,17 +172,34 @@ impl CandySnapshot {
     }
 }
 
-/// An event in a match, for the client to animate. Each `u8` is a player's index.
+/// An event in a match, for the client to animate. Players are indices into [`CandyCard::players`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CandyEvent {
-    /// A player collected a sweet.
+    /// The player with this index collected a sweet.
     Collected(u8),
-    /// A player completed their pattern of sweets, for this many points.
-    Finished(u8, u16),
+    /// A player completed their pattern of sweets.
+    Finished {
+        /// The player's index.
+        player: u8,
+        /// The points that the pattern scored.
+        points: u16,
+    },
     /// A cannon shot landed, and covered its area in sticky candy.
     Landed(Shot),
-    /// The first player smacked (shoved) the second, who was on this cell.
-    Smacked(u8, u8, Cell),
+    /// One player smacked (shoved) another.
+    Smacked {
+        /// The index of the player who smacked.
+        attacker: u8,
+        /// The index of the player who was smacked.
+        victim: u8,
+        /// The cell that the victim was on.
+        cell: Cell,
+    },
     /// Two players smacked each other at about the same time, which stuns both.
-    Clashed(u8, u8),
+    Clashed {
+        /// One player's index.
+        first: u8,
+        /// The other player's index.
+        second: u8,
+    },
 }

@@ -1,9 +1,10 @@
-//! Tower battle state, actions and events. Times are battle ticks, and a pair of ticks is a start and an end.
+//! Tower battle state, actions and events. Times are battle ticks.
 
 use serde::{Deserialize, Serialize};
 
 use crate::modes::tower::{CounterPotion, Scenery, SupplyCard};
 use crate::net::pooled_vec::PooledVec;
+use crate::tick_span::TickSpan;
 
 /// The length of a battle tick, in milliseconds.
 pub const BATTLE_TICK_MS: u32 = 100;
@@ -63,6 +64,15 @@ pub struct Combatant {
     pub max_health: u32,
 }
 
+/// The fixed description of a player in a battle.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BattlePlayerCard {
+    /// The player's name.
+    pub name: String,
+    /// The animals in the player's team.
+    pub animals: Vec<Combatant>,
+}
+
 /// A boss mechanic, as an icon and a one-line hint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MechanicCard {
@@ -79,8 +89,8 @@ pub struct BattleCard {
     pub floor: u8,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
-    /// Each player's name and animals.
-    pub players: Vec<(String, Vec<Combatant>)>,
+    /// The players in the battle.
+    pub players: Vec<BattlePlayerCard>,
     /// The receiving player's index in `players`.
     pub me: u8,
     /// The enemies. A boss that creates illusory copies is listed once for each copy.
@@ -128,7 +138,7 @@ pub struct BattlePlayerState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IncomingAttack {
     /// The ticks on which the windup starts and the enemy lunges. Damage follows shortly after, to allow for latency.
-    pub windup: (u32, u32),
+    pub windup: TickSpan,
     /// The target player's index.
     pub player: u8,
     /// The target animal's index. `None` hits all of that player's animals.
@@ -160,8 +170,8 @@ pub enum SafeWindow {
 /// The visible state (the tell) of a boss's mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tell {
-    /// At the end of this countdown (its start and end ticks), any player without a Deep Focus potion in effect dies.
-    Gaze((u32, u32)),
+    /// At the end of this countdown, any player without a Deep Focus potion in effect dies.
+    Gaze(TickSpan),
     /// Any player who attacks without a Stealth potion in effect dies.
     Hearing,
     /// The player with this index takes repeated heavy damage.
@@ -178,26 +188,43 @@ pub enum Tell {
         /// Attacking before this tick lengthens the cooldowns further.
         penalty_until: u32,
     },
-    /// Attacks are reflected while the window is shut. The pair is the start and end ticks of the countdown until it
-    /// next opens or shuts.
-    Mirror(SafeWindow, (u32, u32)),
+    /// Attacks are reflected while the window is shut. The span is the countdown until it next opens or shuts.
+    Mirror(SafeWindow, TickSpan),
     /// The boss is hiding among illusory copies of itself.
     Illusion {
         /// Whether the copies are being shuffled. Nothing can be hit meanwhile.
         is_shuffling: bool,
     },
-    /// While the window is shut, attacks hit the squad and heals go to the boss. The pair is the start and end ticks of
-    /// the countdown until it next opens or shuts.
-    Strings(SafeWindow, (u32, u32)),
+    /// While the window is shut, attacks hit the squad and heals go to the boss. The span is the countdown until
+    /// it next opens or shuts.
+    Strings(SafeWindow, TickSpan),
     /// The boss heals at the end of `span`, unless burst damage interrupts (breaks) it first.
     Regrowth {
         /// Whether burst damage has interrupted the heal. If so, the boss stays in that state until the end of `span`.
         is_broken: bool,
-        /// The start and end ticks of the countdown to the heal or, if `is_broken`, of the interruption.
-        span: (u32, u32),
+        /// The countdown to the heal or, if `is_broken`, the period of the interruption.
+        span: TickSpan,
         /// The damage dealt so far, as a percentage of the amount that interrupts the heal.
         break_percent: u8,
     },
+}
+
+/// The boss mechanic that is in effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ActiveMechanic {
+    /// The mechanic's index in [`BattleCard::mechanics`].
+    pub index: u8,
+    /// The mechanic's visible state.
+    pub tell: Tell,
+}
+
+/// The state of one of a player's cooldowns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CooldownState {
+    /// The tick on which the cooldown ends.
+    pub ready_tick: u32,
+    /// The length of the next cooldown, in ticks.
+    pub next_ticks: u16,
 }
 
 /// A battle's state at one tick, for one player. It is complete, not a delta.
@@ -211,21 +238,33 @@ pub struct BattleState {
     pub players: PooledVec<BattlePlayerState>,
     /// The enemies' states, in the order of [`BattleCard::enemies`].
     pub enemies: PooledVec<BattleEnemyState>,
-    /// The active boss mechanic: its index in [`BattleCard::mechanics`], and its state.
-    pub tell: Option<(u8, Tell)>,
-    /// For each [`Cooldown`]: the tick on which it ends, and the length of the next one in ticks.
-    pub cooldowns: [(u32, u16); 4],
+    /// The active boss mechanic, if any.
+    pub mechanic: Option<ActiveMechanic>,
+    /// The receiving player's cooldowns, indexed by [`Cooldown`].
+    pub cooldowns: [CooldownState; 4],
     /// The duration of Defend, in ticks.
     pub guard_ticks: u8,
     /// The remaining count of each supply, in the order of [`BattleCard::supplies`].
     pub supplies: PooledVec<u16>,
 }
 
+impl BattleState {
+    /// Returns the visible state of the active boss mechanic, if there is one.
+    pub fn tell(&self) -> Option<Tell> {
+        self.mechanic.map(|mechanic| mechanic.tell)
+    }
+}
+
 /// The animal or enemy that an event affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
-    /// An animal: its player's index, then its own.
-    Animal(u8, u8),
+    /// A player's animal.
+    Animal {
+        /// The index of the animal's player.
+        player: u8,
+        /// The animal's index in that player's team.
+        animal: u8,
+    },
     /// An enemy, by index.
     Enemy(u8),
 }

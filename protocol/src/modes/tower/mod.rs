@@ -4,6 +4,7 @@ pub(crate) mod battle;
 
 use serde::{Deserialize, Serialize};
 
+use crate::gauge::Gauge;
 use crate::progression::animal::{AnimalCard, AnimalId, Prize};
 use crate::progression::item::ItemId;
 
@@ -54,6 +55,24 @@ pub struct SupplyCard {
     pub price: u32,
 }
 
+/// A kind of supply in the Tower's shop, and a character's stock of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnedSupply {
+    /// The supply's description and price.
+    pub card: SupplyCard,
+    /// The number that the character owns, which may be 0.
+    pub owned: u16,
+}
+
+/// The rate at which Crux buys Tower Tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExchangeRate {
+    /// The price of one exchange, in Crux.
+    pub crux: u32,
+    /// The Tower Tokens that one exchange buys.
+    pub tokens: u32,
+}
+
 /// A kind of loot crate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CrateCard {
@@ -73,6 +92,15 @@ pub struct CrateCard {
     pub exclusive_percent: u8,
 }
 
+/// An animal in a squad member's team.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SquadAnimalCard {
+    /// The name of the animal's sprite.
+    pub art: String,
+    /// The animal's health.
+    pub health: Gauge<u32>,
+}
+
 /// A member of a squad, the group of players who share a Tower run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SquadMemberCard {
@@ -82,8 +110,17 @@ pub struct SquadMemberCard {
     pub is_inside: bool,
     /// Whether the member has marked themselves ready.
     pub is_ready: bool,
-    /// For each animal in the member's team: its sprite name, and its current and maximum health.
-    pub animals: Vec<(String, (u32, u32))>,
+    /// The animals in the member's team.
+    pub animals: Vec<SquadAnimalCard>,
+}
+
+/// A pending invitation to a squad.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SquadInvitation {
+    /// The inviter's name.
+    pub host: String,
+    /// The run's join code, for [`TowerOrder::Join`] or [`TowerOrder::Decline`].
+    pub code: String,
 }
 
 /// A Tower run, solo or by a squad.
@@ -175,14 +212,14 @@ pub struct TowerRecord {
 pub struct TowerCard {
     /// The Tower Tokens owned.
     pub tokens: u64,
-    /// The exchange rate: a price in Crux, and the tokens that it buys.
-    pub exchange: (u32, u32),
+    /// The rate for [`TowerOrder::Exchange`].
+    pub exchange: ExchangeRate,
     /// The animals owned, starting with those in the battle team.
     pub animals: Vec<AnimalCard>,
     /// The maximum number of animals owned. No crate can be opened at this limit.
     pub stable_size: u8,
     /// The shop's supplies, each with the number that the character owns.
-    pub supplies: Vec<(SupplyCard, u16)>,
+    pub supplies: Vec<OwnedSupply>,
     /// The kinds of crate, lowest tier first.
     pub crates: Vec<CrateCard>,
     /// The most recent prizes, newest first.
@@ -191,10 +228,19 @@ pub struct TowerCard {
     pub record: TowerRecord,
     /// The runs that the character is in: a solo one, a squad's, both or neither.
     pub runs: Vec<TowerRunCard>,
-    /// The pending squad invitations: the inviter's name, and the run's join code.
-    pub invitations: Vec<(String, String)>,
+    /// The pending squad invitations.
+    pub invitations: Vec<SquadInvitation>,
     /// The player's situation between fights. `None` outside the Tower.
     pub landing: Option<Landing>,
+}
+
+/// The part of a character's [`TowerRecord`] that a leaderboard shows beside its highest floor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeaderboardRecord {
+    /// The number of times that the character has cleared the top floor.
+    pub cycles: u32,
+    /// The art name of the character's rank badge.
+    pub badge: String,
 }
 
 /// One row of a leaderboard.
@@ -204,9 +250,8 @@ pub struct LeaderboardRow {
     pub names: Vec<String>,
     /// A run's current floor, or the highest floor that a character has cleared.
     pub floor: u8,
-    /// For a character: the number of times that it has cleared the top floor, and its rank badge's art name. `None`
-    /// for a run.
-    pub record: Option<(u32, String)>,
+    /// A character's record. `None` for a run.
+    pub record: Option<LeaderboardRecord>,
 }
 
 /// The Tower's leaderboards, best first.

@@ -61,7 +61,7 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     for (archetype, interaction) in
         archetypes.iter_mut().zip([Interaction::Activate, screen, Interaction::Talk(vec!["t".into()])])
     {
-        archetype.interaction = Some(("Use".into(), interaction));
+        archetype.prompt = Some(UsePrompt { verb: "Use".into(), interaction });
     }
     let mut view = view(hall());
     view.things = (0..20).map(|id| Thing { archetype: ArchetypeId(id), ..thing(id * 3, 40, 30) }).collect();
@@ -85,15 +85,17 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     };
     view.status.run = Some(RunStatus {
         contest: Some(ContestStatus {
-            place: (1, 2),
-            points: (3, 4),
+            place: 1,
+            teams_left: 2,
+            points: 3,
+            best_rival_points: 4,
             goal: Some(Tile::new(5, 6)),
             ring_radius: Some(7),
             has_treasure: true,
         }),
-        health: (1, 2),
-        potions: (3, 4),
-        potion_cooldown: (5, 6),
+        health: Gauge::new(1, 2),
+        potions: Gauge::new(3, 4),
+        potion_cooldown: TickSpan { start: 5, end: 6 },
         crux: 7,
         aether: 8,
         cores: 1,
@@ -102,10 +104,10 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         exits_open_tick: 9,
         exit_radius: 12,
         deadline: Some(9),
-        extracting: Some((10, 11)),
+        extracting: Some(TickSpan { start: 10, end: 11 }),
         exits: [Tile::new(1, 2)].into(),
-        downed: Some((13, 14)),
-        reviving: Some((15, 16)),
+        downed: Some(TickSpan { start: 13, end: 14 }),
+        reviving: Some(TickSpan { start: 15, end: 16 }),
         spectating: Some(ThingId(17)),
         pings: PingKind::ALL.map(|kind| Ping { kind, at: Tile::new(5, 6) }).into(),
     });

@@ -2,7 +2,7 @@
 
 use game::content::Content;
 use game::modes::arena::lobby::{self, LobbySettings, MAX_PLAYERS};
-use protocol::{ArenaLobby, ArenaLobbyListing, CharacterId};
+use protocol::{ArenaLobby, ArenaLobbyListing, CharacterId, LobbyMember};
 
 use crate::refusal::Refusal;
 use crate::social::presence::Presence;
@@ -58,9 +58,11 @@ impl Lobby {
     /// Builds the view of the lobby that its members are sent.
     pub fn card(&self, presence: &Presence, allows_bots: bool, content: &Content) -> ArenaLobby {
         let host = presence.first_connected(&self.members);
-        let member_row = |&member: &CharacterId| Some((presence.card(member)?, presence.is_in_town(member)));
+        let member_row = |&member: &CharacterId| {
+            Some(LobbyMember { character: presence.card(member)?, is_in_town: presence.is_in_town(member) })
+        };
         let mut members: Vec<_> = self.members.iter().filter_map(member_row).collect();
-        members.sort_by_key(|(card, _)| card.id != host);
+        members.sort_by_key(|member| member.character.id != host);
 
         let player_count = self.players(presence).len() as u8;
         let settings = self.effective_settings(allows_bots);

@@ -41,8 +41,8 @@ impl Arena {
                 lobbies.leave(me);
                 Ok(())
             }),
-            ArenaOrder::CycleSetting(row, forwards) => self.change_lobbies(server, me, |lobbies, presence| {
-                lobbies.hosted_by(me, presence)?.cycle_setting(row.into(), forwards, presence, &self.content);
+            ArenaOrder::CycleSetting { index, forwards } => self.change_lobbies(server, me, |lobbies, presence| {
+                lobbies.hosted_by(me, presence)?.cycle_setting(index.into(), forwards, presence, &self.content);
                 Ok(())
             }),
             ArenaOrder::Kick(name) => self.change_lobbies(server, me, |lobbies, presence| {

@@ -1,7 +1,7 @@
 //! Stored run results. A result is shown to its player, even after a reconnection, until they dismiss it.
 
 use game::progression::animal::NewAnimal;
-use protocol::{CharacterId, Currency, ItemId, Podium, Price, Rarity, RunOutcome, RunReport};
+use protocol::{CharacterId, Currency, ItemId, Podium, PodiumRow, Price, Rarity, RunOutcome, RunReport};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -122,6 +122,7 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
         StoredOutcome::Withdrew => (RunOutcome::Withdrew, None),
         StoredOutcome::Refunded => (RunOutcome::Refunded, None),
         StoredOutcome::Placed { game, heading, is_won, rows } => {
+            let rows = rows.into_iter().map(|(place, name, score)| PodiumRow { place, name, score }).collect();
             (RunOutcome::Extracted, Some(Podium { game, heading, is_won, rows }))
         }
     };

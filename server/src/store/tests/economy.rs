@@ -115,7 +115,7 @@ fn request(step: &Step, shown: &Profile) -> Option<Request> {
         }
         Step::Claim(pick) => Request::ClaimBounty(market.bounties[pick % 3].id),
         Step::Wear(pick) => Request::Wear(item(pick)),
-        Step::Lock(pick) => Request::Lock(item(pick), pick % 2 == 0),
+        Step::Lock(pick) => Request::Lock { item: item(pick), locked: pick % 2 == 0 },
         Step::Repeat(_) | Step::Run { .. } => return None,
     })
 }

@@ -279,10 +279,10 @@ async fn the_shop_training_and_crates_take_exactly_their_price() {
     assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, TowerRefusal::NoSuchAnimal.into());
     let card = world.tower().await;
     assert_eq!(
-        (card.tokens, card.supplies[0].1, card.animals[0].level.0, card.animals[0].train_cost),
+        (card.tokens, card.supplies[0].owned, card.animals[0].level.current, card.animals[0].train_cost),
         (276, 1, 2, Some(46))
     );
-    let prices: Vec<u32> = card.supplies.iter().map(|(supply, _)| supply.price).collect();
+    let prices: Vec<u32> = card.supplies.iter().map(|supply| supply.card.price).collect();
     assert_eq!(prices, [90, 180, 300, 120, 240, 360, 180, 420, 400, 400, 500, 300]);
     world.assert_ledgers_balance().await;
 }

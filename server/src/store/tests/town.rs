@@ -118,7 +118,7 @@ async fn a_bounty_pays_once_when_it_is_done_even_if_it_expires_unclaimed() {
     wait(DAY).await;
     world.complete_bounties(20).await;
     wait(7 * DAY).await;
-    assert!(world.board().await.iter().all(|bounty| bounty.progress.0 == 0));
+    assert!(world.board().await.iter().all(|bounty| bounty.progress.current == 0));
     assert_eq!(refusal(claim().await), Refusal::NoSuchBounty);
     assert_eq!(world.profile().await.cores, 2);
 }
@@ -135,7 +135,7 @@ async fn a_run_over_midnight_counts_for_the_board_that_it_began_under() {
             RunResult { kills: 1, finds_by_rarity: [0, 0, 0, 0, 1], ..world.extraction_result(&setup, 0) },
         )
         .await;
-    assert!(world.profile().await.market.bounties.iter().all(|bounty| bounty.progress.0 == 1));
+    assert!(world.profile().await.market.bounties.iter().all(|bounty| bounty.progress.current == 1));
 }
 
 #[tokio::test]

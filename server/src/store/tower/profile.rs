@@ -2,7 +2,10 @@
 
 use game::content::{Crate, Supply};
 use game::modes::tower::Floor;
-use protocol::{BattleSummary, CharacterId, CrateCard, Currency, Landing, SquadMemberCard, TowerCard, TowerRunCard};
+use protocol::{
+    BattleSummary, CharacterId, CrateCard, Currency, ExchangeRate, Gauge, Landing, OwnedSupply, SquadAnimalCard,
+    SquadMemberCard, TowerCard, TowerRunCard,
+};
 
 use super::climbs::{self, Climb, LastFight, Member};
 use super::{prizes, records, squads, stable};
@@ -19,7 +22,8 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
     let climbs = climbs::of_character(tx, me)?;
     let supplies = stock::counts(tx, me, StockKind::Supply)?;
     let crates = stock::counts(tx, me, StockKind::Crate)?;
-    let supply = |supply: &Supply| (supply.card(), supplies.get(&supply.id).copied().unwrap_or(0));
+    let supply =
+        |supply: &Supply| OwnedSupply { card: supply.card(), owned: supplies.get(&supply.id).copied().unwrap_or(0) };
     let crate_card = |Crate { id, name, art, odds, animal, exclusive }: &Crate| CrateCard {
         id: id.clone(),
         name: name.clone(),
@@ -34,7 +38,7 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
         climbs.iter().find_map(|climb| Some((climb, climb.members.iter().find(|it| it.id == me && it.is_inside)?)));
     Ok(TowerCard {
         tokens: ledger::balance(tx, me, Currency::Token)?.cast_unsigned(),
-        exchange: (rules.exchange.crux.into(), rules.exchange.tokens.into()),
+        exchange: ExchangeRate { crux: rules.exchange.crux.into(), tokens: rules.exchange.tokens.into() },
         animals: stable
             .iter()
             .take(MAX_LISTED_ANIMALS)
@@ -56,7 +60,10 @@ fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
         let team = stable::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
             let max_health = animal.max_health(tx.content);
             let wounds = member.wounds.get(place).unwrap_or(&0);
-            (tx.content.animal_def(&animal.species).art.clone(), (max_health.saturating_sub(*wounds), max_health))
+            SquadAnimalCard {
+                art: tx.content.animal_def(&animal.species).art.clone(),
+                health: Gauge::new(max_health.saturating_sub(*wounds), max_health),
+            }
         });
         Ok(SquadMemberCard {
             name: member.name.clone(),

@@ -1,7 +1,7 @@
 //! Tower ranks and leaderboards.
 
 use game::modes::tower::rank;
-use protocol::{CharacterId, Leaderboard, LeaderboardRow, TowerRecord};
+use protocol::{CharacterId, Leaderboard, LeaderboardRecord, LeaderboardRow, TowerRecord};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,8 @@ pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
     let all_time = tx.rows(sql, [LEADERBOARD_ROWS], |row| {
         let floor = row.get("highest")?;
         let cycles = row.get("cycles")?;
-        Ok(LeaderboardRow { names: vec![row.get("name")?], floor, record: Some((cycles, badge(floor, cycles))) })
+        let record = Some(LeaderboardRecord { cycles, badge: badge(floor, cycles) });
+        Ok(LeaderboardRow { names: vec![row.get("name")?], floor, record })
     })?;
     Ok(Leaderboard { active, all_time })
 }

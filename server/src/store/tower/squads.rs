@@ -2,7 +2,7 @@
 
 use game::core::rng::Rng;
 use game::modes::tower::Floor;
-use protocol::{CharacterId, LandingKind, NoticeKind, TEAM_SIZE};
+use protocol::{CharacterId, LandingKind, NoticeKind, SquadInvitation, TEAM_SIZE};
 use rusqlite::params;
 
 use super::climbs::{self, Climb, ClimbId, WipeCooldowns};
@@ -81,12 +81,14 @@ pub(super) fn invitees(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
     })
 }
 
-/// Returns a character's latest invitations, as (inviter's name, join code), which is how `TowerCard` lists them.
-pub(super) fn invitations(tx: &Tx, invitee: CharacterId) -> Result<Vec<(String, String)>> {
+/// Returns a character's latest invitations.
+pub(super) fn invitations(tx: &Tx, invitee: CharacterId) -> Result<Vec<SquadInvitation>> {
     let sql = "SELECT name, code FROM invitations
                JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
                WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT ?";
-    tx.rows(sql, [invitee.0, MAX_LISTED_INVITATIONS], |row| Ok((row.get("name")?, row.get("code")?)))
+    tx.rows(sql, [invitee.0, MAX_LISTED_INVITATIONS], |row| {
+        Ok(SquadInvitation { host: row.get("name")?, code: row.get("code")? })
+    })
 }
 
 pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> {

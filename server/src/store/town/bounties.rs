@@ -5,7 +5,7 @@ use game::core::rng::{Rng, RngStream, Seed};
 use game::modes::dungeon::RunResult;
 use game::progression::bounty::{Period, describe_reward, describe_task, progress};
 use game::progression::item::Item;
-use protocol::{BountyCard, BountyId, CharacterId, Currency, NoticeKind, Rarity};
+use protocol::{BountyCard, BountyId, CharacterId, Currency, Gauge, NoticeKind, Rarity};
 use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
@@ -97,7 +97,7 @@ pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
             id,
             task: describe_task(&bounty),
             period: period.name().into(),
-            progress: (progress, bounty.target.into()),
+            progress: Gauge::new(progress, bounty.target.into()),
             reward_icon: icon.into(),
             reward,
             seconds_left: u32::try_from(expires_at - tx.now).unwrap_or(0),

@@ -4,8 +4,8 @@ use game::content::PortalTier;
 use game::progression::character::{self, LevelProgress};
 use game::progression::item::cards;
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, Market, PortalCard, Profile, PublicKey,
-    RunChoice, RunChoiceCard,
+    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, DeletedCharacterCard, FillMode, Gauge, Market,
+    PortalCard, Profile, PublicKey, RunChoice, RunChoiceCard,
 };
 
 use super::{bounties, forge, perks, trade};
@@ -28,8 +28,9 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
         blurb: class.blurb.clone(),
         looks: class.looks.to_vec(),
     });
-    let deleted =
-        |DeletedCharacter { id, seconds_left }| Ok((character_card(tx, &characters::get(tx, id)?)?, seconds_left));
+    let deleted = |DeletedCharacter { id, seconds_left }| {
+        Ok(DeletedCharacterCard { character: character_card(tx, &characters::get(tx, id)?)?, seconds_left })
+    };
     Ok(CharacterList {
         characters: characters::of_device(tx, device)?
             .iter()
@@ -58,7 +59,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
     Ok(Profile {
         character: character_card(tx, &stored)?,
         has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
-        experience: (progress.gained, progress.needed),
+        experience: Gauge::new(progress.gained, progress.needed),
         crux: balance(Currency::Crux)?,
         bank: balance(Currency::Bank)?,
         aether: balance(Currency::Aether)?,

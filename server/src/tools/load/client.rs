@@ -148,7 +148,7 @@ impl LoadClient {
         } else if let Some(previous) = previous {
             self.stats.record_snapshot_gap(previous.elapsed());
         }
-        let is_alive = replica.status().run.as_ref().is_some_and(|run| run.health.0 > 0);
+        let is_alive = replica.status().run.as_ref().is_some_and(|run| run.health.current > 0);
         self.set_alive(is_alive);
     }
 

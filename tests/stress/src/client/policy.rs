@@ -4,7 +4,7 @@
 use game::core::rng::Rng;
 use protocol::{
     ArenaOrder, ClientMessage, Goods, ItemCard, Landing, LandingKind, PartyOrder, Request, Slot, SocialState,
-    TowerOrder,
+    SquadInvitation, TowerOrder,
 };
 
 use crate::model::ShownState;
@@ -73,15 +73,15 @@ impl Policy<'_> {
             party_action(PartyOrder::Accept(host.name.clone()))
         } else if let Some(queue) = queue {
             Some(Action::Request(Request::JoinQueue(queue.choice.clone())))
-        } else if let Some((_, code)) = tower.invitations.first() {
+        } else if let Some(SquadInvitation { code, .. }) = tower.invitations.first() {
             let is_in_squad = tower.runs.iter().any(|run| !run.is_solo);
             tower_action(if is_in_squad { TowerOrder::Quit { solo: false } } else { TowerOrder::Join(code.clone()) })
         } else {
-            let is_host = lobby.as_ref()?.members[0].0.id == profile.character.id;
+            let is_host = lobby.as_ref()?.members[0].character.id == profile.character.id;
             match self.rng.below(10) {
                 0 => arena_action(ArenaOrder::Leave),
                 1 if is_host => arena_action(ArenaOrder::Start),
-                _ if is_host => arena_action(ArenaOrder::CycleSetting(0, true)),
+                _ if is_host => arena_action(ArenaOrder::CycleSetting { index: 0, forwards: true }),
                 _ => None,
             }
         }
@@ -133,7 +133,7 @@ impl Policy<'_> {
         let animal = rng.pick(&tower.animals)?.id;
         Some(match rng.below(7) {
             0 => TowerOrder::Exchange,
-            1 => TowerOrder::Buy(rng.pick(&tower.supplies)?.0.id.clone()),
+            1 => TowerOrder::Buy(rng.pick(&tower.supplies)?.card.id.clone()),
             2 | 3 => TowerOrder::Open(tower.crates.iter().find(|card| card.owned > 0)?.id.clone()),
             4 => TowerOrder::SetWeapon(animal, rng.pick(&weapons).map(|item| item.id)),
             5 => TowerOrder::Train(animal),

@@ -201,8 +201,7 @@ impl Account {
             );
             return Ok(());
         };
-        let supplies =
-            state.tower.supplies.iter().map(|(card, _)| (Resource::Supply(card.id.clone()), i64::MIN / 2..=0));
+        let supplies = state.tower.supplies.iter().map(|it| (Resource::Supply(it.card.id.clone()), i64::MIN / 2..=0));
         self.tolerance.counts.extend(supplies);
         ensure!(landing.run.floor >= floor || !fight.is_won, "the Tower run went down from floor {floor} after a win");
         if landing.run.floor > floor {

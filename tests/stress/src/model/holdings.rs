@@ -63,7 +63,7 @@ impl ShownState {
             (Resource::Potions, profile.potions.into()),
             (Resource::Animals, tower.animals.len() as u64),
         ];
-        let supplies = tower.supplies.iter().map(|(card, held)| (Resource::Supply(card.id.clone()), u64::from(*held)));
+        let supplies = tower.supplies.iter().map(|it| (Resource::Supply(it.card.id.clone()), u64::from(it.owned)));
         let crates = tower.crates.iter().map(|card| (Resource::Crate(card.art.clone()), card.owned.into()));
         let counts =
             fixed.into_iter().chain(supplies).chain(crates).map(|(resource, count)| (resource, count.cast_signed()));

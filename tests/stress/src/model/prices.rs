@@ -65,10 +65,10 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
             counts(portal.cost.iter().map(|cost| (cost.currency.into(), -i64::from(cost.amount))).collect())
         }
         Request::Tower(TowerOrder::Exchange) => {
-            counts(with(pay(tower.exchange.0), Resource::Tokens, tower.exchange.1.into()))
+            counts(with(pay(tower.exchange.crux), Resource::Tokens, tower.exchange.tokens.into()))
         }
         Request::Tower(TowerOrder::Buy(id)) => {
-            let (card, _) = tower.supplies.iter().find(|(card, _)| card.id == *id)?;
+            let card = tower.supplies.iter().map(|supply| &supply.card).find(|card| card.id == *id)?;
             counts(vec![(Resource::Tokens, -i64::from(card.price)), (Resource::Supply(id.clone()), 1)])
         }
         Request::Tower(TowerOrder::Open(id)) => {

@@ -1,6 +1,8 @@
 //! Draws Candy Cannon's grid and everything on it, in world pixels.
 
-use protocol::{Angle, CandyPlayerState, CandyView, Cell, CellSet, Direction, Point, Runner, Shot};
+use protocol::{
+    Angle, CandyPlayerCard, CandyPlayerState, CandyView, Cell, CellSet, Direction, Point, Runner, Shot, Sweet,
+};
 
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
@@ -102,7 +104,7 @@ impl CandyFrame<'_> {
     fn draw_sweets(&self, world: &mut WorldDrawList) {
         let is_wanted = |colour| self.view.state.private.slot_for(colour).is_some();
         let sprites = [0, 1, 2, 3].map(|colour| self.atlas.sprite(sweet_art(colour, is_wanted(colour))));
-        for &(cell, colour) in self.view.sweets.iter() {
+        for &Sweet { cell, colour } in self.view.sweets.iter() {
             let frame = sprites[usize::from(colour) % sprites.len()].at(self.now_ms + 90 * cell.0 as u32);
             world.push(Layer::Floor, cell_centre(cell), Primitive::sprite(frame));
         }
@@ -123,7 +125,7 @@ impl CandyFrame<'_> {
     }
 
     fn draw_runner(&self, world: &mut WorldDrawList, index: u8, player: &CandyPlayerState, at: [f32; 2]) {
-        let Some((_, art)) = self.view.card.players.get(usize::from(index)) else { return };
+        let Some(CandyPlayerCard { art, .. }) = self.view.card.players.get(usize::from(index)) else { return };
         let is_me = index == self.view.card.me;
         let origin = cell_corner(Cell(0, 0));
         let runner = if is_me { self.me } else { player.runner };

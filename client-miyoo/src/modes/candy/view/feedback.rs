@@ -1,6 +1,6 @@
 //! Candy Cannon's feedback: turns events and changes of state into particles, numbers and sounds.
 
-use protocol::{CandyEvent, CandyPlayerState, CandyView};
+use protocol::{CandyEvent, CandyPlayerState, CandyView, TickSpan};
 
 use super::clock::{TICK_RATE, phase};
 use super::draw::{bearing, cell_centre, muzzle_position, shot_target};
@@ -32,7 +32,7 @@ impl Feedback<'_> {
                 self.sound.play(Sound::Sweet);
             }
             CandyEvent::Collected(_) => {}
-            CandyEvent::Finished(player, points) => {
+            CandyEvent::Finished { player, points } => {
                 let (x, y) = self.position_of(player);
                 self.effects.spawn_burst((x, y), if player == me { 24 } else { 8 }, &[GOLD, WHITE, PINK]);
                 if player == me {
@@ -46,15 +46,15 @@ impl Feedback<'_> {
                 self.effects.start_shake(60);
                 self.sound.play(Sound::Splat);
             }
-            CandyEvent::Smacked(by, victim, cell) => {
+            CandyEvent::Smacked { attacker, victim, cell } => {
                 self.spawn_sprite("fx.smack", cell_centre(cell));
                 if victim == me {
                     self.effects.start_shake(200);
                     self.sound.rumble(130);
                 }
-                self.play_for([by, victim], Sound::Smack);
+                self.play_for([attacker, victim], Sound::Smack);
             }
-            CandyEvent::Clashed(first, second) => {
+            CandyEvent::Clashed { first, second } => {
                 let [a, b] = [first, second].map(|player| self.position_of(player));
                 self.spawn_sprite("fx.clash", ((a.0 + b.0) / 2, (a.1 + b.1) / 2));
                 self.play_for([first, second], Sound::Clash);
@@ -80,7 +80,7 @@ impl Feedback<'_> {
     }
 
     fn on_time_passed(&mut self, before: &CandyView) {
-        let (start, end) = self.view.card.span;
+        let TickSpan { start, end } = self.view.card.span;
         let passed = before.state.tick + 1..=self.view.state.tick;
         let is_counting_down = |to_tick: u32, seconds| {
             (1..=seconds).any(|second: u32| passed.contains(&to_tick.wrapping_sub(second * TICK_RATE)))

@@ -1,6 +1,6 @@
 //! What the Tower's screens share: the player's place in the squad, sending an order, and small widgets.
 
-use protocol::{Currency, Prize, Request, SquadMemberCard, TowerOrder};
+use protocol::{Currency, Gauge, Prize, Request, SquadMemberCard, TowerOrder};
 
 use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::net::session::Session;
@@ -73,9 +73,9 @@ pub(super) fn draw_floor_bar(ui: &mut Painter, floor: u8, scenery_name: &str) {
 }
 
 /// Draws a health bar below a combatant whose feet are at (`x`, `y`) in world pixels, and returns its bounds.
-pub(super) fn draw_health(ui: &mut Painter, (x, y): (i32, i32), health: (u32, u32), colour: Colour) -> Rect {
+pub(super) fn draw_health(ui: &mut Painter, (x, y): (i32, i32), health: Gauge<u32>, colour: Colour) -> Rect {
     let bar = Rect::new(2 * x - 28, 2 * y + 4, 56, 10);
-    ui.bar(bar, health, if colour == LIME && health.0 < health.1.div_ceil(3) { CORAL } else { colour });
+    ui.bar(bar, health, if colour == LIME && health.current < health.max.div_ceil(3) { CORAL } else { colour });
     bar
 }
 

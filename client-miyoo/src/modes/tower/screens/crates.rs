@@ -1,6 +1,6 @@
 //! The Tower's crates tab: each crate's drop rates, and the opening animation.
 
-use protocol::{CrateCard, Prize, Rarity, TowerCard, TowerOrder};
+use protocol::{CrateCard, Gauge, Prize, Rarity, TowerCard, TowerOrder};
 use rand::RngExt;
 
 use super::common::send_order;
@@ -103,7 +103,7 @@ impl Crates {
             let style = TextStyle::new(if odds > 0 { colour::of_rarity(rarity) } else { ASH });
             ui.text(card.x, y, style, rarity.name());
             ui.text(card.right(), y, style.right(), format_args!("{odds}%"));
-            ui.bar(Rect::new(card.x, y + 20, card.width, 10), (odds.into(), 100), colour::of_rarity(rarity));
+            ui.bar(Rect::new(card.x, y + 20, card.width, 10), Gauge::new(odds.into(), 100), colour::of_rarity(rarity));
         }
         let text_area = card.below(240);
         let gear = 100_u8.saturating_sub(kind.animal_percent);

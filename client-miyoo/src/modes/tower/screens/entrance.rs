@@ -1,6 +1,6 @@
 //! The Tower's entrance tab: starting or resuming a run, alone or in a squad, or joining by invitation or code.
 
-use protocol::{Request, TowerOrder, TowerRunCard};
+use protocol::{Request, SquadInvitation, TowerOrder, TowerRunCard};
 
 use super::common::{draw_tokens, send_order};
 use crate::gfx::draw_list::Rect;
@@ -20,7 +20,7 @@ enum Row<'a> {
         solo: bool,
         run: Option<&'a TowerRunCard>,
     },
-    Invitation(SquadInvitation<'a>),
+    Invitation(&'a SquadInvitation),
     JoinByCode,
 }
 
@@ -31,16 +31,10 @@ pub(super) struct Entrance {
     confirmation: Option<Confirmation>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct SquadInvitation<'a> {
-    pub host: &'a str,
-    code: &'a str,
-}
-
 /// Returns the squad invitations from unmuted players.
-pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = SquadInvitation<'_>> {
-    let invitations = context.session.tower().invitations.iter().map(|(host, code)| SquadInvitation { host, code });
-    invitations.filter(|invitation| !context.saves.settings.is_muted(invitation.host))
+pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = &SquadInvitation> {
+    let invitations = context.session.tower().invitations.iter();
+    invitations.filter(|invitation| !context.saves.settings.is_muted(&invitation.host))
 }
 
 /// Returns the menu's rows. Offline there is no squad row, unless the character is still in a squad formed while this
@@ -102,8 +96,8 @@ impl Entrance {
         let declines = context.input.pressed(Button::Y);
         let tower_order = match rows(context).nth(self.list.cursor) {
             Some(Row::Climb { solo, .. }) if confirms => TowerOrder::Enter { solo },
-            Some(Row::Invitation(invitation)) if confirms => TowerOrder::Join(invitation.code.into()),
-            Some(Row::Invitation(invitation)) if declines => TowerOrder::Decline(invitation.code.into()),
+            Some(Row::Invitation(invitation)) if confirms => TowerOrder::Join(invitation.code.clone()),
+            Some(Row::Invitation(invitation)) if declines => TowerOrder::Decline(invitation.code.clone()),
             Some(Row::Climb { run: Some(climb), .. }) if declines => {
                 self.confirmation = Some(quit_confirmation(climb));
                 return;

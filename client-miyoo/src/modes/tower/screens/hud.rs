@@ -1,6 +1,9 @@
 //! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the five actions.
 
-use protocol::{BATTLE_TICK_MS, BattleStage, Cooldown, IncomingAttack, SafeWindow, SupplyKind, Target, Tell};
+use protocol::{
+    ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, Cooldown, Gauge, IncomingAttack, SafeWindow,
+    SupplyKind, Target, Tell, TickSpan,
+};
 
 use super::common::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health};
 use super::item_menu;
@@ -47,17 +50,17 @@ pub(super) fn draw(ui: &mut Painter, battle: &ClientBattle, battle_view: &Battle
     );
 }
 
-/// Returns the elapsed and total time of the tick span `start` to `end`, both in milliseconds.
-fn progress((start, end): (u32, u32), clock_ms: u32) -> (u32, u32) {
+/// Returns the elapsed time out of the total time of `span`, in milliseconds.
+fn progress(span: TickSpan, clock_ms: u32) -> Gauge<u32> {
     let ms = |ticks: u32| ticks.saturating_mul(BATTLE_TICK_MS);
-    (clock_ms.saturating_sub(ms(start)), ms(end.saturating_sub(start)))
+    Gauge::new(clock_ms.saturating_sub(ms(span.start)), ms(span.ticks()))
 }
 
 fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
     let players = card.players.len();
-    for (player, ((name, animals), fighters)) in (0..).zip(card.players.iter().zip(&state.players)) {
+    for (player, (BattlePlayerCard { name, animals }, fighters)) in (0..).zip(card.players.iter().zip(&state.players)) {
         for (animal, (combatant, &left)) in (0..).zip(animals.iter().zip(&fighters.health)) {
-            draw_health(ui, animal_position(players, player, animal), (left, combatant.max_health), LIME);
+            draw_health(ui, animal_position(players, player, animal), Gauge::new(left, combatant.max_health), LIME);
         }
         if players > 1 {
             let y = 2 * animal_position(players, player, 0).1;
@@ -95,7 +98,7 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
     for (place, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
         let Some(left @ 1..) = enemy.health else { continue };
         let at = target_position(card, Target::Enemy(place));
-        let health = (left, combatant.max_health);
+        let health = Gauge::new(left, combatant.max_health);
         let under =
             if is_boss { Rect::new(2 * at.0 - 40, 2 * at.1 + 4, 80, 10) } else { draw_health(ui, at, health, RED) };
         if let Some(attack) = enemy.attack {
@@ -117,7 +120,7 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
                 ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK);
             }
         }
-        if !is_boss || matches!(state.tell, Some((_, Tell::Illusion { .. }))) {
+        if !is_boss || matches!(state.tell(), Some(Tell::Illusion { .. })) {
             let frame = ui
                 .atlas
                 .frame(ui.atlas.find_part(&combatant.art, "idle").unwrap_or_else(|| ui.atlas.sprite("unknown")).nth(0));
@@ -135,8 +138,9 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
 /// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
 /// started now would last until the attack lands, unless guarding would be fatal.
 fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
-    let (x, y) = target_position(&battle.card, Target::Animal(attack.player, attack.animal.unwrap_or(0)));
-    let (elapsed, whole) = progress(attack.windup, clock_ms);
+    let (x, y) =
+        target_position(&battle.card, Target::Animal { player: attack.player, animal: attack.animal.unwrap_or(0) });
+    let Gauge { current: elapsed, max: whole } = progress(attack.windup, clock_ms);
     let guard_window_ms = u32::from(battle.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
     ui.picture(2 * x + 14, 2 * y - 46, "tower.warn");
     if attack.player == battle.card.me
@@ -149,28 +153,28 @@ fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttac
 
 /// Returns whether the boss's `Shame` mechanic would kill the player for any action except drinking a potion.
 fn is_acting_fatal(battle: &ClientBattle) -> bool {
-    matches!(battle.state.tell, Some((_, Tell::Shame { .. }))) && item_menu::needed_supply(battle).is_some()
+    matches!(battle.state.tell(), Some(Tell::Shame { .. })) && item_menu::needed_supply(battle).is_some()
 }
 
 fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
-    let Some((place, tell)) =
-        battle.state.tell.filter(|_| battle.state.enemies.iter().any(|enemy| enemy.health > Some(0)))
+    let Some(ActiveMechanic { index, tell }) =
+        battle.state.mechanic.filter(|_| battle.state.enemies.iter().any(|enemy| enemy.health > Some(0)))
     else {
         return;
     };
-    let Some(mechanic) = battle.card.mechanics.get(usize::from(place)) else { return };
+    let Some(mechanic) = battle.card.mechanics.get(usize::from(index)) else { return };
     let needs_counter = matches!(item_menu::needed_supply(battle), Some(SupplyKind::Counter(_)));
     let left = |span| {
-        let (elapsed, whole) = progress(span, clock_ms);
-        (whole.saturating_sub(elapsed), whole)
+        let Gauge { current: elapsed, max: whole } = progress(span, clock_ms);
+        Gauge::new(whole.saturating_sub(elapsed), whole)
     };
-    let gauge: Option<((u32, u32), Colour)> = match tell {
+    let gauge: Option<(Gauge<u32>, Colour)> = match tell {
         Tell::Gaze(span) => Some((left(span), if needs_counter { RED } else { SKY })),
         Tell::Mirror(window, span) | Tell::Strings(window, span) => {
             Some((left(span), [LIME, GOLD, RED][window as usize]))
         }
         Tell::Regrowth { is_broken: true, span, .. } => Some((left(span), SKY)),
-        Tell::Regrowth { break_percent, .. } => Some(((break_percent.into(), 100), GOLD)),
+        Tell::Regrowth { break_percent, .. } => Some((Gauge::new(break_percent.into(), 100), GOLD)),
         Tell::Hearing | Tell::Mark(_) | Tell::Shame { .. } | Tell::Lag { .. } | Tell::Illusion { .. } => None,
     };
     let is_urgent =
@@ -189,7 +193,7 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
     }
     let (icon, before, value, after) = match tell {
         Tell::Lag { cooldown_percent, .. } => ("icon.cooldown", "", cooldown_percent.into(), "%"),
-        Tell::Regrowth { is_broken: false, span, .. } => ("icon.heart", "in ", left(span).0.div_ceil(1000), ""),
+        Tell::Regrowth { is_broken: false, span, .. } => ("icon.heart", "in ", left(span).current.div_ceil(1000), ""),
         _ => return,
     };
     let plate = Rect::new(MECHANIC_BANNER.right() - 96, MECHANIC_BANNER.bottom() + 2, 96, 32);
@@ -206,11 +210,11 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
 fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleView) {
     let orbs = item_menu::count(battle, |kind| kind == SupplyKind::Orb);
     let needed = item_menu::needed_supply(battle).filter(|&kind| item_menu::count(battle, |other| other == kind) > 0);
-    let attack = match battle.state.tell {
-        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) if window != SafeWindow::Open => ("Don't", CORAL),
-        Some((_, Tell::Hearing | Tell::Shame { .. })) if item_menu::needed_supply(battle).is_some() => ("Don't", CORAL),
-        Some((_, Tell::Lag { .. })) if battle.would_extend_cooldowns() => ("Wait", CORAL),
-        Some((_, Tell::Lag { .. })) => ("Now!", GOLD),
+    let attack = match battle.state.tell() {
+        Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => ("Don't", CORAL),
+        Some(Tell::Hearing | Tell::Shame { .. }) if item_menu::needed_supply(battle).is_some() => ("Don't", CORAL),
+        Some(Tell::Lag { .. }) if battle.would_extend_cooldowns() => ("Wait", CORAL),
+        Some(Tell::Lag { .. }) => ("Now!", GOLD),
         _ => ("Hit", WHITE),
     };
     let unless_fatal = |label| if is_acting_fatal(battle) { ("Don't", CORAL) } else { (label, WHITE) };
@@ -268,7 +272,7 @@ fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleVie
                     format_args!("x{count}"),
                 )
             }
-            _ => ui.bar(bar_area, (whole.saturating_sub(left), whole), if is_ready { AETHER } else { ASH }),
+            _ => ui.bar(bar_area, Gauge::new(whole.saturating_sub(left), whole), if is_ready { AETHER } else { ASH }),
         }
     }
 }

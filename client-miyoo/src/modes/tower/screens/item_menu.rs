@@ -1,6 +1,6 @@
 //! The item menu in a Tower battle: which supplies the player can use, and on whom.
 
-use protocol::{Act, CounterPotion, SupplyCard, SupplyKind, Tell};
+use protocol::{Act, BattlePlayerCard, CounterPotion, Gauge, SupplyCard, SupplyKind, Tell};
 
 use crate::modes::tower::state::ClientBattle;
 use crate::modes::tower::view::Choice;
@@ -18,7 +18,7 @@ pub(super) fn count(battle: &ClientBattle, is_wanted: impl Fn(SupplyKind) -> boo
 pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
     let me = battle.me()?;
     let now = battle.state.tick;
-    let kind = match battle.state.tell?.1 {
+    let kind = match battle.state.tell()? {
         Tell::Gaze(_) => SupplyKind::Counter(CounterPotion::DeepFocus),
         Tell::Hearing => SupplyKind::Counter(CounterPotion::Stealth),
         Tell::Shame { .. } => SupplyKind::Counter(CounterPotion::MindSight),
@@ -32,7 +32,7 @@ pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
 pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'static str> {
     if count(battle, |kind| kind == SupplyKind::Orb) == 0 {
         Err("You have no orbs.")
-    } else if !animal_health(battle, player).any(|(left, max)| (1..max).contains(&left)) {
+    } else if !animal_health(battle, player).any(|health| (1..health.max).contains(&health.current)) {
         Err("Nobody is hurt.")
     } else {
         Ok(Act::Heal(player))
@@ -42,11 +42,11 @@ pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'st
 pub(super) fn ally_menu(battle: &ClientBattle) -> ItemMenu {
     let count = count(battle, |kind| kind == SupplyKind::Orb);
     let others = (0..).zip(&battle.card.players);
-    let choice = |(player, (name, _)): (u8, &(String, _))| {
+    let choice = |(player, card): (u8, &BattlePlayerCard)| {
         Some(Choice {
             act: heal_action(battle, player).ok()?,
             icon: "action.aid".into(),
-            label: format!("Heal {name}"),
+            label: format!("Heal {}", card.name),
             count,
         })
     };
@@ -68,13 +68,13 @@ pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
         if needed_supply(battle) == Some(*kind) {
             cursor = choices.len();
         }
-        let has_fallen = |&(player, _): &(u8, _)| animal_health(battle, player).any(|(left, _)| left == 0);
+        let has_fallen = |&(player, _): &(u8, _)| animal_health(battle, player).any(|health| health.current == 0);
         let mut offer =
             |player, label| choices.push(Choice { act: Act::Use { supply, player }, icon: icon.clone(), label, count });
         match kind {
             SupplyKind::Staff => {
-                for (player, (owner, _)) in (0..).zip(&battle.card.players).filter(has_fallen) {
-                    offer(player, if player == me { name.clone() } else { format!("{name} on {owner}") });
+                for (player, owner) in (0..).zip(&battle.card.players).filter(has_fallen) {
+                    offer(player, if player == me { name.clone() } else { format!("{name} on {}", owner.name) });
                 }
             }
             SupplyKind::Orb => {}
@@ -94,10 +94,10 @@ fn held_supplies(battle: &ClientBattle) -> impl Iterator<Item = (u8, &SupplyCard
     supplies.map(|(index, (supply, &count))| (index, supply, count)).filter(|&(.., count)| count > 0)
 }
 
-/// Returns the current and maximum health of each of a player's animals.
-fn animal_health(battle: &ClientBattle, player: u8) -> impl Iterator<Item = (u32, u32)> {
+/// Returns the health of each of a player's animals.
+fn animal_health(battle: &ClientBattle, player: u8) -> impl Iterator<Item = Gauge<u32>> {
     let both = battle.state.players.iter().zip(&battle.card.players).nth(player.into());
-    both.into_iter().flat_map(|(fighters, (_, animals))| {
-        fighters.health.iter().zip(animals).map(|(&left, it)| (left, it.max_health))
+    both.into_iter().flat_map(|(fighters, card)| {
+        fighters.health.iter().zip(&card.animals).map(|(&left, it)| Gauge::new(left, it.max_health))
     })
 }

@@ -1,6 +1,6 @@
 //! The landing screen, between Tower battles: the last battle's result, and the squad's next move.
 
-use protocol::{BattleSummary, LandingKind, Request, SquadMemberCard, TOP_FLOOR, TowerOrder};
+use protocol::{BattleSummary, LandingKind, Request, SquadAnimalCard, SquadMemberCard, TOP_FLOOR, TowerOrder};
 
 use super::common::{
     ACTION_BAR, LandingState, MemberStatus, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order,
@@ -272,7 +272,7 @@ fn draw_members(ui: &mut Painter, state: &LandingState) {
     let climb = &state.landing.run;
     let players = state.landing.run.members.len();
     for (player, member) in (0..).zip(&climb.members) {
-        for (animal, (_, health)) in (0..).zip(&member.animals).filter(|_| member.is_inside) {
+        for (animal, SquadAnimalCard { health, .. }) in (0..).zip(&member.animals).filter(|_| member.is_inside) {
             draw_health(ui, animal_position(players, player, animal), *health, LIME);
         }
         if players > 1 {

@@ -1,6 +1,6 @@
 //! The Tower's records tab: the leaderboards, and the player's own prizes.
 
-use protocol::{ClientMessage, LeaderboardRow};
+use protocol::{ClientMessage, LeaderboardRecord, LeaderboardRow};
 
 use super::common::draw_prize_icon;
 use crate::audio::Sound;
@@ -89,7 +89,7 @@ impl Records {
             };
             ui.text(row.x + 36, y, TextStyle::new(if index < 3 { GOLD } else { ASH }).right(), index + 1);
             let mut x = row.x + 50;
-            if let Some((cycles, badge)) = record {
+            if let Some(LeaderboardRecord { cycles, badge }) = record {
                 x = ui.picture(x, row.y + 2, badge).right() + 10;
                 if *cycles > 0 {
                     ui.icon_text(right - 130, y, "icon.trophy", TextStyle::new(GOLD).right(), cycles);

@@ -1,6 +1,6 @@
 //! The Tower's shop tab: buying supplies with tokens, buying tokens with Crux, and the shopkeeper's advice.
 
-use protocol::{Currency, TowerOrder};
+use protocol::{Currency, ExchangeRate, OwnedSupply, TowerOrder};
 
 use super::common::{draw_tokens, send_order};
 use crate::audio::Sound;
@@ -26,7 +26,7 @@ impl Shop {
         let advised =
             session.landing().filter(|landing| landing.hint.is_some()).map_or(&[][..], |it| &it.advised_supplies);
         let mut supplies = session.tower().supplies.iter();
-        Self(List::at(supplies.position(|(supply, held)| *held == 0 && advised.contains(&supply.id)).unwrap_or(0)))
+        Self(List::at(supplies.position(|it| it.owned == 0 && advised.contains(&it.card.id)).unwrap_or(0)))
     }
 
     pub fn update(&mut self, context: &mut Context) {
@@ -39,7 +39,7 @@ impl Shop {
         if context.input.confirms() {
             send_order(
                 context,
-                supplies.get(self.0.cursor).map_or(TowerOrder::Exchange, |it| TowerOrder::Buy(it.0.id.clone())),
+                supplies.get(self.0.cursor).map_or(TowerOrder::Exchange, |it| TowerOrder::Buy(it.card.id.clone())),
             );
         }
     }
@@ -49,12 +49,12 @@ impl Shop {
         let landing = session.landing();
         let inside = ui.panel(SLOTS_PANEL);
         let area = Rect { width: inside.width - 4, ..inside };
-        let (crux, tokens) = tower.exchange;
+        let ExchangeRate { crux, tokens } = tower.exchange;
         for index in (0..=tower.supplies.len()).filter(|&index| self.0.is_visible(index, VISIBLE_ROWS)) {
             let row = self.0.draw_row(ui, area, ROW_HEIGHT, index);
             let y = row.y + 13;
             let style = TextStyle::new(if index == self.0.cursor { WHITE } else { SILVER });
-            let Some((supply, held)) = tower.supplies.get(index) else {
+            let Some(OwnedSupply { card: supply, owned }) = tower.supplies.get(index) else {
                 ui.picture(row.x + 14, y - 2, "icon.token");
                 ui.text(row.x + 46, y, style, format_args!("{tokens} tokens"));
                 ui.icon_text(row.right() - 12, y, "icon.crux", TextStyle::new(GOLD).right(), crux);
@@ -63,8 +63,8 @@ impl Shop {
             let is_advised = landing.is_some_and(|landing| landing.advised_supplies.contains(&supply.id));
             ui.picture(row.x + 8, row.y + 6, &supply.icon);
             ui.text(row.x + 46, y, if is_advised { TextStyle::new(GOLD) } else { style }, &supply.name);
-            if *held > 0 {
-                ui.text(row.right() - 88, y, TextStyle::new(LIME).right(), format_args!("x{held}"));
+            if *owned > 0 {
+                ui.text(row.right() - 88, y, TextStyle::new(LIME).right(), format_args!("x{owned}"));
             }
             let style = TextStyle::new(if tower.tokens >= supply.price.into() { CREAM } else { ASH }).right();
             ui.icon_text(row.right() - 12, y, "icon.token", style, supply.price);
@@ -85,7 +85,7 @@ impl Shop {
         ui.fit(portrait_box.inset(6), "pedlar", false);
         ui.paragraph(card.below(108), TextStyle::new(CREAM), landing.map_or(WELCOME, |landing| &landing.advice));
         let (name, blurb) = match tower.supplies.get(self.0.cursor) {
-            Some((supply, _)) => (supply.name.as_str(), supply.blurb.as_str()),
+            Some(supply) => (supply.card.name.as_str(), supply.card.blurb.as_str()),
             None => ("Tower Tokens", "Every floor pays some. They also train animals."),
         };
         let about = card.below(card.height - 5 * LINE_HEIGHT);

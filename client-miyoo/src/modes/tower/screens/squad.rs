@@ -1,6 +1,6 @@
 //! The Tower's squad screen: listing, inviting and kicking members, and quitting the run.
 
-use protocol::{ClientMessage, MAX_NAME_CHARS, Request, TEAM_SIZE, TowerOrder};
+use protocol::{ClientMessage, MAX_NAME_CHARS, Request, SquadAnimalCard, TEAM_SIZE, TowerOrder};
 
 use super::common::{LandingState, MemberStatus, send_order};
 use super::entrance::quit_confirmation;
@@ -140,7 +140,8 @@ impl Screen for Squad {
             };
             ui.icon_text(rest.x, rest.y, status.icon, TextStyle::PLAIN, label);
             ui.text(rest.right(), rest.y, TextStyle::new(status.colour).right(), status.label);
-            for (x, (art, _)) in (rest.x + 220..).step_by(36).zip(member.iter().flat_map(|(_, member)| &member.animals))
+            for (x, SquadAnimalCard { art, .. }) in
+                (rest.x + 220..).step_by(36).zip(member.iter().flat_map(|(_, member)| &member.animals))
             {
                 ui.small_icon(x, rest.y - 8, art);
             }

@@ -81,7 +81,7 @@ impl Stable {
                         x,
                         plate.y + 8,
                         TextStyle::new(colour::of_rarity(animal.rarity)).centred(),
-                        format_args!("Lv {}", animal.level.0),
+                        format_args!("Lv {}", animal.level.current),
                     );
                 }
                 None => _ = ui.text(x, plate.y + 8, TextStyle::new(ASH).centred(), "Empty"),
@@ -123,7 +123,12 @@ fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
     ui.small_icon(inside.x, inside.y + 4, &animal.art);
     ui.text(inside.x + 42, inside.y, style, &animal.name);
     ui.text(inside.x + 42, inside.y + LINE_HEIGHT, style, animal.rarity.name());
-    ui.text(inside.x, inside.y + 52, TextStyle::PLAIN, format_args!("Level {} of {}", animal.level.0, animal.level.1));
+    ui.text(
+        inside.x,
+        inside.y + 52,
+        TextStyle::PLAIN,
+        format_args!("Level {} of {}", animal.level.current, animal.level.max),
+    );
     ui.paragraph(Rect { height: 3 * LINE_HEIGHT, ..inside.below(78) }, TextStyle::new(CREAM), &animal.blurb);
     item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.below(146) }, LINE_HEIGHT, &animal.stats);
     let held = inside.below(288);

@@ -49,7 +49,7 @@ pub(super) fn idle_offset_ms(target: Target) -> u32 {
 /// Returns a combatant's index in `Animations::latest`: all animals first, then the enemies.
 fn target_index(target: Target) -> usize {
     match target {
-        Target::Animal(player, animal) => {
+        Target::Animal { player, animal } => {
             usize::from(player) % MAX_PLAYERS * ANIMALS_PER_PLAYER + usize::from(animal) % ANIMALS_PER_PLAYER
         }
         Target::Enemy(enemy) => MAX_ANIMALS + usize::from(enemy) % MAX_ENEMIES,

@@ -1,6 +1,6 @@
 //! The Tower's backdrop, and the combatants' positions on it, in world pixels.
 
-use protocol::{BattleCard, Landing, LandingKind, Scenery, Target};
+use protocol::{BattleCard, Landing, LandingKind, Scenery, SquadAnimalCard, Target};
 use rand::RngExt;
 use strum::IntoStaticStr;
 
@@ -56,7 +56,7 @@ pub fn animal_position(players: usize, player: u8, animal: u8) -> (i32, i32) {
 
 pub fn target_position(card: &BattleCard, target: Target) -> (i32, i32) {
     match target {
-        Target::Animal(player, animal) => animal_position(card.players.len(), player, animal),
+        Target::Animal { player, animal } => animal_position(card.players.len(), player, animal),
         Target::Enemy(copy) if !card.mechanics.is_empty() => {
             (BOSS_POSITION.0 + 25 * (2 * i32::from(copy) + 1 - card.enemies.len() as i32), BOSS_POSITION.1)
         }
@@ -93,11 +93,11 @@ pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing,
     draw(world, atlas, &landing.scenery, now_ms);
     let members = &landing.run.members;
     for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_inside) {
-        for (animal, (art, (health, _))) in (0..).zip(&member.animals) {
-            let frame = match health {
+        for (animal, SquadAnimalCard { art, health }) in (0..).zip(&member.animals) {
+            let frame = match health.current {
                 0 => pose_sprite(atlas, art, BattlePose::Die).at(u32::MAX),
                 _ => pose_sprite(atlas, art, BattlePose::Idle)
-                    .at(now_ms.wrapping_add(idle_offset_ms(Target::Animal(player, animal)))),
+                    .at(now_ms.wrapping_add(idle_offset_ms(Target::Animal { player, animal }))),
             };
             let at = animal_position(members.len(), player, animal);
             draw_with_shadow(world, at, SHADOW_RADIUS, Primitive::sprite(frame));

@@ -1,6 +1,9 @@
 //! Draws a Tower battle's animals and enemies, and the visual cues (tells) of a boss's mechanic.
 
-use protocol::{BATTLE_TICK_MS, BattleEnemyState, BattlePlayerState, CounterPotion, SafeWindow, Target, Tell};
+use protocol::{
+    BATTLE_TICK_MS, BattleEnemyState, BattlePlayerCard, BattlePlayerState, CounterPotion, SafeWindow, Target, Tell,
+    TickSpan,
+};
 
 use super::animations::{Animation, Animations, flash_id, idle_offset_ms};
 use super::backdrop::{BattlePose, SHADOW_RADIUS, draw_with_shadow, pose_sprite, target_position};
@@ -42,9 +45,9 @@ pub(super) struct BattleFrame<'a> {
 impl BattleFrame<'_> {
     pub fn draw(&self, world: &mut WorldDrawList) {
         let ClientBattle { card, state, .. } = self.battle;
-        for (player, ((_, animals), team)) in (0..).zip(card.players.iter().zip(&state.players)) {
+        for (player, (BattlePlayerCard { animals, .. }, team)) in (0..).zip(card.players.iter().zip(&state.players)) {
             for (animal, (combatant, &health)) in (0..).zip(animals.iter().zip(&team.health)) {
-                let (at, primitive) = self.sprite(Target::Animal(player, animal), &combatant.art, health > 0, None);
+                let (at, primitive) = self.sprite(Target::Animal { player, animal }, &combatant.art, health > 0, None);
                 draw_with_shadow(world, at, SHADOW_RADIUS, primitive);
                 if health > 0 {
                     self.draw_overlays(world, at, player, team, animal == team.lead);
@@ -77,11 +80,11 @@ impl BattleFrame<'_> {
         if is_lead {
             self.draw_in_air(world, "tower.flag", (x - 17, y), 6);
         }
-        match state.tell {
-            Some((_, Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _))) => {
+        match state.tell() {
+            Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)) => {
                 self.draw_in_air(world, "tell.strings", (x, y), CENTRE_HEIGHT);
             }
-            Some((_, Tell::Mark(marked))) if marked == player => self.draw_in_air(world, "tell.mark", (x, y), 34),
+            Some(Tell::Mark(marked)) if marked == player => self.draw_in_air(world, "tell.mark", (x, y), 34),
             _ => {}
         }
     }
@@ -89,14 +92,14 @@ impl BattleFrame<'_> {
     fn draw_enemy(&self, world: &mut WorldDrawList, index: u8, art: &str, enemy: &BattleEnemyState) {
         let Some(health) = enemy.health else { return };
         let (at, primitive) = self.sprite(Target::Enemy(index), art, health > 0, self.held_pose(enemy));
-        match self.battle.state.tell {
-            Some((_, Tell::Illusion { is_shuffling: true })) if health > 0 => {
+        match self.battle.state.tell() {
+            Some(Tell::Illusion { is_shuffling: true }) if health > 0 => {
                 let (left, _) = target_position(&self.battle.card, Target::Enemy(0));
                 let percent = (self.now_ms / 12 + 33 * u32::from(index)) % 100;
                 let x = left + 2 * percent.abs_diff(50) as i32;
                 world.push_lifted(Layer::Standing, (x, at.1), HOVER_PIXELS, primitive);
             }
-            Some((_, Tell::Illusion { is_shuffling: false })) if health > 0 => {
+            Some(Tell::Illusion { is_shuffling: false }) if health > 0 => {
                 world.push_lifted(Layer::Standing, at, HOVER_PIXELS, primitive);
                 if enemy.has_shadow {
                     draw_illusion_shadow(world, at);
@@ -128,7 +131,7 @@ impl BattleFrame<'_> {
             }
             (_, Some(held_pose)) => (held_pose, self.now_ms, 0),
             // A boss's copies idle in sync, so that their timing does not give away the real one.
-            _ if is_enemy && self.battle.state.tell.is_some() => (BattlePose::Idle, self.now_ms, 0),
+            _ if is_enemy && self.battle.state.tell().is_some() => (BattlePose::Idle, self.now_ms, 0),
             _ => (BattlePose::Idle, self.now_ms + idle_offset_ms(target), 0),
         };
         let (x, y) = target_position(&self.battle.card, target);
@@ -142,9 +145,11 @@ impl BattleFrame<'_> {
     /// over an attack's windup, which the HUD also shows as a bar.
     fn held_pose(&self, enemy: &BattleEnemyState) -> Option<BattlePose> {
         let is_near = |end: u32| self.clock_ms + TELL_LEAD_MS >= end.saturating_mul(BATTLE_TICK_MS);
-        let is_telling = match self.battle.state.tell.map(|(_, tell)| tell) {
+        let is_telling = match self.battle.state.tell() {
             Some(Tell::Regrowth { is_broken: true, .. }) if enemy.attack.is_none() => return Some(BattlePose::Broken),
-            Some(Tell::Gaze((_, end)) | Tell::Regrowth { is_broken: false, span: (_, end), .. }) => is_near(end),
+            Some(
+                Tell::Gaze(TickSpan { end, .. }) | Tell::Regrowth { is_broken: false, span: TickSpan { end, .. }, .. },
+            ) => is_near(end),
             Some(Tell::Hearing) => !self.battle.has_counter(CounterPotion::Stealth),
             Some(Tell::Mark(_)) => enemy.attack.is_some(),
             Some(Tell::Shame { is_enraged }) => is_enraged,
@@ -154,7 +159,7 @@ impl BattleFrame<'_> {
             _ => false,
         };
         let is_winding_up =
-            enemy.attack.is_some_and(|attack| self.clock_ms < attack.windup.1.saturating_mul(BATTLE_TICK_MS));
+            enemy.attack.is_some_and(|attack| self.clock_ms < attack.windup.end.saturating_mul(BATTLE_TICK_MS));
         let has_lunged = enemy.attack.is_some() && !is_winding_up;
         if is_telling && !(has_lunged && self.battle.is_marked()) {
             Some(BattlePose::Tell)
@@ -165,14 +170,15 @@ impl BattleFrame<'_> {
 
     /// Draws the floating cues of the boss's `Gaze` and `Hearing` mechanics.
     fn draw_tells(&self, world: &mut WorldDrawList) {
-        match self.battle.state.tell {
-            Some((_, Tell::Gaze((start, end)))) => {
-                let passed_ticks = self.clock_ms.saturating_sub(start.saturating_mul(BATTLE_TICK_MS)) / BATTLE_TICK_MS;
-                let total_ticks = end.saturating_sub(start).max(1);
+        match self.battle.state.tell() {
+            Some(Tell::Gaze(span)) => {
+                let passed_ticks =
+                    self.clock_ms.saturating_sub(span.start.saturating_mul(BATTLE_TICK_MS)) / BATTLE_TICK_MS;
+                let total_ticks = span.ticks().max(1);
                 let frame = self.atlas.sprite("tell.eye").nth((passed_ticks * 11 / 2 / total_ticks).min(5));
                 world.push(Layer::Air, (160, 74), Primitive::sprite(frame));
             }
-            Some((_, Tell::Hearing)) if !self.battle.has_counter(CounterPotion::Stealth) => {
+            Some(Tell::Hearing) if !self.battle.has_counter(CounterPotion::Stealth) => {
                 self.draw_in_air(world, "tell.sound", (180, 120), 0)
             }
             _ => {}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell,
+    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell, TickSpan,
 };
 
 use super::animations::{Animation, Animations, flash_id};
@@ -86,7 +86,7 @@ impl Feedback<'_> {
                 }
                 self.sound.play(if is_critical { Sound::Crit } else { Sound::Hit });
             }
-            BattleEvent::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
+            BattleEvent::Hurt(animal @ Target::Animal { player, .. }, amount, impact) => {
                 let (art, colour, sound, shake_ms) = match impact {
                     Impact::Guarded => ("fx.parry", SILVER, Sound::Parry, 0),
                     Impact::Penalty => ("fx.smite", FLAME, Sound::Slam, 300),
@@ -125,7 +125,7 @@ impl Feedback<'_> {
     pub fn on_state_change(&mut self, before: Option<&BattleState>) {
         let state = &self.battle.state;
         let is_boss = self.is_boss_battle();
-        let mechanic = |state: &BattleState| state.tell.map(|(index, _)| index);
+        let mechanic = |state: &BattleState| state.mechanic.map(|mechanic| mechanic.index);
         if is_boss && before.is_none_or(|before| mechanic(before) != mechanic(state)) {
             self.sound.play(Sound::BossRoar);
             self.effects.start_shake(400);
@@ -134,7 +134,7 @@ impl Feedback<'_> {
         for (player, (old, new)) in (0..).zip(before.players.iter().zip(&state.players)) {
             for (animal, (&old_health, &new_health)) in (0..).zip(old.health.iter().zip(&new.health)) {
                 if old_health > 0 && new_health == 0 {
-                    self.animations.start(Target::Animal(player, animal), Animation::Fall, self.now_ms);
+                    self.animations.start(Target::Animal { player, animal }, Animation::Fall, self.now_ms);
                     self.play_for(player, Sound::AnimalDown);
                 }
             }
@@ -151,7 +151,7 @@ impl Feedback<'_> {
                 self.play_for(attack.player, if is_boss { Sound::BossWindup } else { Sound::BonesWindup });
             }
         }
-        let alarm = |state: &BattleState| match state.tell?.1 {
+        let alarm = |state: &BattleState| match state.tell()? {
             Tell::Mirror(SafeWindow::Closing | SafeWindow::Shut, _) => Some(Sound::Taunt),
             Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _) => Some(Sound::Strings),
             Tell::Illusion { is_shuffling: true } => Some(Sound::Shuffle),
@@ -174,17 +174,17 @@ impl Feedback<'_> {
         let state = &self.battle.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
         for (index, enemy) in (0..).zip(&state.enemies) {
-            if enemy.attack.is_some_and(|attack| is_due(attack.windup.1)) {
+            if enemy.attack.is_some_and(|attack| is_due(attack.windup.end)) {
                 self.animations.start(Target::Enemy(index), Animation::Attack, self.now_ms);
             }
         }
-        match state.tell {
-            Some((_, Tell::Gaze((_, end))))
+        match state.tell() {
+            Some(Tell::Gaze(TickSpan { end, .. }))
                 if (1..=4).any(|second| is_due(end.saturating_sub(TICKS_PER_SECOND * second))) =>
             {
                 self.sound.play(Sound::Tick)
             }
-            Some((_, Tell::Hearing)) if is_due(state.tick - state.tick % CLICK_PERIOD_TICKS) => {
+            Some(Tell::Hearing) if is_due(state.tick - state.tick % CLICK_PERIOD_TICKS) => {
                 self.sound.play(Sound::Clicks)
             }
             _ => {}
@@ -203,7 +203,7 @@ impl Feedback<'_> {
         match target {
             Target::Enemy(_) if self.is_boss_battle() => BOSS_CENTRE_HEIGHT,
             Target::Enemy(_) => CENTRE_HEIGHT + 4,
-            Target::Animal(..) => CENTRE_HEIGHT,
+            Target::Animal { .. } => CENTRE_HEIGHT,
         }
     }
 

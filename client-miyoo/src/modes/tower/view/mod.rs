@@ -7,7 +7,7 @@ mod feedback;
 
 use std::rc::Rc;
 
-use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, GameEvent};
+use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, CooldownState, GameEvent};
 
 use self::animations::Animations;
 use self::combatants::BattleFrame;
@@ -85,12 +85,13 @@ impl BattleView {
 
     /// Returns a cooldown's remaining time and its full length.
     pub fn cooldown_ms(&self, cooldown: Cooldown, state: &BattleState) -> (u32, u32) {
-        let (ends, ticks) = state.cooldowns[cooldown as usize];
+        let CooldownState { ready_tick, next_ticks } = state.cooldowns[cooldown as usize];
         let ready_at_ms =
             self.ready_at_ms[cooldown as usize].max(if cooldown == Cooldown::Attack { self.guard_until_ms } else { 0 });
-        let server_left_ms =
-            ends.saturating_mul(BATTLE_TICK_MS).saturating_sub(self.clock_ms(state).saturating_add(SEND_AHEAD_MS));
-        (ready_at_ms.saturating_sub(self.now_ms).max(server_left_ms), u32::from(ticks) * BATTLE_TICK_MS)
+        let server_left_ms = ready_tick
+            .saturating_mul(BATTLE_TICK_MS)
+            .saturating_sub(self.clock_ms(state).saturating_add(SEND_AHEAD_MS));
+        (ready_at_ms.saturating_sub(self.now_ms).max(server_left_ms), u32::from(next_ticks) * BATTLE_TICK_MS)
     }
 
     /// Sends an act and plays its feedback at once, unless it is on cooldown or the connection is down. Returns whether

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use protocol::{BountyCard, ClientMessage, Request};
+use protocol::{BountyCard, ClientMessage, Gauge, Request};
 
 use super::keeper::{Keeper, draw_title};
 use crate::gfx::draw_list::Rect;
@@ -58,7 +58,7 @@ impl Bounties {
 
     fn draw_bounty(&self, ui: &mut Painter, row: Rect, bounty: &BountyCard) {
         let inside = row.inset(16);
-        let (done, target) = bounty.progress;
+        let Gauge { current: done, max: target } = bounty.progress;
         let style = |colour| TextStyle::new(if bounty.claimed { ASH } else { colour });
         let icon = if bounty.claimed { "icon.check" } else { &bounty.reward_icon };
         ui.frame(inside.x, inside.y + 12, ui.atlas.sprite(icon).nth(0), 4);

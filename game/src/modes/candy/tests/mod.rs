@@ -2,7 +2,7 @@
 
 mod volleys;
 
-use protocol::Command;
+use protocol::{Command, Sweet};
 
 use super::*;
 use crate::mode::Commit;
@@ -166,7 +166,7 @@ fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser(
         player.private.pattern = [1; 9];
         player.private.filled = filled;
         player.runner.step_cooldown = 0;
-        test.game.board.tiles = [(player.runner.cell.offset(1, 0), colour)].into();
+        test.game.board.tiles = [Sweet { cell: player.runner.cell.offset(1, 0), colour }].into();
         test.hold(&[Controls::EAST], 1);
         (
             test.game.players[0].score,

@@ -175,5 +175,5 @@ impl Agent {
 
 /// Returns whether the hero is low on health and out of potions.
 pub(super) fn is_in_trouble(run: &RunStatus) -> bool {
-    run.health.0 < run.health.1 / 3 && run.potions.0 == 0
+    run.health.current < run.health.max / 3 && run.potions.current == 0
 }

@@ -127,7 +127,7 @@ impl Agent {
                     self.ticks_on_target.clear()
                 }
                 Role::Chest | Role::Loot(_) | Role::Corpse | Role::Shrine | Role::Gate
-                    if archetype.interaction.is_none() => {}
+                    if archetype.prompt.is_none() => {}
                 Role::Chest | Role::Loot(_) | Role::Pickup | Role::Corpse | Role::Shrine | Role::Gate
                     if thing.pose != Pose::Open =>
                 {

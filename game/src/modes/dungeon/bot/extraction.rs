@@ -74,5 +74,5 @@ fn explore_past_boss(agent: &mut Agent, world: &Replica, here: Point) -> Option<
 }
 
 fn is_fit_to_hunt(run: &RunStatus) -> bool {
-    run.potions.0 > 0 || run.health.0 > run.health.1 / 2
+    run.potions.current > 0 || run.health.current > run.health.max / 2
 }

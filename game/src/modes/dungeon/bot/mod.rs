@@ -56,7 +56,7 @@ impl Bot {
 
     /// Returns the buttons for one tick. `body` is the hero's movement state, including any client-side prediction.
     pub fn think(&mut self, world: &Replica, body: &MoveState) -> Controls {
-        let Some(run) = world.status().run.as_ref().filter(|run| run.health.0 > 0) else { return Controls::NONE };
+        let Some(run) = world.status().run.as_ref().filter(|run| run.health.current > 0) else { return Controls::NONE };
         let agent = &mut self.agent;
         let goals = registry::dungeon_bot_goals(world);
         agent.ticks += 1;
@@ -88,5 +88,5 @@ impl Bot {
 }
 
 fn needs_potion(run: &RunStatus) -> bool {
-    run.health.0 < run.health.1 * 2 / 5 && run.potions.0 > 0
+    run.health.current < run.health.max * 2 / 5 && run.potions.current > 0
 }

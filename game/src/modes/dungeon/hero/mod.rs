@@ -14,8 +14,8 @@ mod vitals;
 use std::sync::Arc;
 
 use protocol::{
-    Archetype, ArchetypeId, GameEvent, Glow, Interaction, ItemCard, Loadout, Move, MoveState, NoticeKind, Point, Pose,
-    Rarity, Role, StatusFlags, Teammate, Thing, ThingId,
+    Archetype, ArchetypeId, GameEvent, Glow, ItemCard, Loadout, Move, MoveState, NoticeKind, Point, Pose, Rarity, Role,
+    StatusFlags, Teammate, Thing, ThingId, UsePrompt,
 };
 
 use self::build::Build;
@@ -111,7 +111,7 @@ impl Hero {
         let standing = standing_archetype(&build.class, character.look);
         let downed = Archetype {
             sounds: vec![(Pose::Die, "downed".into())],
-            interaction: Some(("Help up".into(), Interaction::Activate)),
+            prompt: Some(UsePrompt::activate("Help up")),
             ..standing.clone()
         };
         let thing = sim.spawn(standing, position);

@@ -1,6 +1,6 @@
 //! Lootable remains: a dead hero's corpse, or the pack of a hero who withdrew.
 
-use protocol::{Archetype, Glow, Interaction, Point, Pose, Role, Thing};
+use protocol::{Archetype, Glow, Point, Pose, Role, Thing, UsePrompt};
 
 use crate::mode::Seat;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
@@ -31,9 +31,9 @@ digest_fields!(Corpse { thing, seat, team, items });
 impl Corpse {
     pub fn thing(is_dead: bool, position: Point, sim: &mut SimContext) -> Thing {
         let (art, name) = if is_dead { ("corpse", "Fallen hero") } else { ("pack", "Abandoned pack") };
-        let interaction = Some(("Search".into(), Interaction::Activate));
+        let prompt = Some(UsePrompt::activate("Search"));
         sim.spawn(
-            Archetype { name: name.into(), interaction, glow: Some(GLOW), ..Archetype::new(art, Role::Corpse) },
+            Archetype { name: name.into(), prompt, glow: Some(GLOW), ..Archetype::new(art, Role::Corpse) },
             position,
         )
     }

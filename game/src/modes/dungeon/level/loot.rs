@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use protocol::{
-    Angle, Archetype, Currency, Glow, Interaction, ItemId, PIXEL, Point, Pose, Price, Role, TILE, Terrain, Thing,
+    Angle, Archetype, Currency, Glow, ItemId, PIXEL, Point, Pose, Price, Role, TILE, Terrain, Thing, UsePrompt,
     move_and_slide,
 };
 
@@ -71,7 +71,7 @@ impl LevelLoot {
         let archetype = Archetype {
             name: kind.name.clone(),
             sounds: vec![(Pose::Open, "chest".into())],
-            interaction: Some(("Open".into(), Interaction::Activate)),
+            prompt: Some(UsePrompt::activate("Open")),
             ..Archetype::new(&kind.art, Role::Chest)
         };
         self.chests.push(Chest { thing: sim.spawn(archetype, position), tier, is_boss_chest: false, seal: None });
@@ -133,9 +133,8 @@ impl LevelLoot {
 
     pub fn add_item(&mut self, item: Item, drop_origin: DropOrigin, sim: &mut SimContext) {
         let card = item.card(&drop_origin.rules.content);
-        let interaction = Some(("Take".into(), Interaction::Activate));
-        let archetype =
-            Archetype { name: card.name, interaction, ..Archetype::new(&card.icon, Role::Loot(item.rarity)) };
+        let prompt = Some(UsePrompt::activate("Take"));
+        let archetype = Archetype { name: card.name, prompt, ..Archetype::new(&card.icon, Role::Loot(item.rarity)) };
         let position = scatter_position(drop_origin, sim);
         let thing = *self.item_things.entry(item.id).or_insert_with(|| sim.spawn(archetype, position));
         self.items.push((Thing { position, pose_tick: sim.now, ..thing }, item));

@@ -11,7 +11,7 @@ pub(crate) mod visual_effects;
 use std::sync::Arc;
 
 use protocol::{
-    Angle, Archetype, Glow, Interaction, NoticeKind, Point, Role, TILE, Terrain, Thing, Zone, move_and_slide,
+    Angle, Archetype, Glow, NoticeKind, Point, Role, TILE, Terrain, Thing, UsePrompt, Zone, move_and_slide,
 };
 
 use self::hazards::Hazards;
@@ -155,7 +155,7 @@ fn exit_archetype(open: bool) -> Archetype {
 fn stairs_archetype() -> Archetype {
     Archetype {
         name: "Stairs".into(),
-        interaction: Some(("Descend".into(), Interaction::Activate)),
+        prompt: Some(UsePrompt::activate("Descend")),
         ..Archetype::new("stairs", Role::Stairs)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thing, Tile};
+use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thing, Tile, UsePrompt};
 
 use super::hazards::{Hazard, Hazards};
 use super::visual_effects::{Fx, VisualEffects};
@@ -87,35 +87,35 @@ impl Props {
 
     pub fn add_shrine(&mut self, kind: &Arc<ShrineKind>, tile: Tile, sim: &mut SimContext) {
         let name = kind.name.clone();
-        let interaction = Some(("Pray".into(), Interaction::Activate));
+        let prompt = Some(UsePrompt::activate("Pray"));
         let archetype =
-            Archetype { name, interaction, glow: Some(kind.glow.into()), ..Archetype::new(&kind.art, Role::Shrine) };
+            Archetype { name, prompt, glow: Some(kind.glow.into()), ..Archetype::new(&kind.art, Role::Shrine) };
         self.shrines.push(Shrine { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), used_by: 0 });
     }
 
     /// Adds one half of the vault's gate. `open_code` is the terrain code to restore when the gate opens.
     pub fn add_gate(&mut self, art: &str, tile: Tile, open_code: u8, sim: &mut SimContext) {
         let name = "Vault".into();
-        let interaction = Some(("Unlock".into(), Interaction::Activate));
-        let archetype = Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new(art, Role::Gate) };
+        let prompt = Some(UsePrompt::activate("Unlock"));
+        let archetype = Archetype { name, prompt, glow: Some(BRASS_GLOW), ..Archetype::new(art, Role::Gate) };
         self.gate.push(GateHalf { thing: sim.spawn(archetype, tile.centre()), open_code });
     }
 
     pub fn add_compactor(&mut self, tile: Tile, sim: &mut SimContext) {
         let screen = Interaction::Screen { name: "compactor".into(), greeting: "FEED ME. NO REFUNDS.".into() };
         let name = "Dungeon Compactor".into();
-        let interaction = Some(("Sell".into(), screen));
+        let prompt = Some(UsePrompt { verb: "Sell".into(), interaction: screen });
         let archetype =
-            Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new("compactor", Role::Fixture) };
+            Archetype { name, prompt, glow: Some(BRASS_GLOW), ..Archetype::new("compactor", Role::Fixture) };
         self.compactor = Some(sim.spawn(archetype, tile.centre()));
     }
 
     pub fn add_cage(&mut self, animal: NewAnimal, tile: Tile, sim: &mut SimContext) {
         let name = "Caged animal".into();
-        let interaction = Some(("Free".into(), Interaction::Activate));
+        let prompt = Some(UsePrompt::activate("Free"));
         let sounds = vec![(Pose::Open, "cage".into())];
         let archetype =
-            Archetype { name, interaction, sounds, glow: Some(BRASS_GLOW), ..Archetype::new("cage", Role::Cage) };
+            Archetype { name, prompt, sounds, glow: Some(BRASS_GLOW), ..Archetype::new("cage", Role::Cage) };
         self.cage = Some(Cage { thing: sim.spawn(archetype, tile.centre()), animal });
     }
 

@@ -91,7 +91,7 @@ impl TestRun {
     }
 
     pub(crate) fn has_full_health(&self, seat: usize) -> bool {
-        self.status(seat).health.0 == self.status(seat).health.1
+        self.status(seat).health.current == self.status(seat).health.max
     }
 }
 

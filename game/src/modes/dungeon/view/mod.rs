@@ -3,8 +3,8 @@
 pub(super) mod fog_of_war;
 
 use protocol::{
-    ContestStatus, LootEntry, Point, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus, Thing,
-    View,
+    ContestStatus, Gauge, LootEntry, Point, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus,
+    Thing, TickSpan, View,
 };
 
 use self::fog_of_war::FogOfWar;
@@ -100,9 +100,9 @@ impl ViewBuilder<'_> {
         let pings =
             teammates.chain([me]).filter_map(|hero| hero.player.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
-            health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
-            potions: (me.inventory.potions, self.rules.content.loot.belt),
-            potion_cooldown: (potion_cooldown.start, potion_cooldown.end),
+            health: Gauge::new(me.shown_health() as u16, me.stats[Stat::Hp] as u16),
+            potions: Gauge::new(me.inventory.potions, self.rules.content.loot.belt),
+            potion_cooldown: TickSpan { start: potion_cooldown.start, end: potion_cooldown.end },
             crux: me.inventory.crux,
             aether: me.inventory.aether,
             cores: me.inventory.cores,
@@ -111,10 +111,10 @@ impl ViewBuilder<'_> {
             exits_open_tick: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: self.rules.shows_clock.then_some(self.rules.deadline),
-            extracting: activity.extracting_since().map(|since| (since, since + ruleset.extraction.0)),
+            extracting: activity.extracting_since().map(|start| TickSpan { start, end: start + ruleset.extraction.0 }),
             exits: viewpoint.exploration.exits_found.clone().into(),
-            downed: activity.downed_since().map(|since| (since, since + ruleset.downed.0)),
-            reviving: revive.map(|channel| (channel.since, channel.since + REVIVE_TICKS)),
+            downed: activity.downed_since().map(|start| TickSpan { start, end: start + ruleset.downed.0 }),
+            reviving: revive.map(|channel| TickSpan { start: channel.since, end: channel.since + REVIVE_TICKS }),
             spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),
             pings: pings.filter(|last| self.sim.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
             contest: self.contest,

@@ -128,7 +128,7 @@ impl Digest for MoveState {
     fn add_to(&self, hasher: &mut StateHasher) {
         hasher.point(self.position).number(self.facing.0).number(self.dash_direction.0);
         hasher.number(self.slow_ticks).number(self.stun_ticks);
-        self.active_move.map(|(which, ticks_left)| (which as u8, ticks_left)).add_to(hasher);
+        self.active_move.map(|active| (active.kind as u8, active.ticks_left)).add_to(hasher);
         self.cooldowns.add_to(hasher);
     }
 }

@@ -1,6 +1,6 @@
 //! Tests of each Tower boss: the whole battle, and its mechanic alone.
 
-use protocol::{Cooldown, Rarity, SafeWindow};
+use protocol::{Cooldown, Rarity, SafeWindow, TickSpan};
 
 use super::*;
 use crate::sim::tower::{play_battle, shop};
@@ -48,7 +48,7 @@ fn pair(floor: u8, team: TeamPreset) -> TestBattle {
 fn the_countdown_kills_only_those_without_deep_focus() {
     let mut fight = pair(10, TeamPreset::Best);
     fight.use_supply(0, "deep_focus", 0);
-    let Tell::Gaze((_, end)) = fight.telegraph() else { panic!() };
+    let Tell::Gaze(TickSpan { end, .. }) = fight.telegraph() else { panic!() };
     fight.advance_until(|state| state.tick == end - 1);
     assert!(fight.health(1) > 0);
     fight.advance(1);
@@ -75,7 +75,7 @@ fn the_marked_player_is_crushed_unless_behind_a_guard_or_a_barrier() {
     let Tell::Mark(marked) = fight.telegraph() else { panic!() };
     let full_health = fight.health(0);
     let mut loss = |respond: &dyn Fn(&mut TestBattle)| {
-        fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.1 == state.tick + 1));
+        fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.end == state.tick + 1));
         let before = fight.health(marked.into());
         respond(&mut fight);
         fight.advance_until(|state| state.enemies[0].attack.is_none());
@@ -104,9 +104,9 @@ fn any_act_but_a_potion_enrages_the_weeper_and_kills_the_actor() {
 fn hasty_attacks_lengthen_cooldowns_and_waiting_or_speed_shortens_them() {
     let mut fight = TestBattle::start(50, vec![with_supplies(TeamPreset::Of(Rarity::Epic))]);
     let attack_after = |fight: &mut TestBattle, wait| {
-        fight.advance_until(|state| state.tick + 1 >= state.cooldowns[Cooldown::Attack as usize].0 + wait);
+        fight.advance_until(|state| state.tick + 1 >= state.cooldowns[Cooldown::Attack as usize].ready_tick + wait);
         fight.act(0, Act::Attack(0));
-        fight.state().cooldowns[Cooldown::Attack as usize].1
+        fight.state().cooldowns[Cooldown::Attack as usize].next_ticks
     };
     assert_eq!([6, 0, 0, 6].map(|wait| attack_after(&mut fight, wait)), [21, 30, 39, 30]);
     fight.use_supply(0, "speed", 0);
@@ -118,7 +118,8 @@ fn the_mirror_reflects_only_once_it_has_given_warning() {
     let mut fight = TestBattle::start(60, vec![with_supplies(TeamPreset::Of(Rarity::Epic))]);
     for (window, hurts_the_boss) in [(SafeWindow::Closing, true), (SafeWindow::Shut, false)] {
         fight.advance_until(|state| {
-            matches!(state.tell, Some((_, Tell::Mirror(it, _))) if it == window) && state.tick >= state.cooldowns[0].0
+            matches!(state.tell(), Some(Tell::Mirror(it, _)) if it == window)
+                && state.tick >= state.cooldowns[0].ready_tick
         });
         let ours = fight.health(0);
         let theirs = fight.enemy_health();
@@ -149,7 +150,7 @@ fn the_real_boss_has_a_shadow_and_moves_and_hitting_a_copy_hurts() {
 fn shut_strings_redirect_an_attack_to_the_squad_and_an_orb_to_the_boss() {
     let mut fight = TestBattle::start(80, vec![with_supplies(TeamPreset::Best)]);
     fight.act(0, Act::Attack(0));
-    fight.advance_until(|state| matches!(state.tell, Some((_, Tell::Strings(SafeWindow::Shut, _)))));
+    fight.advance_until(|state| matches!(state.tell(), Some(Tell::Strings(SafeWindow::Shut, _))));
     let ours = fight.health(0);
     let theirs = fight.enemy_health();
     fight.act(0, Act::Attack(0));
@@ -167,14 +168,14 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
         if has_speed {
             fight.use_supply(0, "speed", 0);
         }
-        while matches!(fight.telegraph(), Tell::Regrowth { is_broken: false, span: (_, end), .. } if fight.state().tick + 1 < end)
+        while matches!(fight.telegraph(), Tell::Regrowth { is_broken: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
         {
             fight.act(0, Act::Attack(0));
         }
         let Tell::Regrowth { is_broken, span, .. } = fight.telegraph() else { panic!() };
         let wounded = fight.enemy_health();
         assert_eq!(
-            (is_broken, span.1 - span.0, wounded <= full_health * 4 / 5),
+            (is_broken, span.ticks(), wounded <= full_health * 4 / 5),
             (has_speed, if has_speed { 100 } else { 60 }, has_speed)
         );
         fight.advance(90);

@@ -84,7 +84,7 @@ impl TestBattle {
     }
 
     fn telegraph(&self) -> Tell {
-        self.state().tell.unwrap().1
+        self.state().tell().unwrap()
     }
 
     fn health(&self, player: usize) -> u32 {

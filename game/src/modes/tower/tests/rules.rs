@@ -19,7 +19,7 @@ fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
     let loss = |respond: &dyn Fn(&mut TestBattle)| {
         let mut fight = TestBattle::start(42, vec![with_supplies(TeamPreset::Best)]);
         let full_health = fight.health(0);
-        fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.1 == state.tick));
+        fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.end == state.tick));
         respond(&mut fight);
         fight.advance_until(|state| state.enemies[0].attack.is_none());
         full_health - fight.health(0)
@@ -36,7 +36,7 @@ fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
     let mut fight = TestBattle::start(49, vec![with_supplies(TeamPreset::Of(Rarity::Common))]);
     fight.step(&vec![(Seat(0), Input::Command(Command::Act(Act::Attack(0)))); 4]);
     let once = fight.enemy_health();
-    let ready = fight.state().cooldowns[Cooldown::Attack as usize].0;
+    let ready = fight.state().cooldowns[Cooldown::Attack as usize].ready_tick;
     assert_eq!(ready, fight.state().tick + 15);
     fight.act(0, Act::Attack(0));
     fight.advance_until(|state| state.tick + 3 == ready);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::*;
 
 pub fn podium() -> Podium {
-    Podium { game: "G".into(), heading: "H".into(), is_won: true, rows: vec![(1, "Ash".into(), "300".into())] }
+    let rows = vec![PodiumRow { place: 1, name: "Ash".into(), score: "300".into() }];
+    Podium { game: "G".into(), heading: "H".into(), is_won: true, rows }
 }
 
 pub fn lobby(host: CharacterCard) -> ArenaLobby {
@@ -14,7 +15,7 @@ pub fn lobby(host: CharacterCard) -> ArenaLobby {
         art: "a".into(),
         blurb: "b".into(),
         settings,
-        members: vec![(host, true)],
+        members: vec![LobbyMember { character: host, is_in_town: true }],
         bots: 3,
         blocker: Some("no".into()),
     }
@@ -22,21 +23,22 @@ pub fn lobby(host: CharacterCard) -> ArenaLobby {
 
 pub fn client_messages() -> Vec<ClientMessage> {
     use ArenaOrder::*;
-    let orders = [Browse, Host, Join("Ash".into()), Leave, CycleSetting(2, true), Kick("Rue".into()), Start];
+    let cycle = CycleSetting { index: 2, forwards: true };
+    let orders = [Browse, Host, Join("Ash".into()), Leave, cycle, Kick("Rue".into()), Start];
     let seed_messages = [ClientMessage::ContributeSeed(RunId(300), [5; 32]), ClientMessage::GetSeedReveal(RunId(300))];
     orders.into_iter().map(ClientMessage::Arena).chain(seed_messages).collect()
 }
 
 pub fn server_messages() -> Vec<ServerMessage> {
     let cell = Cell(3, 19);
-    let players = vec![("Ash".into(), "a".into())];
+    let players = vec![CandyPlayerCard { name: "Ash".into(), art: "a".into() }];
     let phases = vec!["P".into()];
     let tuning = CandyTuning { step_ticks: 6, cleanser_steps: 5 };
     let shot = Shot { corner: cell, size: (1, 2), land_tick: 400 };
     let card = CandyCard {
         players,
         me: 0,
-        span: (90, 5490),
+        span: TickSpan { start: 90, end: 5490 },
         phases,
         tuning,
         smack_recharge_ticks: 240,
@@ -56,13 +58,14 @@ pub fn server_messages() -> Vec<ServerMessage> {
     let private =
         CandyPrivateState { pattern: [0, 1, 2, 3, 0, 1, 2, 3, 0], filled: 5, smack_ready_tick: 6, trapped_until: 7 };
     let state = CandyState { tick: 380, players: players.into(), shots: [shot].into(), private };
-    let view = CandyView { card: Arc::new(card), sticky: shot.cells().collect(), sweets: [(cell, 2)].into(), state };
+    let sweets = [Sweet { cell, colour: 2 }].into();
+    let view = CandyView { card: Arc::new(card), sticky: shot.cells().collect(), sweets, state };
     let events = [
         CandyEvent::Collected(1),
-        CandyEvent::Finished(1, 100),
+        CandyEvent::Finished { player: 1, points: 100 },
         CandyEvent::Landed(shot),
-        CandyEvent::Smacked(1, 2, cell),
-        CandyEvent::Clashed(1, 2),
+        CandyEvent::Smacked { attacker: 1, victim: 2, cell },
+        CandyEvent::Clashed { first: 1, second: 2 },
     ];
     vec![
         ServerMessage::ArenaLobbies(vec![ArenaLobbyListing {

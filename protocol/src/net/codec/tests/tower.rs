@@ -36,7 +36,10 @@ pub(super) fn client_messages() -> Vec<ClientMessage> {
 
 pub(super) fn server_messages() -> Vec<ServerMessage> {
     let row = |record| LeaderboardRow { names: vec!["a".into()], floor: 7, record };
-    let leaderboard = Leaderboard { active: vec![row(None)], all_time: vec![row(Some((2, "b".into())))] };
+    let leaderboard = Leaderboard {
+        active: vec![row(None)],
+        all_time: vec![row(Some(LeaderboardRecord { cycles: 2, badge: "b".into() }))],
+    };
     let towers = [LandingKind::Rest, LandingKind::BetweenFights, LandingKind::Retry, LandingKind::Summit].map(tower);
     [&towers[..], &battles(), &[ServerMessage::Leaderboard(leaderboard)]].concat()
 }
@@ -50,8 +53,8 @@ fn supply(kind: SupplyKind) -> SupplyCard {
 }
 
 fn tower(kind: LandingKind) -> ServerMessage {
-    let member =
-        SquadMemberCard { name: "a".into(), is_inside: true, is_ready: false, animals: vec![("f".into(), (1, 2))] };
+    let animals = vec![SquadAnimalCard { art: "f".into(), health: Gauge::new(1, 2) }];
+    let member = SquadMemberCard { name: "a".into(), is_inside: true, is_ready: false, animals };
     let run = TowerRunCard {
         code: "c".into(),
         is_solo: true,
@@ -69,7 +72,7 @@ fn tower(kind: LandingKind) -> ServerMessage {
         art: "a".into(),
         blurb: "b".into(),
         rarity: Rarity::Epic,
-        level: (7, 8),
+        level: Gauge::new(7, 8),
         stats: item().stats,
         weapon: Some(item()),
         team_slot: Some(1),
@@ -79,10 +82,10 @@ fn tower(kind: LandingKind) -> ServerMessage {
     let odds = [1, 2, 3, 4, 90];
     ServerMessage::Tower(Box::new(TowerCard {
         tokens: 11,
-        exchange: (12, 13),
+        exchange: ExchangeRate { crux: 12, tokens: 13 },
         animals: vec![animal],
         stable_size: 14,
-        supplies: vec![(supply(SupplyKind::Orb), 15)],
+        supplies: vec![OwnedSupply { card: supply(SupplyKind::Orb), owned: 15 }],
         crates: vec![CrateCard {
             id: "i".into(),
             name: "n".into(),
@@ -95,7 +98,7 @@ fn tower(kind: LandingKind) -> ServerMessage {
         prizes: vec![prize()],
         record: TowerRecord { highest_floor: 19, cycles: 20, boss_wipes: 21, rank: "r".into(), badge: "b".into() },
         runs: vec![run.clone()],
-        invitations: vec![("a".into(), "c".into())],
+        invitations: vec![SquadInvitation { host: "a".into(), code: "c".into() }],
         landing: Some(Landing {
             run,
             scenery: scenery(),
@@ -117,7 +120,7 @@ fn battles() -> Vec<ServerMessage> {
     let mut card = Some(Box::new(BattleCard {
         floor: 10,
         scenery: scenery(),
-        players: vec![("a".into(), vec![combatant.clone()])],
+        players: vec![BattlePlayerCard { name: "a".into(), animals: vec![combatant.clone()] }],
         me: 0,
         enemies: vec![combatant],
         mechanics: vec![MechanicCard { icon: "s".into(), hint: "w".into() }],
@@ -127,21 +130,21 @@ fn battles() -> Vec<ServerMessage> {
         .map(|it| BattleEvent::Hurt(Target::Enemy(1), 2, it));
     let others = [
         BattleEvent::Acted(1, Act::Defend),
-        BattleEvent::Healed(Target::Animal(1, 2), 3),
+        BattleEvent::Healed(Target::Animal { player: 1, animal: 2 }, 3),
         BattleEvent::Revived(Target::Enemy(0)),
     ];
     let mut events: Vec<GameEvent> = hurts.into_iter().chain(others).map(GameEvent::Battle).collect();
     let tells = [
-        Tell::Gaze((1, 2)),
+        Tell::Gaze(TickSpan { start: 1, end: 2 }),
         Tell::Hearing,
         Tell::Mark(1),
         Tell::Shame { is_enraged: true },
         Tell::Lag { cooldown_percent: 3, penalty_until: 4 },
-        Tell::Mirror(SafeWindow::Open, (5, 6)),
-        Tell::Mirror(SafeWindow::Closing, (5, 6)),
+        Tell::Mirror(SafeWindow::Open, TickSpan { start: 5, end: 6 }),
+        Tell::Mirror(SafeWindow::Closing, TickSpan { start: 5, end: 6 }),
         Tell::Illusion { is_shuffling: true },
-        Tell::Strings(SafeWindow::Shut, (7, 8)),
-        Tell::Regrowth { is_broken: true, span: (9, 10), break_percent: 11 },
+        Tell::Strings(SafeWindow::Shut, TickSpan { start: 7, end: 8 }),
+        Tell::Regrowth { is_broken: true, span: TickSpan { start: 9, end: 10 }, break_percent: 11 },
     ];
     let battle = |(tell, stage)| {
         let player = BattlePlayerState {
@@ -153,14 +156,15 @@ fn battles() -> Vec<ServerMessage> {
             counters: counters.into(),
             is_away: true,
         };
-        let attack = Some(IncomingAttack { windup: (6, 7), player: 1, animal: Some(2) });
+        let attack = Some(IncomingAttack { windup: TickSpan { start: 6, end: 7 }, player: 1, animal: Some(2) });
         let state = BattleState {
             tick: 8,
             stage,
             players: [player].into(),
             enemies: [BattleEnemyState { health: Some(9), attack, has_shadow: true }].into(),
-            tell: Some((1, tell)),
-            cooldowns: [(1, 2), (3, 4), (5, 6), (7, 8)],
+            mechanic: Some(ActiveMechanic { index: 1, tell }),
+            cooldowns: [(1, 2), (3, 4), (5, 6), (7, 8)]
+                .map(|(ready_tick, next_ticks)| CooldownState { ready_tick, next_ticks }),
             guard_ticks: 9,
             supplies: [10].into(),
         };
