@@ -24,7 +24,7 @@ const SECONDS: usize = 55;
 const MAX_DOWN_BYTES_PER_SECOND: usize = 3000;
 const MAX_UP_BYTES_PER_SECOND: usize = 1000;
 const PLAYERS: u8 = 8;
-/// The distance within which a thing counts as on screen, in sub-pixels.
+/// The distance within which a thing counts as on screen, in world units.
 const SCREEN_RANGE: i32 = 10 * TILE;
 const TICKS_PER_SNAPSHOT: u32 = 2;
 

@@ -31,14 +31,14 @@ pub struct SeedReveal {
 }
 
 impl SeedReveal {
-    /// Returns the SHA-256 of `blackthorn pledge`, the secret, and each name followed by a zero byte.
+    /// Returns the SHA-256 of the text "blackthorn pledge", the secret, and each name followed by a zero byte.
     pub fn pledge_hash(&self, roster: &[String]) -> [u8; 32] {
         let hash = Sha256::new().chain_update(b"blackthorn pledge").chain_update(self.secret);
         roster.iter().fold(hash, |hash, name| hash.chain_update(name).chain_update([0])).finalize().into()
     }
 
-    /// Returns the SHA-256 of `blackthorn seed`, the secret, and for each seat either the byte 1 and its value, or the
-    /// byte 0.
+    /// Returns the SHA-256 of the text "blackthorn seed", the secret, and for each seat either the byte 1 and its
+    /// contribution, or the byte 0 if it has none.
     pub fn seed(&self) -> [u8; 32] {
         let hash = Sha256::new().chain_update(b"blackthorn seed").chain_update(self.secret);
         let add = |hash: Sha256, value: &Option<[u8; 32]>| match value {

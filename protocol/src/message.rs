@@ -54,15 +54,18 @@ pub struct Input {
     pub controls: Controls,
     /// The world tick that was on the player's screen. Lag compensation resolves hits and dodges at this tick.
     pub client_tick: u32,
-    /// The wrapping count of snapshots received on this connection. The server limits how far it sends ahead of this.
+    /// The number of snapshots received on this connection, which wraps. The server stops sending snapshots while too
+    /// many are unacknowledged.
     pub snapshots_received: u8,
 }
 
 /// A request to change the server's stored state.
+///
+/// `CreateCharacter`, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed only at character selection. All others
+/// except `Tower` are allowed only in town.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Creates a character. This, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed at character selection. All
-    /// others except `Tower` are allowed only in town.
+    /// Creates a character.
     CreateCharacter {
         /// The name, of at most [`MAX_NAME_CHARS`] characters.
         name: String,
@@ -138,14 +141,15 @@ pub enum Request {
     Undelete(CharacterId),
 }
 
-/// A menu action during a run, or an action in a battle.
+/// A player's action in a match, other than the buttons of an [`Input`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Command {
     /// Equips an item from the bag.
     Wear(ItemId),
     /// Drops a worn or carried item on the ground.
     Drop(ItemId),
-    /// Gives up the run, which counts as a death.
+    /// Gives up. In a dungeon run this counts as a death, in a Tower battle it kills the player's animals, and in the
+    /// arena it forfeits the match.
     GiveUp,
     /// Lists the loot in reach in [`crate::Replica::nearby_loot`], until the hero next moves.
     Search,
@@ -153,7 +157,7 @@ pub enum Command {
     Take(ItemId),
     /// Pings the hero's position for the team.
     Ping(PingKind),
-    /// After a death: spectates the next teammate.
+    /// After a death: spectates the next teammate or, in the arena, the next hero of any team.
     SpectateNext,
     /// After a death: stops spectating, and goes to the result.
     StopSpectating,
@@ -173,19 +177,19 @@ pub enum ClientMessage {
     Input(Input),
     /// A request to change stored state. Answered by [`ServerMessage::Answer`].
     Request(RequestId, Request),
-    /// At character selection: selects a character. The player goes to the town, the character's current run, or a
-    /// result that they have not yet dismissed.
+    /// At character selection: selects a character. The player goes to wherever that character is: the town, a match,
+    /// the Tower, or a result that they have not yet dismissed.
     Play {
-        /// One of the account's characters.
+        /// One of [`CharacterList::characters`].
         character: CharacterId,
         /// Whether this is an automatic reconnect, which never takes the character over from another device.
         resuming: bool,
     },
     /// In town: returns to character selection.
     Leave,
-    /// A command, in a run or a battle.
+    /// A command, in any match.
     Command(Command),
-    /// In a run or a battle: pauses or resumes the game, if the server allows it (the offline server does).
+    /// In any match: pauses (`true`) or resumes the game, if the server allows it (the offline server does).
     Pause(bool),
     /// After a [`ServerMessage::Report`]: closes the result, and goes to the town.
     DismissReport,
@@ -237,7 +241,7 @@ pub enum ServerMessage {
     /// The player's party, invitations, queue and arena lobby. Sent when a character is selected, and after each
     /// change.
     Social(Box<SocialState>),
-    /// Some of the other players who are in town.
+    /// The other connected players who are not in a match or the Tower. A long list is truncated.
     PlayerList(Vec<CharacterCard>),
     /// A chat message on a channel that this player receives.
     Chat(ChatLine),
@@ -290,6 +294,7 @@ pub enum ServerMessage {
     /// Answers a [`ClientMessage::GetSeedReveal`] for a match that the server has no record of, such as after its
     /// database was restored from a backup.
     UnknownRun(RunId),
-    /// The named player has invited this one to a Tower squad, while this one is in a match or viewing a result.
+    /// The named player has invited this one to a Tower squad. Sent only to a player who is not in town: in town,
+    /// [`TowerCard::invitations`] lists the invitation instead.
     SquadInvitation(String),
 }

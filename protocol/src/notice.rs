@@ -5,7 +5,8 @@ use strum::{EnumIter, EnumString, IntoStaticStr};
 
 /// What a notification is about. A client picks its sound, colour and effect by this.
 ///
-/// As a string, each kind is the name of its sound. A server stores queued notices under that name.
+/// Each kind converts to and from a string, which is the name of its sound. A server's database stores queued notices
+/// under those strings, so changing one affects stored data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumIter, EnumString, IntoStaticStr)]
 pub enum NoticeKind {
     /// Shown without a sound.
@@ -32,10 +33,10 @@ pub enum NoticeKind {
     /// The hero picked up an ordinary item.
     #[strum(serialize = "pickup")]
     Pickup,
-    /// The hero picked up a rare item, or freed an animal.
+    /// The hero picked up a rare or better item, or freed an animal.
     #[strum(serialize = "pickup_rare")]
     RarePickup,
-    /// The hero picked up an Aether Core, the currency that opens the strongest portal.
+    /// The hero gained an Aether Core, the currency that opens the strongest portal.
     #[strum(serialize = "core")]
     Core,
     /// The hero picked up the objective's treasure.
@@ -62,7 +63,7 @@ pub enum NoticeKind {
     /// A teammate placed a ping.
     #[strum(serialize = "ping")]
     Ping,
-    /// A teammate is down.
+    /// A teammate has been downed, or has died.
     #[strum(serialize = "downed")]
     Downed,
     /// A hero has been revived.
@@ -74,7 +75,7 @@ pub enum NoticeKind {
     /// Time is running out.
     #[strum(serialize = "alarm")]
     Alarm,
-    /// A boss has woken or grown stronger.
+    /// A boss has woken or entered a new phase, or a Tower battle has lasted so long that enemy damage starts to rise.
     #[strum(serialize = "boss_roar")]
     BossRoar,
     /// Burst damage has interrupted a Tower boss's self-heal.
@@ -83,16 +84,16 @@ pub enum NoticeKind {
     /// A boss's mechanic has killed a player.
     #[strum(serialize = "smite")]
     Smite,
-    /// A match has started.
+    /// An arena match in a dungeon has started.
     #[strum(serialize = "whistle")]
     MatchStart,
-    /// A contest's truce (its opening period without PvP damage), or the match itself, has ended.
+    /// An arena match in a dungeon has ended, or its truce (the opening period without PvP damage) has.
     #[strum(serialize = "bell")]
     Bell,
-    /// The team has won.
+    /// The players have won a co-operative arena match.
     #[strum(serialize = "podium")]
     Victory,
-    /// The dungeon has collapsed.
+    /// The dungeon has collapsed, which ends a match whose time limit is hidden.
     #[strum(serialize = "boss_die")]
     Collapse,
 }

@@ -31,13 +31,14 @@ pub enum GameEvent {
     Healed(u16),
     /// This player's hero picked up currency.
     Gained(Price),
-    /// A notification to show. Unlike other events, it is not dropped when a connection stalls.
+    /// A notification to show. If a stalled connection's queue of events fills, the server drops notices last.
     Notice {
         /// The text to show.
         text: String,
-        /// The notification's category, which selects its sound and colour.
+        /// The notification's category, which selects its sound and any visual effect.
         kind: NoticeKind,
-        /// The rarity of an item that the text names, which sets the text's colour.
+        /// The rarity whose colour the text is shown in, such as that of an item that it names. `None` for the default
+        /// colour.
         rarity: Option<Rarity>,
     },
     /// An event in a Tower battle.

@@ -141,8 +141,8 @@ impl Server {
         self.close().await;
     }
 
-    /// Ends all connections and instances, and refunds the queues. This is the first half of [`Self::stop`], and
-    /// nothing changes the world after it.
+    /// Ends all connections and instances, and refunds the queues. This is the first half of [`Self::stop`]. Nothing
+    /// changes the world after it, so the final backup can be made before the store closes.
     async fn stop_gameplay(&self) {
         self.0.shutdown.begin();
         self.0.shutdown.wait_for_tasks().await;

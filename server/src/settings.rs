@@ -29,7 +29,8 @@ pub struct Settings {
     #[arg(long, env = "BLACKTHORN_NAME", default_value_t = Self::default().name)]
     pub name: String,
 
-    /// The maximum number of dungeons, Tower battles and arena matches at once; further players wait in their queue
+    /// The maximum number of dungeons, Tower battles and arena matches at once. At the limit, portal queues wait, and
+    /// new battles and arena matches are refused
     #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_RUNS", default_value_t = Self::default().max_runs,
         value_parser = clap::value_parser!(u16).range(1..))]
     pub max_runs: u16,

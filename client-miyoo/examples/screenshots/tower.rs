@@ -91,7 +91,8 @@ pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
             camera.capture_after("tap Right; tap A; until shop", "tower-shop").await;
             camera.capture_after("tap B; tap Left; tap A; until battle; tap Y", "tower-satchel").await;
         }
-        // These two bosses kill in one hit. Capture them before the potion that counters them is used.
+        // The listener and the weeper are captured before the potion that counters them is used. Attacking them without
+        // it is fatal, so the script only waits.
         let play =
             if [1, 3].contains(&hall) { "autoplay battle; wait 9000" } else { "autoplay battle; autoplay landing" };
         ensure!(camera.player.play_until(play, is_showing_tell).await, "the {boss} showed no tell");

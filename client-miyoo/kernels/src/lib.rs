@@ -25,12 +25,13 @@ pub const PITCH: usize = WIDTH + 2 * BLOCK;
 /// The number of pixels in a `Block`.
 pub const BLOCK: usize = 8;
 
-/// A horizontal run of pixels, each `0xTTRRGGBB` with flags in `TT`. A zero pixel is transparent. A strip is a column
-/// of blocks.
+/// A horizontal run of pixels, each `0xTTRRGGBB` with flags in `TT`. A zero pixel is transparent.
+///
+/// Sprites are drawn in strips. A strip is a slice of blocks, which are drawn one under another.
 pub type Block = [u32; BLOCK];
 /// The flag for a pixel that lighting does not affect.
 pub const EMISSIVE: u32 = 1 << 31;
-/// The flag for a wall pixel, or a pixel where nothing has been drawn.
+/// The flag for a pixel that telegraphs are not drawn on: a wall, or a place where nothing has been drawn.
 pub const NOT_FLOOR: u32 = 1 << 30;
 /// The alpha bits, which are set in every pixel sent to the screen.
 pub const OPAQUE: u32 = 0xff00_0000;

@@ -1,8 +1,8 @@
 //! The ARM NEON kernels. Each is bit-identical to the function of the same name in `scalar`. None uses q4 to q7, which
 //! are callee-saved in the C ABI.
 //!
-//! A function that uses `.rept` or `.irp` is never inlined: the compiler counts repeated lines once, so it could place
-//! the caller's constant pool out of range.
+//! A function that uses the assembler's `.rept` or `.irp` is never inlined. The compiler counts repeated lines only
+//! once, so it underestimates the code's size, and could place the caller's constant pool out of range.
 
 #![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
 

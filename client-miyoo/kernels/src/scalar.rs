@@ -41,8 +41,9 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
     }
 }
 
-/// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. The outline's origin
-/// is in column `x`. A span extends at most one pixel outside the canvas, and may be empty or reversed.
+/// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. Rows are counted from
+/// the outline's origin, which is in column `x` of the canvas. A span extends at most one pixel outside the canvas, and
+/// may be empty or reversed.
 pub fn rasterise_spans(
     starts: &mut [[i16; LANES]],
     ends: &mut [[i16; LANES]],
@@ -61,8 +62,9 @@ pub fn rasterise_spans(
     }
 }
 
-/// Adds a light to the first `POINTS` points of each light map row, with one of `peaks` per row. A point's brightness
-/// is `(peak - falloff)² / 256`, or 0 where its `falloff` exceeds the peak.
+/// Adds a light to a patch of the light map that starts at `map[0]`. The patch is `POINTS` points wide, and has one row
+/// for each of `peaks`. A point's brightness is `(peak - falloff)² / 256`, from its row's peak and its column's
+/// falloff, or 0 if the falloff is the greater.
 pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], colour: LightSample) {
     for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
@@ -116,7 +118,8 @@ pub fn clear(row: &mut [u32; WIDTH]) {
     row.fill(NOT_FLOOR);
 }
 
-/// Copies one line of the screen, in ascending address order.
+/// Copies one line of the screen. The NEON version writes in ascending address order, which suits the handheld's
+/// uncached video memory.
 pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
     *to = *from;
 }

@@ -27,7 +27,7 @@ impl App {
             bindings,
             now_ms: self.now_ms,
         };
-        // To save battery, the world behind a menu is not redrawn, unless the player can be harmed there.
+        // To save battery, the world behind a menu is frozen, except in a dungeon or a match.
         let is_world_frozen = is_dimmed && was_dimmed && self.fade.has_settled() && !context.session.is_in_action();
         if !is_world_frozen {
             ui.draw_list.world.clear();

@@ -38,7 +38,7 @@ impl Fade {
         self.age_ms >= FADE_OUT_MS + FADE_IN_MS
     }
 
-    /// Whether the fade is past its last instant. Unlike `is_over`, this is false at the exact end.
+    /// Whether more than the fade's whole length has passed. Unlike `is_over`, this is false at the exact end.
     pub fn has_settled(&self) -> bool {
         self.age_ms > FADE_OUT_MS + FADE_IN_MS
     }

@@ -15,7 +15,8 @@ impl App {
     pub(super) fn handle_input(&mut self, raw_input: &RawInput, elapsed_ms: u32) {
         let state = |app: &Self| (app.is_typing(), discriminant(&app.context.session.phase));
         let shown = state(self);
-        // A press may move the cursor or change a menu's options, so a later confirm in the same frame is ignored.
+        // In a menu, a confirm is ignored if it follows another press in the same frame. That press may have moved the
+        // cursor or changed the options, and the player has not seen the result.
         let is_menu = !self.is_typing() && !self.screen_flags().contains(ScreenFlags::EVERY_PRESS);
         let mut has_acted = false;
         for event in self.context.input.begin_frame(raw_input, elapsed_ms) {
@@ -85,7 +86,8 @@ impl App {
                 self.stack.is_top_shown = false;
             }
         }
-        // Consume the buttons that can change the screen. The D-pad is not consumed, so the hero can keep walking.
+        // Consume A, B and Select, so that the press that changed the screen does not act on the next one too. The
+        // D-pad is not consumed, so the hero can keep walking.
         for button in [Button::A, Button::B, Button::Select] {
             self.context.input.consume(button);
         }

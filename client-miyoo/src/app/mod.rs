@@ -206,7 +206,7 @@ impl App {
         self.context.session.reconnect_now();
     }
 
-    /// Opens the pause menu if that would pause an offline match. Used when the player cannot see the game.
+    /// Opens the pause menu if an offline match is running. The main loop calls this while the window is minimised.
     pub fn pause_offline(&mut self) {
         let session = &self.context.session;
         let is_running = !self.context.is_waiting_to_resume && !self.stack.pauses_game();

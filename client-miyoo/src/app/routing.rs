@@ -61,7 +61,7 @@ pub(super) fn is_login(route: Route) -> bool {
     [CONNECTING, DATA_LOSS, CHARACTERS, FIRST_CHARACTER].iter().any(|login| login.id == route.id)
 }
 
-/// Whether `route` is a screen without a connection, on which the in-process server can be stopped.
+/// Whether `route` is the title or the connection error screen, on which the in-process server can be stopped.
 pub(super) fn is_disconnected(route: Route) -> bool {
     route.id == TITLE.id || route.id == FAILED.id
 }

@@ -2,7 +2,8 @@
 
 use crate::screens::{BaseScreen, Context, Route, Screen, ScreenFlags};
 
-/// How long a screen that opens unasked or over a fight ignores A, since the player may still be pressing it.
+/// How long a new screen ignores A if it opens by itself or over a fight, since the player may still be pressing A for
+/// the previous screen.
 const CONFIRM_GUARD_MS: u32 = 200;
 
 pub(super) struct ScreenStack {

@@ -1,5 +1,5 @@
-//! The embedded sound and music clips. They play directly from the executable, which the kernel pages in on demand, so
-//! no track is ever loaded whole.
+//! The embedded sound and music clips. They are decoded from the executable a few samples at a time as they play, so no
+//! clip is ever copied or decoded whole.
 
 use audio_codec_algorithms::decode_ulaw;
 

@@ -18,8 +18,9 @@ const UNITY_GAIN: i32 = 1 << 12;
 const _: () = assert!((MAX_EFFECTS + MAX_TRACKS) as i32 * UNITY_GAIN <= i32::MAX >> 15);
 /// The change of gain per block, for a cross-fade of about one second.
 const FADE_STEP: i32 = 20;
-/// The peak level that the limiter holds the mix under. Its gain recovers by `LIMITER_RELEASE_STEP` per block.
+/// The peak level that the limiter holds the mix under.
 const LIMITER_CEILING: i32 = 30_000;
+/// How much the limiter's gain recovers per block after a peak.
 const LIMITER_RELEASE_STEP: i32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +54,8 @@ impl Voice {
         Self { clip, index: 0, fraction: 0, step, gain }
     }
 
-    /// Adds one block to `sum`, scaled by [`UNITY_GAIN`]. Returns whether the clip has more to play.
+    /// Adds one block of the clip to `sum`, whose samples are multiplied by [`UNITY_GAIN`]. Returns whether the clip
+    /// has more to play.
     fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, loops: bool) -> bool {
         let end = u32::from(self.fraction) + BLOCK_FRAMES as u32 * self.step;
         let whole_samples = (end >> 16) as usize;

@@ -28,8 +28,8 @@ pub fn from_pixels((x, y): (i32, i32)) -> Point {
     Point::new(x * PIXEL, y * PIXEL)
 }
 
-/// Returns the screen position of a point that is `height` world units above the ground, for a view whose axes are the
-/// world's. `camera` is the view's top left, in world pixels.
+/// Returns the screen position of a point that is `height` world units above the ground, in a top-down view with north
+/// at the top. `camera` is the view's top left, in world pixels.
 pub fn to_screen(point: Point, height: i32, camera: (i32, i32)) -> (i32, i32) {
     let (x, y) = to_pixels(point - Point::new(0, height));
     (2 * (x - camera.0), 2 * (y - camera.1))
@@ -179,7 +179,8 @@ pub struct WorldDrawList {
     pub dimmed: bool,
 }
 
-/// Reserves capacity for the busiest frame, which costs no memory until it is used.
+/// Reserves enough capacity for the busiest frame. The operating system provides that memory only when it is first
+/// written to.
 impl Default for WorldDrawList {
     fn default() -> Self {
         Self {

@@ -1,4 +1,5 @@
-//! The client's random number generator, for cosmetic choices such as particles and the pitch of a sound.
+//! The client's random number generator, for request ids and for cosmetic choices such as particles and the pitch of a
+//! sound.
 //!
 //! Draw from it with `rand::RngExt`. A seed gives the same numbers on every processor, so pictures are reproducible.
 
@@ -7,8 +8,8 @@ use rand::Rng as _;
 /// The generator. Seed it with `Rng::new`.
 pub type Rng = wyrand::WyRand;
 
-/// Returns whether the next number is even. `RngExt::random::<bool>` reads another bit, so the two give different
-/// results from one seed.
+/// Returns a random `bool`, from the lowest bit of the next number. `RngExt::random::<bool>` uses another bit, so using
+/// it instead would change the pictures that a seed gives.
 pub fn coin_flip(rng: &mut Rng) -> bool {
     rng.next_u32().is_multiple_of(2)
 }

@@ -109,8 +109,8 @@ pub enum InputEvent {
 /// The player's input during one frame.
 #[derive(Clone, Debug, Default)]
 pub struct RawInput {
-    /// The buttons that are down at the end of the frame. Newly held buttons without an event count as pressed
-    /// together.
+    /// The buttons that are down at the end of the frame. A button that is newly down here counts as pressed, even if
+    /// it has no press in `events`.
     pub held: Buttons,
     /// The frame's events, in order. A press is included even if it was released within the frame.
     pub events: Vec<InputEvent>,

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use protocol::DEFAULT_PORT;
 
-/// URL schemes that are ignored. Browsers and chat programs add `http` or `https` to any address.
+/// The URL schemes that are accepted before an address, and stripped. Browsers and chat programs add `http` or `https`
+/// to any address.
 const SCHEMES: [&str; 4] = ["tcp", "blackthorn", "http", "https"];
 /// The quotes, brackets and invisible characters that may surround a pasted address.
 const WRAPPING_CHARS: &str = "\"'`<>()“”‘’«»\u{200b}\u{200e}\u{200f}\u{feff}";
@@ -100,8 +101,8 @@ fn parse_host(host: &str) -> Result<String, String> {
             character.escape_debug()
         ))
     } else if host.chars().all(|character| character.is_ascii_digit() || character == '.') {
-        // Routers pad the numbers with zeros, which `Ipv4Addr` rejects. An address copied from a sentence may end in a
-        // full stop.
+        // The numbers are parsed here because `Ipv4Addr` rejects leading zeros, which some routers display. A final
+        // full stop is allowed too, since the address may have been copied from a sentence.
         let numbers: Option<Vec<u8>> = host.trim_end_matches('.').split('.').map(|part| part.parse().ok()).collect();
         let ip = numbers.and_then(|numbers| <[u8; 4]>::try_from(numbers).ok()).map(Ipv4Addr::from);
         Ok(ip.ok_or("A numeric address is four numbers from 0 to 255, such as 192.168.1.20.")?.to_string())

@@ -20,7 +20,8 @@ pub fn search_udp(lan: SocketAddr) -> DiscoveryReceiver {
     search
 }
 
-/// Returns this device's address as others on `lan` would enter it. Connecting a UDP socket sends nothing.
+/// Returns this device's address as others on `lan` would enter it. It connects a UDP socket, which sends nothing, and
+/// reads the local address that the system has chosen for it.
 pub(crate) fn own_address(lan: SocketAddr) -> io::Result<SocketAddr> {
     let (socket, query_address) = open_socket(lan)?;
     socket.connect(query_address)?;

@@ -16,7 +16,8 @@ const MAX_LOG_BYTES: u64 = 256 * 1024;
 pub fn start(folder: &Path) {
     let path = folder.join("blackthorn.log");
     if fs::metadata(&path).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
-        // Sync the folder: on FAT32 the replaced file's entry must be gone before any write marks its space as free.
+        // Sync the folder, so that the replaced log's entry is gone before any write marks its space as free. Otherwise
+        // a power cut could leave a FAT32 card read-only.
         let _ = fs::rename(&path, folder.join("blackthorn.old.log")).and_then(|()| File::open(folder)?.sync_all());
     }
     // Each line is synced, because a power cut after a file has grown unsynced can leave a FAT32 card read-only.

@@ -34,7 +34,8 @@ pub fn run(
     let mut battery_timer = RepeatTimer::<BATTERY_POLL_MS>::default();
     while !app.has_quit() && !signals.should_stop() && platform.poll(&mut device_input, app.is_typing())? {
         if signals.take_resumed() {
-            // Button releases, and the power button's own presses, may have been lost during sleep.
+            // Release every button. Input may have been lost during sleep, including the power button's press, which
+            // normally releases them.
             device_input = RawInput::default();
             app.on_wake();
         }

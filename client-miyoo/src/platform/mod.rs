@@ -116,7 +116,8 @@ impl Platform for Handheld {
         self.screen.wait_for_vsync()
     }
 
-    /// The handheld's shortest sleep is 10 ms, and a page flip usually waits for vsync anyway.
+    /// With page flipping, the loop does not sleep for 8 ms or less. The handheld's shortest sleep is 10 ms, and the
+    /// next flip usually waits for vsync anyway.
     fn sleep_slack(&self) -> Duration {
         Duration::from_millis(if self.screen.can_flip() { 8 } else { 0 })
     }

@@ -21,8 +21,9 @@ pub(crate) struct Connector {
 }
 
 impl Connector {
-    /// The number of connection attempts after which the host name is resolved again, in case the server has moved.
-    /// This many attempts take longer than any run's reconnection grace period.
+    /// The number of connection attempts between two lookups of the host name, which is repeated in case the server has
+    /// moved. The count carries on from one outage to the next. This many attempts take longer than any run's
+    /// reconnection grace period, so a lookup that hangs seldom delays the return to a run.
     const ATTEMPTS_PER_LOOKUP: u32 = 300;
 
     pub fn new(address: Address) -> Self {

@@ -16,6 +16,7 @@ pub enum FairnessStatus {
     Aborted,
     /// The secret matched the pledge, but the seed was made without this device's contribution.
     LeftOut,
+    /// The revealed secret does not match the pledge.
     Broken,
 }
 
@@ -45,7 +46,8 @@ impl History {
         &self.0
     }
 
-    /// Records a pledge and returns the contribution to send: `fresh`, or the earlier one if this pledge is a repeat.
+    /// Records a pledge and returns the contribution to send: `new_contribution`, or the earlier one if this pledge is
+    /// a repeat.
     pub fn record_pledge(
         &mut self,
         server: PublicKey,

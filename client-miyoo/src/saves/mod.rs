@@ -1,7 +1,8 @@
 //! The player's data folder: the settings and the device key, each with a backup copy, and the match history.
 //!
-//! A rename is not safe against a power cut on FAT32. Each file is therefore written in place, and an important one has
-//! a checksummed copy, which is written at a different time.
+//! A rename is not safe against a power cut on FAT32, so each file is overwritten in place. The settings and the key
+//! are each written to their two files one after the other, so a power cut can damage only one of the two. A checksum
+//! shows whether a backup is intact.
 
 mod device_key;
 mod history;
@@ -26,7 +27,8 @@ const SETTINGS: &str = "settings.toml";
 const SETTINGS_COPY: &str = "settings.bak";
 const HISTORY: &str = "history.json";
 
-/// The last line of the settings' backup: `WRITING` until `settings.toml` has been written too, and then `WRITTEN`.
+/// The last line of the settings' backup: `WRITING` until `settings.toml` has been written too, and then `WRITTEN`. The
+/// two must be equally long, because the second write is not synced.
 const WRITING: &str = "# copied\n";
 const WRITTEN: &str = "# stored\n";
 
@@ -159,7 +161,7 @@ impl Saves {
         let text = toml::to_string(settings).map_err(io::Error::other)?;
         self.storage.write(SETTINGS_COPY, &with_checksum(&format!("{text}{WRITING}")), Durability::Synced)?;
         self.storage.write(SETTINGS, &text, Durability::Synced)?;
-        // The length does not change, so this needs no sync.
+        // This write needs no sync, because the file's length does not change (see `Durability::Unsynced`).
         self.storage.write(SETTINGS_COPY, &with_checksum(&format!("{text}{WRITTEN}")), Durability::Unsynced)
     }
 

@@ -8,7 +8,9 @@ use std::io;
 pub enum Durability {
     /// The file is on the disk when the write returns.
     Synced,
-    /// The file is not synced. This is safe only if its length does not change.
+    /// The file is not synced, so a power cut may lose the write. Use this only if the file's length stays the same: on
+    /// a FAT32 card, a power cut after an unsynced change of length can corrupt the file system, which Linux then makes
+    /// read-only.
     Unsynced,
     /// The text is padded with spaces so that the file's length seldom changes, and is synced only when it does.
     Padded,

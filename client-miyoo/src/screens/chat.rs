@@ -151,7 +151,7 @@ impl Screen for Chat {
         }
         self.tabs.draw(ui);
         let keys = self.key_area();
-        // In a run the log is short, so that the hero stays in view.
+        // During a match the log is short, so that the game stays in view.
         let log = Rect::centred(50, 596, if self.is_in_action { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
         Self::draw_log(ui, log.inset(10), context);

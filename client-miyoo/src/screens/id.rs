@@ -11,12 +11,16 @@ use strum::{AsRefStr, Display, EnumString, VariantNames};
 #[strum(serialize_all = "lowercase")]
 pub enum ScreenId {
     Title,
+    /// The keyboard for typing a server's address.
     Address,
     Connecting,
+    /// The warning that a server's key has changed.
     Trust,
+    /// A connection error.
     Error,
     Characters,
     Create,
+    /// The town itself, in which the player walks around.
     Hub,
     Talk,
     Stash,
@@ -28,12 +32,16 @@ pub enum ScreenId {
     Settings,
     Help,
     Result,
+    /// The server browser.
     Find,
     Login,
     Password,
+    /// The choice of how to play a portal's run, such as alone or with other players.
     Entry,
+    /// The prompt to join a party member who has queued for a run.
     Call,
     Queue,
+    /// The party screen, which also lists the other players in town.
     People,
     Gift,
     Chat,
@@ -44,6 +52,7 @@ pub enum ScreenId {
     Forge,
     Bounties,
     Codex,
+    /// The entrance tab of the Tower's menu.
     Tower,
     Stable,
     Armoury,
@@ -53,13 +62,17 @@ pub enum ScreenId {
     Squad,
     Landing,
     Battle,
+    /// The arena's lobby browser.
     Arena,
     Lobby,
     Candy,
     History,
+    /// The button remapping screen.
     Buttons,
+    /// The notice of what a damaged offline save has lost.
     Losses,
     LoggedOut,
+    /// The screen for renaming or deleting a character.
     Edit,
 }
 

@@ -10,7 +10,8 @@ use crate::ui::button_hints::{self, Hint};
 use crate::ui::colour::{self, GOLD, WHITE};
 use crate::ui::{Painter, TextStyle};
 
-/// The default y of a prompt's top: below the hero, and clear of the object being used.
+/// The y of the top of a prompt or progress bar below the hero, clear of the object being used. A prompt moves further
+/// down if the hero is below the middle of the screen.
 pub(crate) const PROMPT_Y: i32 = 308;
 
 /// Returns the union of the controls in `bindings` whose buttons are held.
@@ -46,7 +47,8 @@ impl PromptPosition {
 pub(crate) fn draw(ui: &mut Painter, position: PromptPosition, hint: Hint, object: (&str, Colour)) {
     let width = button_hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.text_width(object.0) + 10 };
     let (plate, art) = match position {
-        // The hero is not always centred, because the camera stops at the map's edge.
+        // The prompt follows the hero down the screen, because the hero is off centre where the camera stops at the
+        // map's edge.
         PromptPosition::UnderHero(feet) => {
             let y = (feet + 36).clamp(PROMPT_Y, button_hints::BAR.y - 40) & !1;
             (Rect::new(((WIDTH - width) / 2) & !1, y, width, 38), "ui.inset")

@@ -19,7 +19,7 @@ bitflags! {
         /// The player's own button bindings apply.
         const PLAYER_BINDINGS = 1 << 1;
         /// Every press is delivered. Without this flag, a confirm that follows another press in the same frame is
-        /// ignored.
+        /// ignored, because the first press may have changed what it would confirm.
         const EVERY_PRESS = 1 << 2;
         /// The A button is ignored just after the screen opens, because it can open by itself while the player is
         /// pressing A.
@@ -50,9 +50,12 @@ pub(crate) trait Screen {
         ScreenFlags::empty()
     }
 
-    /// Handles input or advances time. Each frame, it is called once for each press, repeat or typed character, with
-    /// the session as it was last drawn. It is then called with no input, after the server's messages have been
-    /// handled, to advance by the frame's elapsed time.
+    /// Handles input or advances time. Each frame calls it in two stages:
+    ///
+    /// - Once for each press, auto-repeat or typed character, with `elapsed_ms` zero. The server's messages have not
+    ///   been handled yet, so the input acts on what the player saw.
+    /// - Once with no press, after those messages, to advance by the frame's elapsed time. A screen that has not been
+    ///   drawn yet gets one more such call, with `elapsed_ms` zero.
     fn update(&mut self, context: &mut Context) -> Transition;
 
     fn draw(&self, ui: &mut Painter, context: &Context);
@@ -60,8 +63,8 @@ pub(crate) trait Screen {
     /// Draws on top of what `draw` drew, such as floating numbers or the battery indicator.
     fn draw_overlay(&self, _ui: &mut Painter, _context: &Context) {}
 
-    /// For a screen that shows the world, returns the top of the prompts in its lower left corner. Toasts go above
-    /// that.
+    /// Returns the y above which toasts are stacked at the left, so that they do not cover this screen's prompts or
+    /// controls. With `None`, toasts are centred above the hint bar.
     fn prompts_top(&self) -> Option<i32> {
         None
     }
@@ -73,7 +76,7 @@ pub(crate) trait Screen {
 }
 
 /// A screen at the bottom of the stack, which provides the world and the music for all screens above it. The session's
-/// phase decides which it is. The defaults are those of the title screen.
+/// phase decides which screen it is. By default it has the title screen's backdrop and music.
 pub(crate) trait BaseScreen: Screen + Any {
     /// Advances a view that the screen owns. It is called once per frame, even when another screen is on top.
     fn update_world(&mut self, _context: &mut Context, _elapsed_ms: u32) {}
@@ -86,19 +89,21 @@ pub(crate) trait BaseScreen: Screen + Any {
         context.sound.set_music(&["title"]);
     }
 
-    /// Returns whether a confirmation dialog is open, which nothing should cover.
+    /// Returns whether a confirmation dialog is open. If so, the Menu button cancels the dialog instead of opening the
+    /// pause menu, and the "Reconnecting" overlay stays small.
     fn has_dialog(&self) -> bool {
         false
     }
 
     /// Returns whether the device must not sleep on this screen, because disconnecting would harm the player or others.
-    /// The app handles online real-time play itself.
+    /// A match's screen need not override this, because the app keeps the device awake in every online match.
     fn must_stay_awake(&self, _session: &Session) -> bool {
         false
     }
 }
 
-/// Selects the base screen for the session's current phase. A new screen is opened whenever `id` or `stage` changes.
+/// Identifies a base screen, and says how to create it. Each frame the app chooses a route from the session's state,
+/// and replaces the screen stack if its `id` or `stage` has changed.
 #[derive(Clone, Copy)]
 pub(crate) struct Route {
     pub id: ScreenId,

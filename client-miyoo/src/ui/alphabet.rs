@@ -27,7 +27,7 @@ const TEXT_PAGES: [Page; 9] = [
 pub(super) enum Alphabet {
     Name,
     Address,
-    /// Every character that the font can draw.
+    /// The Latin and Cyrillic letters, the digits and the common symbols that the font can draw.
     Text,
     /// Any character except control characters, because a password may have been set on another keyboard.
     Password,
@@ -66,7 +66,7 @@ impl Alphabet {
     }
 }
 
-/// Converts a character to upper case, unless the font has no single capital for it.
+/// Converts a character to upper case, except for four letters that have no capital of their own in the font.
 pub(super) fn to_upper(ch: char) -> char {
     if "ßŉµſ".contains(ch) { ch } else { ch.to_uppercase().next().unwrap_or(ch) }
 }

@@ -12,7 +12,8 @@ const GAP: i32 = 6;
 /// A button and its label. Any direction stands for the whole D-pad.
 pub type Hint<'a> = (Button, &'a str);
 
-/// Draws hints along the bottom of the screen, skipping any whose label is empty or whose button has no keyboard key.
+/// Draws hints along the bottom of the screen. A hint is skipped if its label is empty, or if the player is using a
+/// keyboard that has no key for its button.
 pub fn draw_bar(ui: &mut Painter, hints: &[Hint]) {
     ui.fill(BAR, INK);
     let mut x = 10;

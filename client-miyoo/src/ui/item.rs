@@ -8,8 +8,9 @@ use crate::gfx::draw_list::Rect;
 
 /// The distance between adjacent slots, in pixels.
 pub const SLOT_PITCH: i32 = 44;
-/// The left panel of an item screen, which holds the slots. `CARD_PANEL`, on its right, describes the selected item.
+/// The left panel of an item screen, which holds the slots.
 pub const SLOTS_PANEL: Rect = Rect::new(2, 50, 380, 394);
+/// The right panel of an item screen, which describes the selected item.
 pub const CARD_PANEL: Rect = Rect::new(384, 50, 254, 394);
 
 pub fn slot_name(slot: Slot) -> &'static str {
@@ -52,8 +53,8 @@ pub fn draw_slot(
     }
 }
 
-/// Draws an item's name in `room`, which is two lines tall. A two-line name starts half a line higher, to stay level
-/// with its slot.
+/// Draws an item's name in the rectangle `room`, which is two lines tall. A two-line name starts half a line higher, so
+/// that it stays centred on the item's slot.
 pub fn draw_name(ui: &mut Painter, room: Rect, item: &ItemCard) {
     let y = room.y - (ui.text_height(&item.name, room.width).min(2 * LINE_HEIGHT) - LINE_HEIGHT) / 4 * 2;
     ui.paragraph(Rect { y, ..room }, TextStyle::new(colour::of_rarity(item.rarity)), &item.name);

@@ -24,7 +24,8 @@ pub struct Keyboard {
     title: &'static str,
     /// The message under the text field: what to type, or what was wrong with the text.
     pub help_text: String,
-    /// The reason that a character was rejected. It replaces `help_text` until the player erases or finishes.
+    /// The reason that a character was rejected. It is shown in place of `help_text` until the player erases, finishes
+    /// or enters a digit of a code point.
     error: Option<String>,
     alphabet: Alphabet,
     max_chars: usize,
@@ -32,7 +33,7 @@ pub struct Keyboard {
     is_upper_case: bool,
     is_hidden: bool,
     text: String,
-    /// The digits entered so far on the code point page.
+    /// The hexadecimal digits typed so far on the page that enters a character by its Unicode code point.
     code: String,
     grid: Grid,
 }
@@ -95,7 +96,8 @@ impl Keyboard {
             self.is_hidden = !self.is_hidden;
             sound.play(Sound::MenuTab);
         } else if input.pressed(Button::Start) {
-            // Clear the error and leave the code point page, since either would hide the screen's reply in `help_text`.
+            // If the calling screen refuses the text, it gives its reason in `help_text`. An error or the code point
+            // page would be drawn in place of that, so clear the one and leave the other.
             self.error = None;
             if self.is_on_code_point_page() {
                 self.page = 0;

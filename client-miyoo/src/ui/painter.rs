@@ -82,8 +82,10 @@ pub struct CommandId(usize);
 pub struct Painter<'a> {
     pub draw_list: &'a mut DrawList,
     pub atlas: &'a Atlas,
+    /// The name of each button's key, if the player is using a keyboard. Hints then show keys instead of buttons.
     pub key_names: Option<KeyNames>,
-    /// The player's button bindings. Hints name the default button, and are drawn as the button bound in its place.
+    /// The top screen's button bindings, which are the defaults in a menu. A hint names the default button, and is
+    /// drawn as the button bound in its place.
     pub bindings: Bindings,
     /// The animation clock.
     pub now_ms: u32,

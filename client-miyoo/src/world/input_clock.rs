@@ -22,7 +22,8 @@ pub(super) struct InputClock {
 }
 
 impl InputClock {
-    /// Advances the clock by `ticks`. `render_tick` is the render clock's time after that.
+    /// Advances the clock by one frame, which is `ticks` long. `render_tick` is the render clock's time at the end of
+    /// that frame.
     pub fn advance(&mut self, ticks: f32, render_tick: f64) {
         let passed = f64::from(self.tick_fraction + ticks);
         let lead = f64::from(self.tick) + passed - render_tick;

@@ -33,7 +33,7 @@ pub(super) struct SnapshotBuffer {
     time: f64,
     /// The correction still to be applied to `time`, in ticks.
     error: f64,
-    /// A moving average of the size of `error`.
+    /// A moving average of the size of `error`, in ticks. Each error counts as at most `MIN_JITTER_MARGIN_TICKS`.
     jitter: f64,
     is_starved: bool,
     shown_time: f64,
@@ -163,8 +163,9 @@ mod tests {
 
     use super::*;
 
-    /// Returns how far an entity that moves 100 per tick is drawn to move in each frame of half a tick. Every second
-    /// tick has a snapshot, which arrives on the frame that `arrival` gives.
+    /// Returns the distance that an entity is drawn to move in each frame. The entity moves 100 world units per tick,
+    /// and a frame is half a tick. There is a snapshot every second tick, and `arrival` maps its tick to the frame on
+    /// which it arrives.
     fn movement_per_frame(arrival: impl Fn(u32) -> u32) -> Vec<i32> {
         let mut buffer = SnapshotBuffer::default();
         let frame = |frame| {

@@ -154,7 +154,7 @@ impl ClientWorld {
         self.style.draw(&WorldView::new(&self.state, replica).with_flashes(settings.flashes), world);
     }
 
-    /// Draws the floating numbers for damage and pickups.
+    /// Draws the floating numbers for damage, healing and pickups.
     pub fn draw_numbers(&self, ui: &mut Painter) {
         draw_numbers(ui, self.state.effects.numbers(), |point, height| self.style.project(point, height));
     }

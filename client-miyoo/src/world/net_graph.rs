@@ -1,4 +1,5 @@
-//! The net graph: round-trip time, stalls and prediction errors over the last few seconds.
+//! The net graph, which the player sees as the "Lag graph": round-trip time, stalls and prediction errors over the last
+//! few seconds.
 
 use crate::gfx::draw_list::Rect;
 use crate::ui::colour::{CORAL, GOLD, LIME, SILVER, SKY};

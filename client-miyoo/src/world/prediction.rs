@@ -11,7 +11,7 @@ use super::input_clock::InputClock;
 const ERROR_SMOOTHING_MS: u32 = 100;
 /// A server correction longer than this is shown at once instead of smoothed, in world units.
 const MAX_SMOOTHED_ERROR: i32 = 3 * TILE;
-/// How long a move that is pressed before it is possible stays buffered.
+/// How long a pressed move is remembered if it cannot begin yet.
 const INPUT_BUFFER_MS: u32 = 130;
 const FOOTSTEP_MS: u32 = 240;
 const MOVES: Controls = Controls::ATTACK.union(Controls::DODGE).union(Controls::SKILL).union(Controls::ABILITY);
@@ -116,7 +116,8 @@ impl LocalPlayer {
         self.frame_controls |= controls;
     }
 
-    /// Advances the input buffer and the input clock by one frame. `render_tick` is the interpolation time after it.
+    /// Advances the input buffer and the input clock by one frame. `render_tick` is the render clock's time at the end
+    /// of that frame.
     pub fn advance(&mut self, elapsed_ms: u32, ticks: f32, render_tick: f64) {
         if self.is_uncontrollable {
             self.frame_controls = Controls::NONE;
@@ -146,7 +147,8 @@ impl LocalPlayer {
         Some(self.predictor.predict(controls, client_tick, replica))
     }
 
-    /// Ends the frame's input and predicts the next one. Returns the move whose start should be shown in this frame.
+    /// Predicts where the next input will take the hero, and clears this frame's controls. Returns the move whose start
+    /// should be shown in this frame.
     pub fn predict_next(&mut self, replica: &Replica) -> Option<Move> {
         let (next_state, begun) = self.predictor.peek(self.next_controls, replica);
         self.next_state = next_state;

@@ -166,7 +166,7 @@ fn every_letter_has_a_glyph_that_fits_its_line_and_any_other_has_the_replacement
 
 #[test]
 fn letters_that_differ_have_different_pixels() {
-    // Pairs of characters that look the same in print too.
+    // Pairs of characters that look the same in any font, and so may have the same pixels.
     const HOMOGLYPHS: &str = " \u{a0}AАBВCСEЕHНIІJЈKКMМOОPРSЅTТXХaаcсeеiіjјoоpрsѕxхyуÐĐĸкÈЀËЁÏЇèѐëёïї";
     let atlas = Atlas::embedded().unwrap();
     let mut seen = HashMap::new();

@@ -1,4 +1,4 @@
-//! The digest of one content file. It covers the parsed ids, figures and map cells, so layout, comments, key order and
+//! The digest of one content file. It covers the parsed ids, numbers and map cells, so layout, comments, key order and
 //! cosmetic keys do not change it.
 
 use std::collections::BTreeMap;
@@ -14,7 +14,8 @@ pub(super) fn digest_file(root: &DeValue, spec: &FileSpec) -> [u8; 32] {
     hasher.sha.finalize().into()
 }
 
-/// The kind of a hashed token. Changing a number changes the content digest, which invalidates every replay.
+/// The kind of a hashed token. The discriminants are hashed, so changing one changes the content digest, which
+/// invalidates every replay.
 #[derive(Clone, Copy)]
 enum Token {
     TableStart = 0,
@@ -59,7 +60,8 @@ impl<'a> FileHasher<'a> {
     }
 
     fn table(&mut self, table: &'a DeTable) {
-        // `DeTable` keeps the file's order if any crate in the build enables toml's `preserve_order`.
+        // Sort the keys, because `DeTable` keeps the file's order if any crate in the build enables toml's
+        // `preserve_order`.
         let sorted: BTreeMap<&str, _> = table.iter().map(|(key, value)| (&**key.get_ref(), value.get_ref())).collect();
         self.token(Token::TableStart, "");
         for (key, value) in sorted {

@@ -34,7 +34,7 @@ pub use self::units::*;
 /// All content tables, mostly keyed by id. Validation guarantees that every reference between tables resolves.
 #[derive(Debug)]
 pub struct Content {
-    /// A hash of the ids, figures and map cells. Text, art and sound are left out, so rewording keeps replays valid.
+    /// A hash of the ids, numbers and map cells. Text, art and sound are left out, so rewording keeps replays valid.
     pub digest: [u8; 32],
     pub classes: BTreeMap<String, Arc<Class>>,
     pub enemies: BTreeMap<String, Arc<EnemyDef>>,
@@ -93,7 +93,7 @@ impl Content {
             chains: loader.read(&CHAINS)?,
             tower: loader.read(&TOWER)?,
             tower_foes: wrap_in_arcs(loader.read(&TOWER_FOES)?),
-            // The digest must come after every read.
+            // This must come last. A file that has not been read yet would be hashed as raw text, comments included.
             digest: loader.digest(),
         };
         content.validate(&loader)?;

@@ -2,8 +2,9 @@
 
 /// A content file, or a folder of files with one schema.
 ///
-/// Every TOML key counts towards the content digest unless it is listed here. Omitting a cosmetic key is safe: editing
-/// it only gets old replays rejected. Listing a key that a rule reads is not: editing it makes them diverge.
+/// Every TOML key counts towards the content digest unless it is listed here. If in doubt, do not list a key: at worst,
+/// editing it then gets old replays rejected needlessly. Never list a key that a rule reads, because after an edit to
+/// it old replays would be accepted and then desync.
 ///
 /// A pattern is a path of keys joined by `/`. In each part, `*` matches any key and `|` separates alternatives. An
 /// array adds no part, so `chest/name` matches the name in every `[[chest]]`.

@@ -1,4 +1,4 @@
-//! Combat stats. Classes, gear, affixes, augments, perks and shrines all work only by adding to these.
+//! Combat stats. A hero's stats start from its class's. Gear, affixes, augments, perks and shrines add to them.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;

@@ -1,5 +1,5 @@
 //! Value types in content files. Parsing converts authors' units (milliseconds, pixels) to the simulation's (ticks,
-//! sub-pixels).
+//! world units).
 
 use protocol::{Angle, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
@@ -18,7 +18,7 @@ impl From<u32> for Ticks {
     }
 }
 
-/// A length in sub-pixels, written in pixels.
+/// A length in world units, written in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "u8")]
 pub struct Length(pub i32);
@@ -29,7 +29,7 @@ impl From<u8> for Length {
     }
 }
 
-/// A speed in sub-pixels per tick, written in pixels per second. It is under one tile per tick, so nothing can tunnel
+/// A speed in world units per tick, written in pixels per second. It is under one tile per tick, so nothing can tunnel
 /// through a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "u16")]
@@ -93,14 +93,14 @@ pub enum HitArea {
 }
 
 impl HitArea {
-    /// Returns the reach in sub-pixels: a lane's length, or else the radius.
+    /// Returns the reach in world units: a lane's length, or else the radius.
     pub fn length(self) -> i32 {
         let (Self::Circle { radius: length } | Self::Cone { radius: length, .. } | Self::Lane { length, .. }) = self;
         length.0
     }
 
-    /// Returns the shape enlarged by `bonus` percent (the Reach stat). A lane's length is capped at 9 tiles, to stay on
-    /// screen.
+    /// Returns the shape enlarged by `bonus` percent (the Reach stat), which is clamped to between -50 and 75. A lane's
+    /// length is capped at 9 tiles, to stay on screen.
     pub fn with_reach_bonus(self, bonus: i32) -> Shape {
         let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;
         match self.into() {

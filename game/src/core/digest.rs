@@ -22,7 +22,7 @@ impl StateHasher {
         self.bytes(&number.into().to_le_bytes())
     }
 
-    /// Adds a list of numbers, or an optional one, with its length.
+    /// Adds each of `numbers`, then how many there were. An `Option` counts as a list of none or one.
     pub fn numbers(&mut self, numbers: impl IntoIterator<Item = impl Into<i64>>) -> &mut Self {
         let mut count = 0;
         for number in numbers {

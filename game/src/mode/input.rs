@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::progression::character::CharacterSetup;
 
 /// The lag compensation limit: how far back a hit or dodge may be evaluated (half a second). A client's display is
-/// behind by the round trip, its jitter and about 130 ms of interpolation, so a lower limit would fail players on
+/// behind by the round trip, its jitter and about 130 ms of interpolation, so a lower limit would not cover the lag of
 /// ordinary Wi-Fi.
 pub const MAX_REWIND_TICKS: u8 = 15;
 

@@ -43,8 +43,8 @@ impl Commit {
         !matches!(self, Self::PotionSpent | Self::Sale(_))
     }
 
-    /// Returns what a replay records of a result, or `None` for any other commit. It holds ids and figures alone, so
-    /// that rewording a text fails no replay.
+    /// Returns what a replay records of a result, or `None` for any other commit. It holds only ids and numbers, so
+    /// that a replay stays valid when the content's text is reworded.
     pub(crate) fn result_figures(&self) -> Option<Value> {
         match self {
             Self::PotionSpent | Self::Sale(_) => None,

@@ -31,9 +31,12 @@ const OUTCOME: u8 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
+    /// The `RULES_VERSION` under which the match was played.
     rules: u32,
+    /// The digest of the content with which the match was played.
     content: [u8; 32],
-    /// The hash of the server's secret and the players' names, as sent to the players before the seed was drawn.
+    /// The commit-reveal commitment: the hash of the server's secret and the players' names, which the players were
+    /// sent before they contributed to the seed.
     pub pledge: [u8; 32],
     pub draw: SeedReveal,
     #[serde(rename = "match")]
@@ -41,7 +44,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Builds a header, and replaces the setup's seed with the one that `draw` yields.
+    /// Builds a header, and replaces the setup's seed with the one that `reveal` yields.
     pub fn new(mut setup: MatchSetup, draw: SeedReveal, content: &Content) -> Self {
         setup.set_seed(Seed(draw.seed()));
         Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge_hash(&setup.names()), draw, setup }
@@ -242,8 +245,10 @@ fn encode_chunk(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
 }
 
-/// Consumes a chunk and returns its body. Leaves `bytes` unchanged if they do not start with an intact chunk. A run of
-/// zeros, as a lost write leaves, is not a chunk.
+/// Consumes a chunk and returns its body. Leaves `bytes` unchanged if they do not start with an intact chunk.
+///
+/// An empty chunk is rejected, because the zeros that a lost write leaves would pass as one: the CRC-32 of no bytes is
+/// 0.
 fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let mut rest = *bytes;
     let length = u32::from_le_bytes(take(&mut rest)?);

@@ -56,7 +56,8 @@ impl RosterBuilder<'_> {
             for _ in 0..rng.roll(self.portal.bot_items) {
                 let item = Item::roll(new_id(), self.portal.bot_gear, content, &mut rng);
                 worn.retain(|other| other.slot != item.slot);
-                // An allied bot wears starter items, which never drop, or players could profit from getting it killed.
+                // An allied bot's gear is marked as starter gear, which never drops. Otherwise players could get the
+                // bot killed and loot it.
                 worn.push(Item { starter: !ruleset.rivals, ..item });
             }
             let kit = missing_kit(kind, &worn, content);

@@ -1,4 +1,5 @@
-//! The game modes. Each implements `GameMode`.
+//! The game modes. Each implements `GameMode`, except the arena, whose matches are played in the dungeon or in Candy
+//! Cannon.
 
 pub mod arena;
 pub mod candy;

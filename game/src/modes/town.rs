@@ -66,7 +66,8 @@ impl Town {
     fn join(&mut self, seat: Seat, setup: &CharacterSetup) {
         let class = self.content.class(&setup.class);
         let archetype = self.archetypes.intern(Archetype::new(character::art(class, setup.look), Role::Hero));
-        // The town has unlimited joins over its lifetime, so a visitor's id comes from its seat and not from a counter.
+        // A visitor's id comes from its seat. The town has unlimited joins, so a counter would wrap round and reuse ids
+        // that are still in use.
         let id = ThingId(self.places.len() as u16 + u16::from(seat.0));
         let move_config =
             MoveConfig { moves: [MoveTuning::default(); 4], ..character::move_config(class, class.stats) };

@@ -25,7 +25,7 @@ impl Period {
     }
 
     /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
-    /// seconds, and 1 January 1970 was a Thursday.
+    /// seconds. Their epoch is a Thursday, so weeks are counted from four days after it.
     pub fn end(self, now: i64) -> i64 {
         let (length, first) = match self {
             Self::Daily => (DAY_SECONDS, 0),

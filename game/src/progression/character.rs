@@ -8,7 +8,7 @@ use crate::core::rng::Rng;
 use crate::progression::item::Item;
 
 const MAX_LEVEL: u8 = 30;
-/// The distance from which a hero can use a chest, an item or a shopkeeper, in sub-pixels.
+/// The distance from which a hero can use a chest, an item or a keeper in town, in world units.
 pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
 /// A character's state on entering a world.

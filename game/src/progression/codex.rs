@@ -1,4 +1,5 @@
-//! The codex: a character's encounters, and the pages that they unlock.
+//! The codex: the in-game encyclopaedia. It has an entry (a page) for each enemy, biome and unique item, which stays
+//! blank until the character has encountered it.
 
 use std::collections::BTreeMap;
 

@@ -26,6 +26,7 @@ pub struct Item {
     /// Whether the item is from the free starter kit. It is then worth nothing, cannot be unequipped, and is destroyed
     /// when replaced.
     pub starter: bool,
+    /// Whether the player has locked the item, so that it cannot be sold, discarded or given away.
     pub locked: bool,
 }
 

@@ -53,8 +53,8 @@ pub struct Career {
     pub seconds: Option<u32>,
 }
 
-/// Simulates one solo run by the portal's reference hero in this class. The portal's `newcomers` easing of enemies is
-/// not applied.
+/// Simulates one solo run by a hero of this class, with the level, gear and potions that the portal is balanced for
+/// (`par` in `portals.toml`). The run never uses the weaker enemies that new players get.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
     let par = portal.par;
     let mut rng = Rng::new(seed.into(), RngStream::Town);

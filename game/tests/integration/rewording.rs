@@ -1,5 +1,5 @@
 //! Tests that replays and unfinished logs stay valid after any rewording of the content, and are refused after a change
-//! to its figures.
+//! to its numbers.
 
 use std::sync::{Arc, LazyLock};
 
@@ -80,7 +80,8 @@ fn assert_every_log_holds(content: &Arc<Content>) {
     for (name, result) in matches {
         assert_eq!(verify(&result.log, content.clone()).map(|it| it.mode.digest()), Ok(result.digest), "{name}");
 
-        // A chunk holds 300 ticks, so a shorter match can only be cut before its outcome.
+        // Keep the first half of the log. A match of up to 300 ticks fits in one chunk, so it loses only its outcome,
+        // and still plays to the end.
         let chunks = split_chunks(&result.log);
         let unfinished = join_chunks(&chunks[..chunks.len().div_ceil(2)]);
         let [before, after] = [original, content].map(|content| replay(&unfinished, content.clone()).unwrap().mode);
@@ -102,7 +103,8 @@ fn every_log_holds_when_every_text_is_reworded_and_its_outcome_is_told_in_the_ne
     assert!(describe(&content).starts_with("seat 0: killed by New "), "{}", describe(&content));
 }
 
-/// Archetypes and tile kinds that look alike share an id, so this finds any rule or digest that depends on those ids.
+/// Archetypes and tile kinds share an id if they have the same names and art. Making every text the same therefore
+/// changes those ids, which exposes any rule or digest that depends on them.
 #[test]
 fn every_log_holds_when_every_text_is_the_same() {
     assert_every_log_holds(&reworded(|_| "Same".into()));

@@ -173,8 +173,9 @@ impl Client {
         self.silence_timeout = timeout;
     }
 
-    /// Advances the client's clock, and queues a heartbeat once per second. Call it before [`Client::receive`], so that
-    /// the time does not count as silence after the new bytes.
+    /// Advances the client's clock, and queues a heartbeat once per second. Call it before [`Client::receive`], which
+    /// restarts the silence timeout. Otherwise the time spent waiting for those bytes would count towards the next
+    /// timeout.
     pub fn advance(&mut self, elapsed: Duration) {
         let Some(connection) = &mut self.connection else { return };
         connection.since_received = connection.since_received.saturating_add(elapsed);
@@ -197,8 +198,9 @@ impl Client {
 
     /// Sends a request, or drops it if another is pending. `id` must be unique among this device's requests.
     ///
-    /// Until its [`ClientEvent::Answer`], the request is sent once on each connection. On a new one it is sent by the
-    /// poll after the character list, so that a [`ClientMessage::Play`] in reply to the list goes first.
+    /// The request stays pending until its [`ClientEvent::Answer`], and is resent on each new connection. The resend
+    /// happens in the [`Client::poll`] after the one that returns the character list, so that the caller can send
+    /// [`ClientMessage::Play`] first.
     pub fn request(&mut self, id: RequestId, request: Request) {
         if self.pending_request.is_none() {
             self.pending_request = Some((id, request));
@@ -287,8 +289,8 @@ impl Client {
         &self.predictor
     }
 
-    /// Predicts one tick, and queues and returns its input, which is numbered and acknowledges this connection's
-    /// snapshots. `client_tick` is the world tick that is on screen.
+    /// Predicts one tick of the hero's movement, queues the input for the server, and returns that input. `client_tick`
+    /// is the world tick that is on screen.
     pub fn send_input(&mut self, controls: Controls, client_tick: u32) -> Input {
         let mut input = self.predictor.predict(controls, client_tick, &self.replica);
         if !self.has_snapshot() {

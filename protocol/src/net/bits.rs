@@ -9,6 +9,7 @@ pub(crate) struct BitWriter {
 }
 
 impl BitWriter {
+    /// Returns the number of bits written.
     pub fn len(&self) -> usize {
         self.length
     }

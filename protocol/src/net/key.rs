@@ -12,8 +12,8 @@ use snow::resolvers::{CryptoResolver, DefaultResolver};
 pub struct SecretKey(#[serde(with = "hex")] pub [u8; 32]);
 
 impl SecretKey {
-    /// The device key for the offline, in-process server. It is a public constant, so it cannot be lost. Servers refuse
-    /// it over a network.
+    /// The device key for the offline, in-process server. It is a constant, so an offline player has no key file to
+    /// lose. Anyone can know it, so servers refuse it over a network.
     pub const LOCAL: Self = Self([0x42; 32]);
 
     /// Returns the matching public key.

@@ -24,10 +24,11 @@ thread_local! {
 pub struct PooledVec<T: 'static>(Vec<T>);
 
 impl<T> PooledVec<T> {
-    /// The capacity of a pooled buffer, in elements. Nearly every message fits.
+    /// The capacity of a pooled buffer, in elements, which is enough for nearly every message. A buffer of any other
+    /// capacity is freed when it is dropped, not pooled.
     const CAPACITY: usize = if size_of::<T>() < 4 { 1024 } else { 48 };
 
-    /// Takes a buffer from the pool, or allocates one, if this vector has none.
+    /// Returns the inner `Vec`. If that has no buffer yet, first takes one from the pool, or allocates one.
     fn ensure_buffer(&mut self) -> &mut Vec<T> {
         if self.0.capacity() == 0 {
             self.0 = Self::with_pool(Vec::pop).flatten().unwrap_or_else(|| Vec::with_capacity(Self::CAPACITY));

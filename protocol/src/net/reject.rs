@@ -3,7 +3,8 @@
 use strum::FromRepr;
 
 /// The reason why a server rejected a connection. It is sent as one unencrypted byte, so it costs the server no
-/// handshake, and a forged one cannot put arbitrary text on a player's screen. The codes must never change.
+/// handshake, and a forged one cannot put arbitrary text on a player's screen. The codes must never change, because
+/// clients of other releases read them too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, FromRepr)]
 #[repr(u8)]
 #[non_exhaustive]

@@ -26,7 +26,7 @@ impl Predictor {
         &self.body
     }
 
-    /// Returns the number of unacknowledged inputs, which is the round-trip time in ticks.
+    /// Returns the number of unacknowledged inputs, which is roughly the round-trip time in ticks.
     pub fn unacked_inputs(&self) -> usize {
         self.pending.len()
     }

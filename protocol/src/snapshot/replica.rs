@@ -136,7 +136,7 @@ impl Replica {
         &self.nearby_loot
     }
 
-    /// Returns every thing in range, in order of id.
+    /// Returns every thing that the client has, visible or not, in order of id.
     pub fn things(&self) -> &[Thing] {
         &self.things
     }

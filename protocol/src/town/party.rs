@@ -21,8 +21,8 @@ pub struct QueueCard {
     pub choice: RunChoice,
     /// Whether this player has joined the queue. If not, their party is waiting for them.
     pub joined: bool,
-    /// Identifies one prompt to join the party in a queue, so that the client shows it once. It changes when a member
-    /// joins a queue in which no other member is waiting.
+    /// An id for the prompt that asks this player to join their party in the queue, so that the client shows each
+    /// prompt once. It changes when a party member joins a queue in which no other member is waiting.
     pub prompt_id: u32,
     /// The queued players.
     pub waiting: Vec<QueuedPlayer>,

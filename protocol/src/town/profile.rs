@@ -31,7 +31,8 @@ pub struct Profile {
     pub stats: Vec<StatLine>,
     /// The worn items, at most one per slot.
     pub worn: Vec<ItemCard>,
-    /// The stashed items. There may be more than `stash_size`, in which case the character cannot enter a portal.
+    /// The stashed items. There may be more than `stash_size`, in which case the character cannot enter a portal. A
+    /// very long list is truncated.
     pub stash: Vec<ItemCard>,
     /// The stash's capacity, in items.
     pub stash_size: u16,

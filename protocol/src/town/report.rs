@@ -33,7 +33,7 @@ pub struct RunReport {
     pub kills: u32,
     /// The experience gained, which is kept whatever the outcome.
     pub experience: u32,
-    /// The amount of each currency gained.
+    /// The amount of each currency gained; or, after a refund, the fee returned.
     pub gained: Vec<Price>,
     /// Currency lost, including what was found during the run.
     pub lost: Vec<Price>,

@@ -101,7 +101,7 @@ pub enum Role {
     Exit,
     /// The stairs to the next level.
     Stairs,
-    /// A stationary character or object.
+    /// A stationary character or object, or an enemy that is disguised as one.
     Fixture,
     /// A purely visual effect.
     Effect,
@@ -207,10 +207,11 @@ pub struct Thing {
 }
 
 impl Thing {
-    /// The maximum [`Thing::health_lost`], which only a dead thing has.
+    /// The maximum [`Thing::health_lost`]. It means that no health is left: the thing is dead, or is a downed hero.
     pub const MAX_HEALTH_LOST: u8 = 32;
 
-    /// Returns whether the thing is a living monster or a living hero of an opposing team.
+    /// Returns whether the thing is a monster or a hero of an opposing team, and is not dead, downed or leaving the
+    /// run.
     pub fn is_hostile(&self, archetype: &Archetype) -> bool {
         (matches!(archetype.role, Role::Enemy { .. }) || self.flags.has(StatusFlags::RIVAL))
             && !matches!(self.pose, Pose::Die | Pose::Open)

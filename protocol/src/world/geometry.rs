@@ -182,7 +182,8 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Returns whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`.
+    /// Returns whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`. For
+    /// a cone, the margin applies at the origin and the arc, but not at the straight sides.
     pub fn touches(self, origin: Point, angle: Angle, point: Point, margin: i32) -> bool {
         match self {
             Self::Circle { radius } => origin.within(point, radius + margin),

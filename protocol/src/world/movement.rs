@@ -9,7 +9,7 @@ use crate::world::geometry::{Angle, PIXEL, Point, TILE};
 use crate::world::pose::Pose;
 use crate::world::terrain::Terrain;
 
-/// Half the side of an actor's square collision box, in world units.
+/// Half the side of the square with which a hero or an enemy (an actor) collides with tiles, in world units.
 const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
 /// When an actor walks into a corner, it is steered sideways into any gap within this distance, in world units.
 const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
@@ -169,8 +169,8 @@ impl MoveState {
     }
 }
 
-/// Returns where an actor at `from` ends up after moving by `by`, sliding along walls and round corners. `by` must be
-/// shorter than a tile.
+/// Returns where a hero or an enemy at `from` ends up after moving by `by`, sliding along walls and round corners. `by`
+/// must be shorter than a tile, because a longer step could pass through a wall.
 pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
     let across = move_along_axis(terrain, from, Point::new(by.x, 0));
     let to = move_along_axis(terrain, across, Point::new(0, by.y));

@@ -16,6 +16,7 @@ pub enum Pose {
     Dodge,
     Skill,
     Ability,
+    /// The pose of a thing that is dying or dead, or of a downed hero.
     Die,
     /// The pose of a thing that has been used up, such as an opened chest, or of a hero who is leaving through an exit.
     Open,

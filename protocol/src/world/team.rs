@@ -46,7 +46,8 @@ pub struct TeammateStatus {
     pub state: TeammateState,
     /// The fraction of health lost, as in [`crate::Thing::health_lost`].
     pub health_lost: u8,
-    /// The direction to the teammate or their corpse, rounded to one of eight. `None` if they are on another level.
+    /// The direction to the teammate, or to their corpse while it has loot, rounded to one of eight. `None` if neither
+    /// is on this level, or if this player is spectating the teammate.
     pub bearing: Option<Angle>,
 }
 

@@ -15,7 +15,8 @@ use crate::world::objective::{ContestCard, ContestStatus};
 use crate::world::team::{Ping, Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
 
-/// The maximum distance from the hero at which things and tiles are sent to a client, in world units.
+/// The maximum distance from the hero at which things are sent to a client, in world units. In a [`Zone`] that is
+/// `dark`, it limits the tiles too.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
 
 /// An area that a hero has entered: the town, or one level of a dungeon.
@@ -68,7 +69,8 @@ pub struct RunStatus {
     pub downed: Option<TickSpan>,
     /// The revive that this hero is giving or receiving.
     pub reviving: Option<TickSpan>,
-    /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
+    /// The hero that this player is spectating after dying: a teammate or, in the arena, anyone. [`View::body`] is then
+    /// that hero's.
     pub spectating: Option<ThingId>,
     /// The team's pings on this level.
     pub pings: PooledVec<Ping>,
@@ -111,7 +113,7 @@ pub struct Loadout {
     pub stats: Vec<StatLine>,
     /// The worn items, at most one per slot.
     pub worn: Vec<ItemCard>,
-    /// The items looted in this run.
+    /// The items that the hero carries but does not wear.
     pub bag: Vec<ItemCard>,
     /// The bag's capacity, in items.
     pub bag_size: u8,
@@ -142,9 +144,10 @@ pub struct View {
     pub tick: u32,
     /// The zone that the hero is in.
     pub zone: Arc<Zone>,
-    /// The zone's map. Its legend must not change.
+    /// The zone's map. Its legend must not change, because that is sent only in the zone's first snapshot.
     pub terrain: Arc<Terrain>,
-    /// The tiles that the hero has visited, from which a reconnecting client rebuilds the explored map.
+    /// Tiles spaced along the hero's path through this zone, from which a reconnecting client rebuilds the explored
+    /// map.
     pub trail: Arc<Vec<Tile>>,
     /// The fixed data of each kind of thing, indexed by [`crate::ArchetypeId`]. The list only grows.
     pub archetypes: Arc<Vec<Arc<Archetype>>>,

@@ -43,8 +43,8 @@ impl AutomaticBackups {
         }
     }
 
-    /// Makes a backup if the world has changed, and either one is due or `is_stopping`. Returns the error message if it
-    /// fails.
+    /// Makes a backup if the world has changed since the last one. Unless `is_stopping`, it does so only when a backup
+    /// is due. Returns the error message if the backup fails.
     pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
         let Self { folder, schedule, lock } = self.clone();
         let rotate = move || {

@@ -27,7 +27,7 @@ pub struct Options {
     json: bool,
 }
 
-/// An admin command. A sanction names any character of an account, and applies to all of them.
+/// An admin command. Kicks, mutes, bans and password resets take one character's name, but apply to its whole account.
 #[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
 pub(crate) enum AdminCommand {

@@ -46,8 +46,8 @@ impl DataDir<'_> {
         Ok(path)
     }
 
-    /// Returns other folders that the user may have meant: the default in the working folder, or a path under the home
-    /// folder with its `~` taken literally.
+    /// Returns other folders that the user may have meant. For the default path, that is the default name in the
+    /// working folder. For an explicit path such as `~/x`, it is `x` inside a folder that is literally named `~`.
     fn alternative_paths(&self) -> Vec<PathBuf> {
         if !self.is_explicit {
             return vec![DEFAULT_NAME.into()];

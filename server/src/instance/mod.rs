@@ -24,7 +24,7 @@ use crate::runtime::shutdown::ShutdownGuard;
 /// The snapshot rate for players on a network.
 const SNAPSHOTS_PER_SECOND: u32 = 15;
 
-/// A player's request to join an instance. The instance declines by dropping the channel, which the player sees close.
+/// A player's request to join an instance. To decline, the instance drops it, which closes the player's channel.
 pub(crate) struct JoinRequest {
     /// The seat to take, or `None` for any free seat.
     seat: Option<Seat>,
@@ -41,10 +41,11 @@ pub(crate) struct Instance {
     mode: Box<dyn GameMode>,
     /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
     run_writer: Option<RunWriter>,
-    /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
+    /// Whether the instance began in the offline world, even if that world is now served online. Such an instance
+    /// publishes a view every tick and, unless it is a town, can be paused.
     is_local: bool,
     bots: Vec<Box<dyn ServerBot>>,
-    /// The server's commitment to its seed secret. It is kept for players who join after the seed exchange.
+    /// The pledge (a hash of the server's seed secret), kept to send to players who join after the seed exchange.
     pledge: Option<Pledge>,
     players: BTreeMap<Seat, InstanceSide>,
     inputs: Vec<(Seat, Input)>,

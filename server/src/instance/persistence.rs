@@ -12,7 +12,8 @@ use crate::store::runs::{replays, seeds};
 use crate::store::{Store, StoreError, Tx};
 
 const CHUNK_INTERVAL_SECS: u32 = 5;
-/// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
+/// How long an instance waits for a sale or a result to be committed. After that the run is aborted, but the store
+/// keeps retrying the commit.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What to do, if anything, once a commit is on disk, such as notifying the players whom it affects.
@@ -49,7 +50,7 @@ impl RunWriter {
         Self { store, social, modes, run, is_durable, recorder: Recorder::default() }
     }
 
-    /// Stores the secret and contributions that the seed was derived from, and creates the replay log.
+    /// Stores the players' contributions to the seed, and creates the replay log with `header`.
     pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
         let run = self.run;
         let reveal = header.draw.clone();

@@ -12,7 +12,8 @@ use tokio::sync::Notify;
 /// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
 const MAX_BUFFERED_INPUTS: usize = 6;
 const INPUTS_KEPT_AFTER_STALL: usize = 2;
-/// After this many inputs with no button held, the hero is at rest, so such an input can be skipped with no effect.
+/// The number of consecutive inputs with no button held after which the hero is at rest. Further such inputs can be
+/// skipped with no effect.
 const IDLE_TICKS: u8 = 15;
 const MAX_COMMANDS: usize = 4;
 const MAX_EVENTS: usize = 48;
@@ -43,7 +44,7 @@ struct State {
     /// The sequence number of the last input that `view` includes.
     acked_input: Option<u16>,
     events: Vec<GameEvent>,
-    /// The server's commitment to its seed secret, held until the connection sends it to the player.
+    /// The pledge (a hash of the server's seed secret), held until the connection sends it to the player.
     pledge: Option<Pledge>,
     contribution: Option<Contribution>,
     closed: bool,

@@ -12,8 +12,8 @@ use crate::runtime::state::ServerState;
 use crate::store::StoreError;
 use crate::store::runs::{self, queue_fees, replays};
 
-/// Resumes the runs that were begun offline, even if this world is now hosted. Refunds the queues and every other open
-/// run, and prunes old replays.
+/// Resumes the runs that began offline, if their mode allows it, even if this world is now served online. Refunds the
+/// queues and every other unfinished run, and prunes old replays.
 pub(crate) async fn recover(server: &ServerState) -> Result<(), StoreError> {
     let modes = server.mode_persistence.clone();
     server.store.call(move |tx| queue_fees::abort(tx).and_then(|()| modes.abort_unresumable(tx))).await?;
@@ -35,8 +35,8 @@ async fn resume(server: &ServerState, run: RunId) -> anyhow::Result<()> {
     let log = server.store.call(move |tx| replays::read(tx, run)).await?;
     let Replayed { header, mode, effects, valid_length, .. } = replay(&log, server.content.clone())?;
 
-    // The log may be ahead of the database, so its sales and results are committed again. Only these commits, which
-    // have a confirmation, are safe to repeat.
+    // The log may be ahead of the database, so its sales and results are committed again, which is safe to repeat. A
+    // used potion, the only commit with no confirmation, is skipped because it could be charged twice.
     let mut confirmations = Vec::new();
     for (seat, effect) in effects {
         let Effect::Commit(commit) = effect else { continue };

@@ -96,8 +96,8 @@ impl InstanceRegistry {
         None
     }
 
-    /// Registers a town, and returns the join queue for its instance with the first player's slot. That player is
-    /// already in the queue, because an empty town ends.
+    /// Registers a town, and returns the join queue for its instance and `first_player`'s slot. The queue already holds
+    /// `first_player`, because a town with no players would end on its first tick.
     pub(super) fn add_town(&self, first_player: JoinRequest) -> (JoinReceiver, OwnedSemaphorePermit) {
         let (joins, requests) = mpsc::channel(JOIN_QUEUE_CAPACITY);
         let free_slots = Arc::new(Semaphore::new(MAX_TOWN_PLAYERS));

@@ -10,9 +10,10 @@ use tokio::time::MissedTickBehavior;
 
 use super::{JoinReceiver, JoinRequest};
 
-/// The interval between checks for contributions. A player who has sent none after `MAX_POLLS` checks still plays, but
-/// does not affect the seed.
+/// The interval between checks for contributions.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// The number of checks before the match starts anyway. A player who has sent no contribution by then still plays, but
+/// does not affect the seed.
 const MAX_POLLS: u32 = 300;
 
 pub(super) struct SeedExchange {

@@ -1,4 +1,4 @@
-//! Starts instances in their own tasks. However a run's task ends, the players who have no result yet are refunded.
+//! Starts instances in their own tasks, and refunds the players whom a run leaves without a result.
 
 use std::sync::Arc;
 
@@ -38,8 +38,8 @@ pub(crate) async fn enter_town(
     (connection_side, slot)
 }
 
-/// Starts the seed exchange and then the instance of a run that the store has opened. `secret` is the server's part of
-/// the seed. If the run cannot start, its players are refunded.
+/// Starts the seed exchange, and then the instance, for a run that the store has created. `secret` is the server's part
+/// of the seed. If the run cannot start, its players are refunded.
 pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, Seed(secret): Seed) {
     let content = server.content.clone();
     let is_local = server.is_offline;
@@ -57,7 +57,8 @@ pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, See
 }
 
 /// Registers a run, and runs the instance that `prepare` builds. However it ends, even by a panic, the players still
-/// inside are refunded. The exception is a local run at shutdown, which is kept so that its player can resume it.
+/// inside are refunded. The exception is a run that began offline (`is_local`): a shutdown keeps it, so that its player
+/// can resume it.
 pub(crate) fn supervise<Ready>(
     server: &ServerState,
     run: RunId,

@@ -19,7 +19,8 @@ use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(60 * 60);
-/// The rate limit on new connections from all addresses together. Each costs a handshake, and ticks need the CPU more.
+/// The rate limit on new connections from all addresses together, so that their handshakes cannot take the CPU from the
+/// game's ticks. Exempt connections are not counted.
 const GLOBAL_CONNECT_QUOTA: Quota = Quota { burst: 250, interval: Duration::from_millis(4) };
 const MAX_ADDRESSES: usize = 50_000;
 
@@ -47,9 +48,10 @@ impl AddressState {
 
 #[derive(Default)]
 struct Table {
-    /// The open connections, by [`ConnectionPermit::id`]. An evicted connection is removed at once. The local player's
-    /// has no idle timer.
+    /// Each open connection's idle timer, by [`ConnectionPermit::id`]. The local player's is `None`, so it is never
+    /// evicted. An evicted connection is removed at once, without waiting for it to close.
     connections: BTreeMap<u64, Option<IdleTimer>>,
+    /// The number of connections admitted so far, which is also the newest one's id.
     admitted: u64,
     global_connects: RateLimiter,
     addresses: BTreeMap<IpAddr, AddressState>,
@@ -76,7 +78,7 @@ impl AddressLimiter {
     }
 
     /// Admits a connection, or returns why not. The local player has no address, and is always admitted. A full server
-    /// evicts the connection that has been idle longest.
+    /// makes room by evicting the connection that has been idle longest, or refuses if none can be evicted.
     pub fn try_admit(&self, address: Option<IpAddr>) -> Result<ConnectionPermit, RejectReason> {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
         let Table { connections, admitted, global_connects, addresses } = &mut *self.table.lock();
@@ -156,14 +158,15 @@ impl ConnectionPermit {
         Err(Refusal::TooManyPasswords)
     }
 
-    /// Takes the lock that limits an address to one request at a time, or returns `None` for an exempt connection. Some
-    /// requests hold the matchmaking lock during a disk sync; with this lock, other players wait behind at most one
-    /// such request per address, not one per connection.
+    /// Takes the lock that limits an address to one request at a time, or returns `None` for an exempt connection.
+    ///
+    /// Some requests hold the matchmaking lock during a disk sync. Without this limit, one address with many
+    /// connections could line up many of those ahead of every other player.
     pub async fn request_lock(&self) -> Option<OwnedMutexGuard<()>> {
         Some(self.with_state(|state| state.request_lock.clone())?.lock_owned().await)
     }
 
-    /// Returns the rate-limit token of an action that `try_acquire` allowed but that did not happen.
+    /// Gives back the rate-limit token of an action that `try_acquire` allowed but that did not happen.
     pub fn refund(&self, action: LimitedAction) {
         self.with_state(|state| state.rate_limiter(action).refund(self.limiter.quota(action)));
     }

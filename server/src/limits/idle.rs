@@ -12,6 +12,7 @@ use tokio::time::Instant;
 pub(crate) enum EvictionClass {
     /// No character is selected. Messages do not reset the idle timer.
     CharacterSelect,
+    /// A character is selected, and is in town, between Tower floors or viewing a result.
     Town,
     /// In a match, or queueing for one. Such a connection is never evicted.
     Match,
@@ -39,8 +40,8 @@ struct State {
 #[derive(Clone)]
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
-    /// The connection task's wakeup signal. Eviction, its instance, its mailbox and its character lock all trigger it,
-    /// so that the task has one thing to wait for.
+    /// The connection task's one wakeup signal. It is triggered by eviction, the player's instance, new mail, a
+    /// finished background reply, or another connection taking over the character.
     pub wakeup: Arc<Notify>,
 }
 

@@ -35,7 +35,7 @@ impl RateLimiter {
         is_allowed
     }
 
-    /// Returns one token to the bucket.
+    /// Puts one token back in the bucket.
     pub fn refund(&mut self, quota: Quota) {
         self.0 = self.0.and_then(|full_at| full_at.checked_sub(quota.interval));
     }

@@ -17,8 +17,8 @@ use crate::store::Tx;
 use crate::store::accounts::notices;
 use crate::store::runs::{self, queue_fees};
 
-/// Returns whether this server has `choice`'s ruleset, and allows its way of filling seats. Ally bots depend on the bot
-/// policy, and the offline world has no other players to queue with.
+/// Returns whether this server has `choice`'s ruleset, and allows its `FillMode`. `Bots` needs a ruleset without rivals
+/// and a bot policy that allows allies. `Anyone` needs other players, so the offline world does not offer it.
 pub(crate) fn offers_run(server: &ServerState, choice: &RunChoice) -> bool {
     server.content.rulesets.get(&choice.ruleset).is_some_and(|ruleset| match choice.fill {
         FillMode::Nobody => true,
@@ -27,6 +27,8 @@ pub(crate) fn offers_run(server: &ServerState, choice: &RunChoice) -> bool {
     })
 }
 
+/// Charges the entry fee, queues the player, and starts any match that is now ready. A repeat of a request that
+/// succeeded neither charges nor queues again.
 pub(crate) async fn join_queue(request: RequestContext<'_>, choice: RunChoice) -> Result<(), RequestError> {
     let server = request.server;
     let me = request.require_character()?;
@@ -95,8 +97,11 @@ async fn start_queued_run(server: &ServerState, ReadyMatch { choice, groups, has
     }
 }
 
-/// Starts the instance of a run that the store has opened, and sends `players` to it. They occupy the first seats, in
-/// order. The caller must have held the matchmaking lock since before the run was opened.
+/// Starts the instance of a run that the store has created, and sends `players` to it. They occupy the first seats, in
+/// order.
+///
+/// The caller must have held the matchmaking lock since before the run was created. Otherwise a session could find the
+/// run in the store with no instance yet, and refund it.
 pub(crate) fn start_match(server: &ServerState, run: RunId, setup: MatchSetup, secret: Seed, players: &[CharacterId]) {
     let teams = setup.teams();
     supervisor::begin_run(server, run, setup, secret);

@@ -18,8 +18,8 @@ pub(super) struct Ticket {
     /// play with these members.
     pub party: Party,
     pub since: Ticks,
-    /// The id that party members' tickets for one queue share. It is sent in [`protocol::QueueCard`], so that a client
-    /// can tell a new prompt to join from one that it has already shown.
+    /// An id shared by the tickets of all party members in the same queue. When one member queues, the others are
+    /// prompted to join, and their clients use this id, from [`protocol::QueueCard`], to show each prompt only once.
     pub prompt_id: u32,
 }
 
@@ -28,6 +28,7 @@ pub(crate) struct PendingMatch {
     pub choice: RunChoice,
     /// The parties, longest waiting first.
     parties: Vec<Party>,
+    /// The tick at which the last member of the first party joined the queue. The fill timeout counts from it.
     since: Ticks,
 }
 

@@ -28,12 +28,13 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 const HANDSHAKE_TIMEOUT_SECS: u8 = 5;
 /// Reading stops while this many bytes are waiting to be sent. A client that never reads therefore times out.
 const BACKPRESSURE_BYTES: usize = 16 * 1024;
-/// How much more may be queued for sending, such as chat, once backpressure applies. Exceeding it closes the
-/// connection.
+/// The maximum number of further bytes, such as chat, that may be queued for sending once backpressure applies.
+/// Exceeding it closes the connection.
 const MAX_UNSENT_BYTES: usize = 192 * 1024;
 /// The message rate limit's burst, in seconds' worth of messages. Such a burst follows a network stall.
 const BURST_SECS: u32 = 6;
-/// The rate-limit cost of a message that makes work for the store or for other players. Other messages cost 1.
+/// The rate-limit cost of an expensive message: any but a heartbeat, an input or a command, which cost 1. Most
+/// expensive messages make work for the store or for other players.
 const EXPENSIVE_MESSAGE_COST: u32 = 10;
 /// The time allowed for sending the final message.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
@@ -54,7 +55,7 @@ impl From<Disconnect> for CloseReason {
     }
 }
 
-/// Converts a send error. Receive errors are the client's fault, and go through `reject_reason`.
+/// Converts an error in sending. An error in receiving is the client's fault, and goes through `reject_reason` instead.
 impl From<LinkError> for CloseReason {
     fn from(error: LinkError) -> Self {
         Self::Broken(error.to_string())
@@ -133,7 +134,7 @@ fn reject<S: AsyncRead + AsyncWrite + Send + 'static>(
     reason: RejectReason,
 ) {
     let reject_slot = server.reject_slots.clone().try_acquire_owned();
-    // During a flood, a rejection holds its slot only for as long as the write takes.
+    // Once half the slots are taken, as in a flood, close straight after the write so that the slot is freed sooner.
     let can_linger = server.reject_slots.available_permits() > MAX_CONCURRENT_REJECTS / 2;
     tokio::spawn(async move {
         let cause = transport.queue_close(CloseReason::Reject(reason));
@@ -163,9 +164,11 @@ impl<S: AsyncRead + AsyncWrite> Transport<S> {
         }
     }
 
-    /// Flushes and closes the stream. With `can_linger` it then reads a little more, because dropping a socket with
-    /// unread bytes resets the connection and might lose the final message. The flush also sends the server's greeting
-    /// to a client of the wrong version, so that it can report both versions.
+    /// Flushes and closes the stream. A client of the wrong version gets the server's greeting from this flush, so that
+    /// it can report both versions.
+    ///
+    /// With `can_linger`, it then reads and discards a little more, because dropping a socket with unread bytes resets
+    /// the connection and might lose the final message.
     async fn close(&mut self, can_linger: bool) {
         let shutdown = async {
             self.writer.write_all(self.link.outgoing()).await?;
@@ -184,9 +187,12 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         let mut bytes = [0; READ_BUFFER_BYTES];
         loop {
             let Transport { reader, writer, link } = &mut self.transport;
-            // The `select!` only waits. The work follows it and is never cancelled, so a request is never left half
-            // done. The most frequent branches come first, and cannot starve the rest: a flood of inputs exceeds the
-            // message rate limit, and `poll_events` runs before each expensive message.
+            // `select!` cancels the branches that lose, so it only waits. Messages are handled after it, where a
+            // request cannot be cancelled half done.
+            //
+            // The branches are polled in order, busiest first, so a client that always has bytes to read could starve
+            // the later ones. With cheap messages, it would soon exceed the rate limit and be disconnected. With
+            // expensive ones, `process_incoming` checks for shutdown, a takeover and mail before each.
             let mut was_woken = false;
             tokio::select! {
                 biased;

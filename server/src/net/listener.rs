@@ -13,7 +13,8 @@ use crate::limits::rate::{Quota, RateLimiter};
 const RETRY_DELAY: Duration = Duration::from_millis(100);
 /// The number of connections that the kernel queues until they are accepted.
 const LISTEN_BACKLOG: u32 = 1024;
-/// The kernel's buffer size per connection and direction. By default a client that never reads could hold megabytes.
+/// The kernel's buffer size per connection and direction. With the kernel's default, a client that never reads could
+/// tie up megabytes.
 const SOCKET_BUFFER_BYTES: u32 = 32 * 1024;
 
 /// The rate limit on discovery replies. It covers all addresses together, because a UDP source address can be forged.

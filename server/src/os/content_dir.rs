@@ -14,8 +14,8 @@ const MAX_DEPTH: usize = 4;
 /// File name suffixes that mark a backup copy or a disabled file.
 const IGNORED_SUFFIXES: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
 
-/// Loads the embedded content. Each `.toml` file under `folder`'s `content` and `maps` replaces the embedded file of
-/// the same path.
+/// Loads the embedded content, with `folder`'s changes. Each `.toml` file under its `content` and `maps` replaces the
+/// embedded file of the same path, or adds a new ruleset or map.
 pub fn load(folder: Option<&Path>) -> Result<Content> {
     let Some(folder) = folder else { return Ok(Content::embedded()?) };
     ensure!(folder.is_dir(), "the content folder {} does not exist", folder.display());
@@ -97,13 +97,14 @@ fn expected_path(path: &str, built_in: &Sources) -> Option<String> {
     let is_toml = extension.to_lowercase().contains("toml");
     let inner = folder.rsplit('/').next().unwrap_or_default().to_lowercase();
     let table_folder = TABLE_FOLDERS.into_iter().find(|table_folder| table_folder.rsplit('/').next() == Some(&inner));
-    // A sprite sheet may share a table's name, as `items.txt` does.
+    // A wrong extension such as `.txt` marks a table only inside a table folder, because elsewhere a sprite sheet may
+    // share a table's name, as `sprites/items.txt` does.
     let has_table_extension =
         is_toml || table_folder.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
     let file_suffix = format!("/{}.toml", stem.to_lowercase());
     let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&file_suffix));
     match (known, table_folder) {
-        // A new ruleset or map may have any name, even that of a table elsewhere.
+        // A new ruleset may have any lower-case name, even that of a table in another folder.
         _ if is_table(path) && folder == "content/rulesets" && extension == "toml" && stem == stem.to_lowercase() => {
             Some(path.into())
         }

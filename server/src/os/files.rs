@@ -20,7 +20,9 @@ pub fn make_folder(folder: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     rustix::fs::syncfs(File::open(folder)?)?;
     // Linux's FAT32 driver treats a new folder's blocks as its parent's, so syncing the folder writes none of its
-    // entries until the parent has been synced. A parent that cannot be opened was not just created.
+    // entries until the parent has been synced.
+    //
+    // Errors are ignored: a parent that cannot be opened is not one that this call created.
     for parent in std::path::absolute(folder)?.ancestors().skip(1) {
         let _ = File::open(parent).and_then(|parent| parent.sync_all());
     }
@@ -55,8 +57,9 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
-/// Overwrites a file that changes too often to sync each time. `text` is padded with spaces before `wrap` turns it into
-/// the file's contents, so that the length seldom changes. The file is synced only when its length changes.
+/// Overwrites a file that changes too often to sync each time. It is synced only when its length changes, because an
+/// unsynced change of length can damage a FAT32 card (see the module's comment). To make that rare, `text` is padded
+/// with spaces before `wrap` turns it into the file's contents.
 pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io::Result<File> {
     let length = fs::metadata(path).map_or(0, |file| file.len() as usize);
     let needed = wrap(text).len();

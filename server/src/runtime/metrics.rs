@@ -24,10 +24,14 @@ pub(crate) enum Limit {
     AddressAccounts,
     AddressPasswords,
     AddressRuns,
+    /// The handshake timed out.
     Handshake,
+    /// A frame was too long.
     Frame,
+    /// The client sent malformed data.
     Garbled,
     Messages,
+    /// The connection was evicted from a full server.
     Idle,
 }
 

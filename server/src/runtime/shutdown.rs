@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 #[derive(Default)]
 pub(crate) struct Shutdown {
     token: CancellationToken,
-    /// The channel that counts the guards by its receivers. Nothing is sent on it.
+    /// A channel that is used only to track the guards: each holds one of its receivers. Nothing is sent on it.
     guards: watch::Sender<()>,
 }
 

@@ -44,8 +44,8 @@ pub(crate) struct ServerState {
     pub passwords: Passwords,
 
     pub social: SocialHandle,
-    /// The lock held while a player joins a queue, leaves it or moves into a match. Each of those changes both the
-    /// store and the state in memory, and the holder of this lock sees the two agree.
+    /// The lock held while a player joins a queue, leaves it or moves into a match. Each of those changes the store and
+    /// the state in memory in separate steps, so code that needs the two to agree takes this lock first.
     pub matchmaking_lock: tokio::sync::Mutex<()>,
 }
 

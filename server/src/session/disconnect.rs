@@ -48,7 +48,7 @@ impl Disconnect {
     }
 }
 
-/// Also logs the store error, which would otherwise appear only as a player's reason for leaving.
+/// Converts a store error, and logs it. It would otherwise appear only as a player's reason for leaving.
 impl From<StoreError> for Disconnect {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");

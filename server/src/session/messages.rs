@@ -101,7 +101,8 @@ impl Session {
 
             let mut messages = Vec::new();
             match (&outcome, character) {
-                // The profile is sent through the mailbox, so that a request which starts a run sends one, not two.
+                // Mark the profile dirty instead of sending it now. A request that starts a run also changes the phase,
+                // which sends a profile, and the mailbox merges the two into one.
                 (Ok(()), Some(me)) => server.social.lock().presence.mark_profiles_dirty(&[me]),
                 (Ok(()), None) => {
                     let characters = server.store.call(move |tx| profile::character_list(tx, device)).await?;

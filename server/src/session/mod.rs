@@ -102,8 +102,9 @@ impl Session {
         });
     }
 
-    /// Handles any shutdown, takeover, finished reply or mail, without waiting for one. The connection also calls this
-    /// between requests, because a client that keeps sending would otherwise delay these events indefinitely.
+    /// Handles any shutdown, takeover, finished reply or mail, without waiting for one. The connection calls this when
+    /// it is woken, and also before each expensive message, or a client that keeps sending could delay these events
+    /// indefinitely.
     pub async fn poll_events(&mut self) -> Result<(), Disconnect> {
         if self.server.shutdown.has_begun() {
             return Err(Disconnect::Stopping);
@@ -136,8 +137,11 @@ impl Session {
         Ok(())
     }
 
-    /// Sends the messages that `answer` returns. Outside a match they follow any state updates that it caused. In a
-    /// match, `answer` runs in a background task so that play goes on, and the next call waits for it.
+    /// Runs `answer`, and sends the messages that it returns. Outside a match, they are sent after any profile or other
+    /// mail that `answer` caused.
+    ///
+    /// In a match, `answer` runs in a background task so that play goes on. Only one runs at a time: the next call
+    /// waits for it.
     async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Disconnect> {
         if let Some(pending) = self.pending_reply.take() {
             self.outbox.extend(pending.await.unwrap_or(Ok(Vec::new()))?);
@@ -164,7 +168,8 @@ impl Session {
         if let Some(reason) = kick_reason {
             return Err(reason);
         }
-        // In an intermission, any action by a teammate may have started the next match.
+        // In an intermission, a dirty profile also makes the session re-read its phase, because the teammate's action
+        // that caused it may have started the next match.
         if phase_changed && self.phase.is_in_town_or_intermission()
             || profile_dirty && matches!(self.phase, Phase::Intermission)
         {

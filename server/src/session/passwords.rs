@@ -19,9 +19,9 @@ use crate::store::accounts::AccountId;
 
 /// The limit on concurrent hashes, each of which uses 19 MiB.
 const MAX_CONCURRENT_HASHES: usize = 2;
-/// The capacity allocated for a hash's memory: large enough that glibc always returns it to the system when freed.
-/// glibc would keep a freed 19 MiB block, so a flood of logins would leave a dozen in its heaps. Capacity that is never
-/// touched costs no memory.
+/// The capacity allocated for a hash's memory. A hash needs only 19 MiB, but glibc would keep a freed block of that
+/// size, so a flood of logins would leave a dozen in its heaps. A block this large is always returned to the system,
+/// and the part that is never touched costs no memory.
 const MMAP_THRESHOLD_BYTES: usize = 33 << 20;
 const SALT_BYTES: usize = 16;
 /// The rate limit on password attempts for one account from one address.

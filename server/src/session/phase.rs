@@ -33,12 +33,11 @@ impl Phase {
         }
     }
 
-    /// Returns whether the player is in real-time play, when the connection must not wait for the store.
+    /// Returns whether the player is in a match, during which the connection must not wait for the store.
     pub(super) fn is_match(&self) -> bool {
         matches!(self, Self::Match { .. })
     }
 
-    /// Returns whether the character can shop and manage what it owns.
     pub fn is_in_town_or_intermission(&self) -> bool {
         matches!(self, Self::Town { .. } | Self::Intermission)
     }

@@ -25,7 +25,7 @@ impl RequestContext<'_> {
         self.character.ok_or(Refusal::OnlyInTown)
     }
 
-    /// Runs an [idempotent](Self::idempotent) store job that is refused unless the character is in town.
+    /// Runs a store job like [`Self::run_once`], but refuses it unless the character is in town and not in a queue.
     pub async fn in_town<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx, CharacterId) -> Result<T, RequestError> + Send + 'static,
@@ -38,10 +38,12 @@ impl RequestContext<'_> {
         self.idempotent(job).await
     }
 
-    /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
+    /// Runs a store job at most once per request id. Returns `None`, without running `work`, if this request has
+    /// already succeeded.
     ///
-    /// Return a [`Refusal`] from inside `work` even if it was decided beforehand, so that a repeat of a request that
-    /// succeeded is not refused. Like any error, it rolls the job back.
+    /// Return any [`Refusal`] from inside `work`, even one that was decided beforehand. A repeat of a successful
+    /// request then skips that refusal along with `work`, and succeeds again. Like any error, a refusal rolls the job
+    /// back.
     pub async fn idempotent<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,

@@ -120,7 +120,8 @@ impl RequestContext<'_> {
                 return Err(Refusal::WrongCredentials.into());
             }
             accounts::log_in(tx, account, device)?;
-            // This refuses both a banned device and a banned account, and the store's refusal rolls back the login.
+            // Checking after the login covers both this account and the device's other accounts. A refusal rolls the
+            // login back.
             Ok(moderation::require_unbanned(tx, device)?)
         };
         self.idempotent(log_in).await.map(drop)
@@ -138,8 +139,8 @@ impl RequestContext<'_> {
         Ok(())
     }
 
-    /// Gives an item to a party member. Gifts from strangers are refused, because a player with an overfull stash
-    /// cannot start a run.
+    /// Gives an item to a party member. Gifts are limited to the party, or a stranger could overfill a player's stash
+    /// and so stop them from starting a run.
     async fn give(self, item: ItemId, name: String) -> Outcome {
         let me = self.require_character()?;
         let recipient = self.server.social.lock().party_member(me, &name);

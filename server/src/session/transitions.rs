@@ -25,6 +25,7 @@ impl Session {
         let lock = lock.ok_or(Disconnect::CharacterInUse)?;
         if !resuming {
             // A player who logs in manually should not be pulled into a run that they queued for before leaving.
+            // `sync_phase` refunds the fee.
             server.social.lock().queues.leave(character);
         }
         tracing::info!("{} plays from {}", card.name, self.peer);
@@ -56,8 +57,9 @@ impl Session {
             let activity = server.store.call(move |tx| activity::activity(tx, character)).await?;
             match self.modes.route(server, character, activity) {
                 Destination::Queue if !server.social.lock().queues.contains(character) => {
-                    // The store has a queue ticket, but memory has none. If the run is just starting, `leave` does
-                    // nothing; otherwise the ticket was lost, and `leave` refunds it.
+                    // The store has the character queued, but memory has no ticket. Either its run is just starting, or
+                    // the ticket was dropped. Taking the lock waits for a starting run, after which `leave` does
+                    // nothing; otherwise `leave` refunds the fee.
                     let _matchmaking_guard = server.matchmaking_lock.lock().await;
                     server.store.call(move |tx| queue_fees::leave(tx, character)).await?;
                 }
@@ -126,7 +128,8 @@ impl Session {
 
         let mut social = server.social.lock();
         social.presence.update(&profile.character, matches!(self.phase, Phase::Town { .. }));
-        // A spectator's run has ended in the store, but they keep their team's chat.
+        // Leave the team's chat once the run is over. The phase is checked too, because a spectator's run has already
+        // ended in the store.
         if !profile.character.in_run && !self.phase.is_match() {
             social.set_team(character, None);
         }

@@ -5,8 +5,8 @@ use protocol::ServerMessage;
 
 use crate::instance::player_channel::ViewUpdate;
 
-/// The maximum number of unacknowledged snapshots. At this limit the client has stalled, and it gets one fresh delta
-/// when it recovers.
+/// The maximum number of unacknowledged snapshots. At this limit the client is treated as stalled, and no more are
+/// sent. When it recovers, it gets only the newest view.
 const MAX_SNAPSHOTS_IN_FLIGHT: u8 = 10;
 
 #[derive(Default)]
@@ -22,8 +22,8 @@ pub(super) struct ViewStream {
 }
 
 impl ViewStream {
-    /// Resets the encoder for a new phase, so that its first view is not a delta, and does not wait for
-    /// acknowledgements.
+    /// Resets the stream for a new phase. The phase's first view is then sent whole, not as a delta, and without
+    /// waiting for earlier snapshots to be acknowledged.
     pub fn restart(&mut self) {
         self.encoder = ViewEncoder::default();
         self.has_sent_snapshot = false;

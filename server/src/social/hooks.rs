@@ -5,7 +5,8 @@ use protocol::{Channel, CharacterId, SocialState};
 use super::presence::Presence;
 use super::tick::Ticks;
 
-/// A mode's callbacks from the social state. Each is called with the social lock held, and by default does nothing.
+/// The callbacks through which `Social` informs and consults a mode. Each is called with the social lock held, and by
+/// default does nothing.
 pub(crate) trait SocialHooks: Send + Sync {
     /// Called when a character's connection ends. It may reconnect during its grace period.
     fn on_disconnect(&self, _character: CharacterId, _now: Ticks) {}

@@ -28,10 +28,12 @@ use crate::session::disconnect::Disconnect;
 
 pub(crate) type SocialHandle = Arc<Mutex<Social>>;
 
-/// Presence, parties and queues, which share one lock, and the operations that span them. They share it because a match
-/// must leave the queue only while its parties are unchanged and their members connected, and because a player's
-/// [`SocialState`] must show all three at one moment. A mode's own lock and the chat limiter's are taken after this
-/// one, never before.
+/// Presence, parties and queues, and the operations that span them.
+///
+/// The three share one lock, for two reasons. A match must not start if one of its parties has just changed or a member
+/// has disconnected. And a player's [`SocialState`] must show all three at the same moment.
+///
+/// Lock order: a mode's own lock and the chat limiter's are taken after this one, never before.
 pub(crate) struct Social {
     pub presence: Presence,
     pub parties: Parties,
@@ -82,8 +84,8 @@ impl Social {
         self.presence.mark_profiles_dirty(affected);
     }
 
-    /// Sets or clears a character's team in a run. Either way, it is also removed from the Tower's chat and presence
-    /// tracking.
+    /// Sets or clears a character's team in a run, and tells the modes. In both cases the Tower stops counting the
+    /// character as being on a climb.
     pub fn set_team(&mut self, character: CharacterId, team: Option<Team>) {
         self.presence.set_team(character, team);
         for mode in &self.modes {
@@ -117,7 +119,7 @@ impl Social {
         self.parties.leave(member);
     }
 
-    /// Adds a character to the matchmaking queue. The store must already have accepted `choice`.
+    /// Adds a character to the matchmaking queue. The store must already have validated `choice` and charged its fee.
     pub fn enqueue(&mut self, character: CharacterId, choice: RunChoice) {
         self.queues.join(character, self.parties.party_of(character), choice, self.now);
     }
@@ -135,8 +137,8 @@ impl Social {
         self.publish_to(self.presence.characters());
     }
 
-    /// Sends each of `characters` its social state, if that has changed. Requests call this instead of `publish_all`,
-    /// so that one request does not build every player's state.
+    /// Sends each of `characters` its social state, if that has changed. It is cheaper than `publish_all`, which builds
+    /// every player's state.
     pub fn publish_to(&mut self, characters: impl IntoIterator<Item = CharacterId>) {
         let pending_matches = self.queues.pending_matches(&self.presence);
         let match_of: BTreeMap<_, _> =
@@ -176,7 +178,8 @@ pub(crate) struct PresenceGuard {
 }
 
 impl PresenceGuard {
-    /// Marks a character as connected. The caller must hold its `CharacterLock` for as long as the guard lives.
+    /// Marks a character as connected. The caller must hold its `CharacterLock` for as long as the guard lives, or
+    /// dropping the guard could mark a newer connection as disconnected.
     pub fn connect(social: &SocialHandle, card: CharacterCard, peer: Peer, wakeup: Arc<Notify>) -> Self {
         let character = card.id;
         let mailbox = Mailbox::new(wakeup);

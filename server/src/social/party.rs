@@ -17,6 +17,7 @@ const MAX_INVITATIONS: usize = 4;
 pub(crate) struct Party {
     /// The members, in joining order. The first who is connected is the leader.
     pub members: Vec<CharacterId>,
+    /// Whether the members have asked to be split among rival teams, so that they can fight each other.
     pub sparring: bool,
 }
 

@@ -117,7 +117,8 @@ impl Presence {
         self.players.get(&character).is_none_or(|player| player.has_quit || player.has_been_away_for(timeout, now))
     }
 
-    /// Returns a group's leader: its first connected member, so that a disconnected leader blocks nobody.
+    /// Returns a group's leader: its first connected member, so that a disconnected leader blocks nobody. If none is
+    /// connected, returns the first member.
     pub fn first_connected(&self, members: &[CharacterId]) -> CharacterId {
         members.iter().copied().find(|&member| self.is_connected(member)).unwrap_or(members[0])
     }
@@ -181,14 +182,16 @@ impl Presence {
         self.send(recipients, &ServerMessage::Notice { text: text.into(), kind });
     }
 
-    /// Makes these characters' sessions resend their profiles and any stored notices.
+    /// Makes these characters' sessions resend their profiles. A session in a match waits until it ends. In town or an
+    /// intermission, any stored notices are sent too.
     pub fn mark_profiles_dirty(&self, characters: &[CharacterId]) {
         for &character in characters {
             self.update_mail(character, |mail| mail.profile_dirty = true);
         }
     }
 
-    /// Makes a character's session move to the phase that the store now records.
+    /// Makes a character's session move to the phase that the store now records, and resend its profile. It has no
+    /// effect unless the session is in town or in an intermission.
     pub fn notify_phase_change(&self, character: CharacterId) {
         self.update_mail(character, |mail| mail.phase_changed = true);
     }

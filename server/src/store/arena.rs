@@ -1,5 +1,5 @@
-//! An arena match's lifecycle in the store. A match risks no gear or currency, and pays Crux (the main currency) by
-//! result.
+//! An arena match's lifecycle in the store. Players risk no gear or currency, and are paid Crux (the main currency)
+//! according to their result.
 
 use game::core::rng::Seed;
 use game::mode::Seat;
@@ -33,13 +33,13 @@ enum ArenaReason {
 
 impl LedgerReason for ArenaReason {}
 
-/// A refusal that holds the message from `LobbySettings::validate`, which says why the match cannot start.
+/// A refusal that holds the reason that the lobby's settings do not allow the match to start.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct InvalidLobby(String);
 
-/// Creates a match for those of `players` who are in town, and returns them in seat order. Refuses unless the first,
-/// the host, is in town.
+/// Creates a match for those of `players` who are in town, and returns them in seat order. The first of `players` is
+/// the host: the match is refused if the host is not in town.
 pub fn begin(
     tx: &Tx,
     settings: &LobbySettings,

@@ -1,4 +1,5 @@
-//! Persistence: the SQLite store. Each public function that takes a [`Tx`] is one job for [`Store::call`].
+//! Persistence: the SQLite store. A job is a closure that is passed to [`Store::call`]. It receives a [`Tx`], and calls
+//! one or more of the functions here with it. In this module, a "world" is everything that one server has saved.
 //!
 //! The layers, lowest first: `db` (transactions and columns), `inventory` (what characters own), the jobs (`accounts`,
 //! `town`, `runs` and the modes), `folder` (the files on disk), `backup`, and `writer`, which opens a folder and runs

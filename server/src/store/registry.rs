@@ -61,7 +61,7 @@ pub fn on_run_refunded(tx: &Tx, run: RunId) -> Result<()> {
     tower::battles::abort(tx, Some(run))
 }
 
-/// A character's best results in each mode, as the summary file stores them.
+/// A character's best results in each mode, as the summary file stores them. Only the Tower has any.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ModeRecords {
     #[serde(flatten)]
@@ -73,7 +73,7 @@ impl ModeRecords {
         Ok(Self { tower: tower::records::FloorRecord::load(db, character)? })
     }
 
-    /// Describes, for the player's loss report, each record that is better than the recovered database's in `kept`.
+    /// Describes each of these records that is better than the one in `recovered`, for the player's loss report.
     pub fn lost_since(&self, kept: &Self) -> impl Iterator<Item = String> {
         self.tower.lost_since(&kept.tower).into_iter()
     }

@@ -12,7 +12,7 @@ use super::*;
 
 const TICK: Duration = Duration::from_micros(33_333);
 
-/// A cheater's client. It reads the link itself, because [`Client`] applies each snapshot without showing it.
+/// A cheater's client. It reads the link itself, because [`Client`] applies each snapshot without exposing the message.
 struct Sniffer {
     stream: DuplexStream,
     link: ClientLink,

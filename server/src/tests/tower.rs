@@ -85,7 +85,7 @@ async fn start_battle(squad: &mut [TestClient]) {
     squad[0].tower_order(TowerOrder::Advance).await.unwrap();
 }
 
-/// Plays the current battle until every player is back between floors. With no `style`, they give up.
+/// Plays the current battle to its end. With no `style`, the players give up.
 async fn play_battle(squad: &mut [TestClient], style: Option<BotStyle>) {
     let mut players: Vec<_> =
         squad.iter_mut().map(|client| (client, style.map(|it| Bot::new(1.into(), it)), None)).collect();

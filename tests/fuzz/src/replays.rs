@@ -10,15 +10,15 @@ use game::sim::registry;
 static CONTENT: LazyLock<Arc<Content>> =
     LazyLock::new(|| Arc::new(Content::embedded().expect("the embedded content is valid")));
 
-/// The type byte of a controls record in a replay's ticks. The other record types follow, then the record sizes, which
-/// include the type byte.
+/// This and the next two constants are the tag bytes that start each kind of record in a replay's chunk.
 const CONTROLS: u8 = 1;
 const JSON_INPUT: u8 = 2;
 const DIGEST: u8 = 3;
+/// This and the next constant are the sizes of records, including the tag byte.
 const CONTROLS_BYTES: usize = 5;
 const DIGEST_BYTES: usize = 9;
 
-/// The JSON of each `game::mode::Input` that a bot never sends.
+/// Sample values of `game::mode::Input` other than buttons, as JSON. The seeds include them, for the fuzzer to mutate.
 const COMMANDS: [&str; 12] = [
     r#""disconnected""#,
     r#""connected""#,
@@ -34,8 +34,9 @@ const COMMANDS: [&str; 12] = [
     r#"{"command":"StopSpectating"}"#,
 ];
 
-/// Reads the input as a header, a zero byte, and the ticks of one chunk. This function adds the lengths and checksums,
-/// or every mutation would fail those checks. Within the ticks, a command is `\x02`, a seat, its JSON and a newline.
+/// Replays the input as it is, and then as a header, a zero byte and the ticks of one chunk. For the second replay this
+/// function adds the lengths and checksums, or every mutation would fail those checks. Within the ticks, a JSON input
+/// is `\x02`, a seat, the JSON and a newline.
 pub fn run(bytes: &[u8]) -> bool {
     let _ = replay(bytes, CONTENT.clone());
     let (header, mut ticks) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
@@ -62,7 +63,7 @@ fn chunk(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
 }
 
-/// Returns a seed for each mode: its header, then every command, with button inputs in between.
+/// Returns a seed for each mode: its header, then each of `SAMPLE_INPUTS`, with button inputs in between.
 pub fn seeds() -> Vec<Vec<u8>> {
     let ticks =
         COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());

@@ -19,8 +19,8 @@ use crate::harness::{Harness, runtime};
 use crate::shared_state::{Event, EventCounts};
 
 const PAIRS: usize = 3;
-/// The maximum time that a simulated server runs before it stops or crashes. One server in four gets a hundredth of its
-/// random uptime.
+/// The maximum time that a simulated server runs before it stops or crashes. Each uptime is random, and one in four is
+/// then divided by 100, so that some servers end just after they start.
 const MAX_UPTIME_MS: u32 = 150_000;
 
 /// Simulates `length` of game time. An error names the seed, which reproduces it.

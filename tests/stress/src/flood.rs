@@ -32,9 +32,12 @@ const CLOSED: &str = "cut off";
 enum Abuse {
     Garbage,
     HugeFrame,
+    /// Stops part of the way through the handshake.
     Stall,
     NeverRead,
+    /// Sends thousands of heartbeats at once.
     Chatter,
+    /// Tries to log in with a wrong password.
     Guess,
     SignUp,
 }

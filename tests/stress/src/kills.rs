@@ -49,8 +49,8 @@ pub fn kill_repeatedly(
     Ok(harness.counts())
 }
 
-/// Plays until a client has extracted, takes a backup under load, and stops the server. The original must pass the
-/// audit. The backup must restore into an empty folder, pass `check`, and serve with the same key.
+/// Plays until a client has extracted, takes a backup under load, and stops the server. The original data folder must
+/// pass the final audit. The backup must restore into an empty folder, pass `check`, and serve with the same key.
 pub fn back_up_and_restore(binary: &ServerBinary, load_players: u32, seed: u64) -> Result<EventCounts> {
     let binary = binary.with_fast_content()?;
     let mut harness = Harness::new(4, seed);

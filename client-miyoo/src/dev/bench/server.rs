@@ -153,7 +153,7 @@ impl BenchServer {
     }
 }
 
-/// Returns fake hit events to add to the real ones, so that about 200 particles are active.
+/// Returns fake hit events to add to the real ones, so that at least 200 particles are active in the worst-case scene.
 fn extra_hits(view: &View) -> impl Iterator<Item = GameEvent> {
     let is_enemy = |thing: &&Thing| matches!(view.archetypes[usize::from(thing.archetype.0)].role, Role::Enemy { .. });
     let enemies =

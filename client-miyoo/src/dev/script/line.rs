@@ -9,7 +9,8 @@ use crate::input::button::Buttons;
 
 const TAP_MS: u32 = 50;
 const UNTIL_TIMEOUT_MS: u32 = 20_000;
-/// The default timeout of `autoplay`, which is longer than any dungeon run's time limit.
+/// The default timeout of `autoplay`, which is longer than any dungeon run's fixed time limit. An arena game's random
+/// limit can be longer.
 const AUTOPLAY_TIMEOUT_MS: u32 = 25 * 60_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,4 +1,5 @@
-//! One frame of a sprite, kept packed until it is drawn.
+//! One frame of a sprite: its size, anchor and pixels. A frame from a text sheet stays run-length encoded until it is
+//! drawn.
 
 use std::borrow::Cow;
 use std::rc::Rc;

@@ -113,8 +113,8 @@ impl Atlas {
         Self::load(PALETTE, &[], overrides)
     }
 
-    /// Whether `name` is a built-in sprite's name, or such a name with a dotted suffix (as a recoloured copy's parts
-    /// have).
+    /// Whether `name` is a built-in sprite's name, alone or followed by a dot and a suffix. The suffix is allowed
+    /// because a recoloured copy has only one header: `@ c from=a` also makes `c.walk` from `a.walk`.
     pub(crate) fn is_built_in(name: &str) -> bool {
         let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
         names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
@@ -159,7 +159,7 @@ impl Atlas {
         Ok(atlas)
     }
 
-    /// Returns how many files from the content folder were used.
+    /// Returns how many art files (text sheets and PNGs) were loaded from the content folder.
     pub fn override_file_count(&self) -> usize {
         self.override_file_count
     }
@@ -277,7 +277,7 @@ impl Atlas {
             let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
             let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
             let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_from_argb(colour)).collect();
-            // An exported frame that has not been edited stays packed.
+            // A frame that the PNG leaves unchanged stays packed, to save memory.
             if frame.width != width as i32 || frame.pixels() != pixels {
                 self.memory_bytes -= frame.memory_bytes();
                 *frame = Frame::new(FrameData::Pixels(pixels.into()), (width, height as usize), anchor);

@@ -9,7 +9,8 @@ const MAX_NUMBERS: usize = 12;
 const LIFETIME_MS: u32 = 750;
 /// How far a floating number rises in its lifetime, in world pixels.
 const RISE_STEPS: u32 = 14;
-/// The distance east or west within which two gains are merged, in world units.
+/// The distance east or west within which two gains are merged, in world units. The distance north or south is not
+/// checked.
 const MERGE_RANGE: i32 = 30 * PIXEL;
 /// The space that a number takes up, in world units.
 const NUMBER_WIDTH: i32 = 16 * PIXEL;
@@ -99,8 +100,8 @@ impl FloatingNumbers {
         &self.0
     }
 
-    /// Adds a number. Gains of one style that are close in time and position are merged, and other numbers that start
-    /// together are stacked.
+    /// Adds a number. A gain is merged with a recent number of the same colour and size within `MERGE_RANGE`. A number
+    /// that would overlap a recent one starts above it.
     pub fn spawn(&mut self, number: Number, at: Point, height: i32) {
         let mut new = FloatingNumber { number, position: at.to_pixel(), start_height: height, age_ms: 0 };
         if let Some(index) = self.0.iter().position(|older| new.can_absorb(older)) {

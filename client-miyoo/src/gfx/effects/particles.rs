@@ -89,7 +89,7 @@ impl Particles {
     }
 }
 
-/// Draws particles as small squares, for a view whose axes are the world's.
+/// Draws particles as small squares, in a top-down view with north at the top.
 pub fn draw_particles(world: &mut WorldDrawList, particles: &[Particle]) {
     for particle in particles {
         let Point { x, y } = particle.position();

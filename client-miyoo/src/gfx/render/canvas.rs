@@ -60,7 +60,7 @@ impl Canvas {
         });
     }
 
-    /// Draws a sprite's silhouette in one colour, which glows (is unaffected by lighting).
+    /// Draws a sprite's silhouette in one colour, which is unaffected by lighting.
     #[inline]
     pub fn blit_silhouette(&mut self, sprite: CachedSprite, x: i32, y: i32, colour: Colour) {
         self.for_each_strip(sprite, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | EMISSIVE));
@@ -82,7 +82,7 @@ impl Canvas {
         }
     }
 
-    /// Darkens a rectangle to five eighths of its brightness, keeping each pixel's glow and wall flags.
+    /// Darkens a rectangle to five eighths of its brightness, keeping each pixel's `EMISSIVE` and `NOT_FLOOR` flags.
     #[inline]
     pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
         self.for_each_span(columns, rows, |span, count| {
@@ -99,7 +99,8 @@ impl Canvas {
         }
     }
 
-    /// Calls `paint` for each row of a clipped rectangle, with the pixels from the row's start onwards and its width.
+    /// Clips a rectangle to the canvas, and calls `paint` for each of its rows. `paint` gets the canvas pixels from the
+    /// rectangle's left side onwards, and the rectangle's width.
     #[inline(always)]
     fn for_each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
         let (left, right) = (columns.start.max(0), columns.end.min(VIEW.0));

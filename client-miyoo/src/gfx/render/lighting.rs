@@ -43,7 +43,8 @@ impl Lighting {
         let mut exposure: [PixelLight; 3] = [[0; _]; _];
         dim(&mut rows[top / SPACING % 2], top / SPACING);
         for (y, line) in (0..VIEW.1).zip(top..) {
-            // Scanlines are lit in pairs: one pair on a row of points, and the next halfway to the following row.
+            // Two scanlines share one line of light. Pairs of scanlines alternately use a light map row, and the
+            // average of that row and the next.
             if y == 0 || line % 2 == 0 {
                 let (above, below) = (line / SPACING, (line + SPACING / 2) / SPACING);
                 if below > above {

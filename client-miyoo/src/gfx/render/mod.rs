@@ -30,7 +30,8 @@ pub struct Renderer {
     sprite_cache: SpriteCache,
     lighting: Lighting,
     scratch: world::Scratch,
-    /// A copy of the previous frame's draw list. It is current only if its `world.dimmed` is set, as in a menu.
+    /// A copy of the last draw list that had a dimmed world, as a menu does. Its `world.dimmed` is cleared when an
+    /// undimmed frame is rendered, so that it no longer matches any menu's frame.
     last_menu: DrawList,
     /// The dimmed world of `last_menu`, rendered without the UI.
     backdrop: Canvas,

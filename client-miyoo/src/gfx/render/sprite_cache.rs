@@ -10,7 +10,7 @@ use kernels::{BLOCK, Block, NOT_FLOOR};
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::VIEW;
 
-/// The cache's capacity, in blocks of 32 bytes: about four times what the busiest screen needs.
+/// The number of 32-byte blocks above which the cache is cleared: about four times what the busiest screen needs.
 const MAX_BLOCKS: usize = 3 << 15;
 const MAX_STRIPS: usize = MAX_BLOCKS / 8;
 /// The side of a nine-slice frame's corner, in art pixels.
@@ -92,8 +92,9 @@ pub(super) struct SpriteCache {
 }
 
 impl SpriteCache {
-    /// Creates an empty cache with room for twice its limits, since eviction happens only between rendered frames.
-    /// Pages that are never written cost no memory.
+    /// Creates an empty cache. It reserves twice `MAX_BLOCKS` and `MAX_STRIPS`, because those limits are checked only
+    /// between frames, and a frame that passes them should not have to reallocate. The operating system provides the
+    /// reserved memory only when it is first written to.
     pub fn new(atlas: &Atlas) -> Self {
         Self {
             newest: vec![u32::MAX; atlas.frame_count()],

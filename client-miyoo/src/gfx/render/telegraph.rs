@@ -12,7 +12,7 @@ use crate::gfx::draw_list::{Colour, VIEW};
 const EDGE_COLOUR: Colour = 0xff6a4a;
 const FILL_COLOUR: Colour = 0xd82828;
 
-/// The rows processed at a time, which the compiler fits in one vector.
+/// The number of rows that `compute_columns` handles at a time: as many as fit in one SIMD register.
 const BATCH_ROWS: usize = 8;
 /// The size of a per-row buffer: the canvas's rows, plus one batch for the extra rows above and below a shape.
 const MAX_ROWS: usize = (VIEW.1 as usize).next_multiple_of(BATCH_ROWS) + BATCH_ROWS;
@@ -35,8 +35,9 @@ impl Spans {
 /// Returns a shape's outline. `scale` is the fraction of its full reach, from 0 to 1.
 fn outline(shape: Shape, angle: Angle, scale: f32) -> Outline {
     let mut outline = Outline { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
-    // Clips the shape to the points within `distance` pixels along `angle` turned by `steps` 256ths of a turn. `which`
-    // picks one of the two edge slots on the west or east side.
+    // Clips the shape with a straight edge. The edge lies `distance` pixels from the origin, in the direction of
+    // `angle` plus `steps` 256ths of a turn, and everything beyond it is cut off. The outline holds two west and two
+    // east edges, and `slot` says which of the two to set.
     let mut cut = |which: usize, steps: i32, distance: f32| {
         let direction = angle.turned(steps).vector(1 << 14);
         // A horizontal edge is tilted slightly, so that it is either a west or an east edge.
@@ -96,7 +97,8 @@ fn row_range(shape: Shape, angle: Angle) -> Range<i32> {
 pub(super) struct TelegraphRenderer {
     whole: Spans,
     filled: Spans,
-    /// Six columns for each row: the starts of the edge, the interior and the fill, then their ends in reverse order.
+    /// Six x positions for each row, in this order: the starts of the whole shape, of its interior (the part inside the
+    /// border) and of its fill, and then the ends of the fill, the interior and the whole shape.
     columns: [[u16; MAX_ROWS]; 6],
 }
 
@@ -112,7 +114,7 @@ impl TelegraphRenderer {
         let rows = row_range(shape, angle);
         let rows = clip(y + rows.start..y + rows.end);
         let count @ 1.. = rows.len() else { return };
-        // The outline gets one extra row above and below, for finding its edge.
+        // The whole shape is rasterised for one extra row above and below, which is needed to find its border.
         self.whole.rasterise(&outline(shape, angle, 1.0), x, rows.start - 1 - y..rows.end + 1 - y);
         self.filled.rasterise(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
         self.compute_columns(count);
@@ -135,7 +137,7 @@ impl TelegraphRenderer {
         for row in 0..count.next_multiple_of(BATCH_ROWS).min(MAX_ROWS - BATCH_ROWS) {
             let west = starts[row + 1].clamp(0, VIEW.0 as i16);
             let east = ends[row + 1].min(VIEW.0 as i16).max(west);
-            // The edge is every pixel that has a neighbour outside.
+            // The border is every pixel of the shape that has a neighbour outside the shape. The rest is the interior.
             let inside = (starts[row + 1] + 1).max(starts[row]).max(starts[row + 2]).min(east);
             let outside = (ends[row + 1] - 1).min(ends[row]).min(ends[row + 2]).max(inside);
             let fill = (filled.starts[row].max(inside), filled.ends[row].min(outside).max(0));

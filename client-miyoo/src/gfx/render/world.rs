@@ -1,4 +1,4 @@
-//! Renders the world's sprite commands, layer by layer, before lighting.
+//! Renders the world's draw commands, layer by layer, before lighting.
 
 use super::canvas::Canvas;
 use super::sprite_cache::{SpriteCache, Transform};

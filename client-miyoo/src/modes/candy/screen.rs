@@ -172,7 +172,7 @@ fn draw_score(ui: &mut Painter, name: &str, art: &str, contestant: &CandyPlayerS
     }
 }
 
-/// Draws the start countdown over the cannon, where no player spawns.
+/// Draws the start countdown over the cannon, where it hides no player's starting cell.
 fn draw_countdown(ui: &mut Painter, view: &CandyView, seconds: u32) {
     let plate = Rect::new(104, 130, 218, 160);
     ui.border(plate, "ui.focus");

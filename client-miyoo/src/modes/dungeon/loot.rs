@@ -14,8 +14,8 @@ const VISIBLE_ROWS: usize = 5;
 const ROW_HEIGHT: i32 = 52;
 /// The interval between items during "Take all", so that each pickup sound is heard.
 const TAKE_INTERVAL_MS: u32 = 100;
-/// The interval between `Search` commands while no loot is listed. One can be lost with the connection, or cancelled
-/// because the hero was still moving.
+/// The interval between `Search` commands, which ask the server to list the loot, until the list arrives. A command is
+/// lost if the connection drops, and cancelled if the hero is still moving.
 const SEARCH_RETRY_MS: u32 = 200;
 
 #[derive(Default)]

@@ -47,7 +47,7 @@ impl TowerState {
     fn on_card(&mut self, mut card: TowerCard, session: &mut SessionParts) {
         let new_invitations = card.invitations.iter().filter(|invitation| !self.card.invitations.contains(invitation));
         session.inbox.notifications.extend(new_invitations.map(|invitation| squad_invitation(invitation.host.clone())));
-        // Without a landing the player is in town or on the way there, and the first snapshot sets the phase.
+        // Without a landing, the player is in town or on the way there, and the town's first snapshot sets the phase.
         if let Some(landing) = card.landing.take() {
             *session.phase = Phase::Intermission(Box::new(landing));
         }
@@ -119,7 +119,7 @@ impl ClientBattle {
         self.me().is_some_and(|me| me.counters.contains(&counter))
     }
 
-    /// Whether the boss's `Mark` mechanic, which singles out one player for heavy damage, is active.
+    /// Whether the boss's `Mark` mechanic, which singles out one player for heavy damage, is active on any player.
     pub fn is_marked(&self) -> bool {
         matches!(self.state.tell(), Some(Tell::Mark(_)))
     }

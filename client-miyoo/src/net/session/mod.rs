@@ -69,7 +69,8 @@ struct Login {
     character: Option<CharacterId>,
     /// Whether the player has dismissed the notice that this device was logged out, without logging in again.
     is_deferred: bool,
-    /// Whether the client has asked to resume its character, which may take the server several disk accesses.
+    /// Whether the client is waiting for the server to resume its character after an outage. That may take the server
+    /// several disk accesses, so the longer silence timeout applies meanwhile.
     is_rejoining: bool,
     /// How many connections in a row the server has closed within `SHORT_CONNECTION_MS`.
     short_connections: u8,
@@ -233,8 +234,8 @@ impl Session {
         self.send(&ClientMessage::Leave);
     }
 
-    /// Sends a request, or drops it if another is pending. During an outage it is answered with an error, or it would
-    /// take effect whenever the connection returned, long after the player might have changed their mind.
+    /// Sends a request, or drops it if another is pending. During an outage, the request is refused at once. Otherwise
+    /// it would take effect whenever the connection returned, by when the player might have changed their mind.
     pub(crate) fn request(&mut self, request: Request) {
         if self.outage.is_some() {
             self.requests.answer = Some(Err("That must wait until the connection is back.".into()));

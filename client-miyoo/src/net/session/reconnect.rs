@@ -12,8 +12,9 @@ use crate::saves::Saves;
 const RECONNECT_DELAY_MS: u32 = 200;
 /// How long a server may be silent before the connection is dropped.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(6);
-/// The silence timeout during real-time play. A dungeon's server sends 15 times per second, and reconnecting is quicker
-/// than TCP's own retries, so the limit is just over the stall caused by a Wi-Fi scan.
+/// The silence timeout during real-time play. It can be short because a dungeon's server sends 15 times per second, and
+/// reconnecting is quicker than waiting for TCP to retransmit. It is just longer than the stall that a Wi-Fi scan
+/// causes.
 const MATCH_SILENCE_TIMEOUT: Duration = Duration::from_millis(1300);
 /// The client stops reconnecting after this many connections in a row are each closed by the server within
 /// `SHORT_CONNECTION_MS`.
@@ -141,7 +142,8 @@ impl Session {
     /// Reconnects after the server has ended the connection. If that keeps happening soon after connecting, the session
     /// fails instead, since retrying would only hide the cause.
     pub(super) fn on_server_close(&mut self, reason: String) {
-        // During an outage, this connection never received the character list, so it is not counted.
+        // An outage lasts until a character list arrives. A connection that closes before that belongs to the same
+        // outage, so it is not counted.
         if self.outage.is_none() {
             let was_short = matches!(&self.connection, Connection::Open(open) if open.age_ms < SHORT_CONNECTION_MS);
             self.login.short_connections = if was_short { self.login.short_connections + 1 } else { 0 };

@@ -71,7 +71,8 @@ impl Keypad {
 
 fn apply_key(code: KeyCode, value: i32, input: &mut RawInput) {
     if code == KeyCode::KEY_POWER {
-        // Onion grabs the device while the screen is off, so the release events would never arrive.
+        // Release every button. The power button turns the screen off, and Onion grabs the device while it is off, so
+        // the real release events would never arrive.
         input.held = Buttons::NONE;
     } else if let (Some(index), RELEASE | PRESS) = (KEY_CODES.iter().position(|&known| known == code), value) {
         input.set(Button::ALL[index], value == PRESS);

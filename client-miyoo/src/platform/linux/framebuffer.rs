@@ -1,4 +1,6 @@
 //! The Linux framebuffer device (fbdev): querying its format, mapping its memory and page flipping.
+//!
+//! A page is the part of video memory that holds one screen's pixels. A flip makes the display show another page.
 
 #![expect(unsafe_code, reason = "a framebuffer is reached only through ioctl and mmap")]
 
@@ -132,8 +134,9 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
         self.can_flip() && self.device.pan(self.visible_row).is_ok()
     }
 
-    /// Draws `frame` on the next page and flips to it. Cycling through all the pages keeps the page being drawn off the
-    /// screen, even if a flip does not wait for vsync.
+    /// Draws `frame` on the next page and flips to it, or draws on the visible page if there is only one. It uses every
+    /// page in turn, so that with three or more, the page being drawn is off the screen even if a flip does not wait
+    /// for vsync.
     pub fn present(&mut self, frame: &FrameBuffer) {
         let height = self.format.height;
         let row =

@@ -14,7 +14,8 @@ pub(crate) struct MusicPager {
 }
 
 impl MusicPager {
-    /// Prefetches `wanted`, so that a slow SD card cannot cause an underrun, and frees clips that have faded out.
+    /// Prefetches `wanted`, so that a slow SD card cannot cause an underrun. Frees the clips that the previous call
+    /// began to fade out, unless they are in use again.
     pub fn switch_to(&mut self, wanted: [Option<Clip>; 2]) {
         let faded = self.fading;
         self.fading = self.playing;

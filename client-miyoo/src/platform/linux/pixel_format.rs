@@ -23,7 +23,7 @@ impl ColourChannel {
 pub(super) const NATIVE_CHANNELS: [ColourChannel; 3] =
     [ColourChannel::new(16, 8), ColourChannel::new(8, 8), ColourChannel::new(0, 8)];
 
-/// The size, pixel format and rotation of a framebuffer page.
+/// The size, pixel format and rotation of a page: the part of video memory that holds one screen's pixels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PageFormat {
     pub width: usize,

@@ -40,7 +40,8 @@ impl Screen for ServerBrowser {
         for (address, beacon) in &context.discovery.found {
             let address = Address::from(*address);
             if !self.servers.iter().any(|listed| listed.address == address && listed.beacon.is_some()) {
-                // If the player has moved the cursor, keep it on the same server.
+                // The new entry may shift the others, so keep the cursor on the same server. On the first row it stays
+                // where it is.
                 let chosen =
                     self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.address.clone());
                 self.servers.retain(|listed| listed.address != address);

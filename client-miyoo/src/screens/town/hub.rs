@@ -20,7 +20,7 @@ use crate::ui::{Painter, TextStyle, button_hints, currency};
 
 /// How long the town's name shows on arrival.
 const WELCOME_MS: u32 = 3000;
-/// How long the address at which friends can join shows on arrival.
+/// How long, after arriving in town, a player who is hosting sees the address that friends can join.
 const HOSTING_NOTICE_MS: u32 = 12_000;
 const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
 

@@ -17,6 +17,7 @@ const POLL_INTERVAL_MS: u32 = 1500;
 enum Row {
     Invitation(CharacterCard),
     Member(CharacterCard),
+    /// The "Fight each other" setting, which lets a PvPvE run put the party's members on different teams.
     Sparring,
     Leave,
     OtherPlayer(CharacterCard),

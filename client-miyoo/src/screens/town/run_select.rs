@@ -128,11 +128,12 @@ impl Screen for RunSelect {
     }
 }
 
-/// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
+/// Notices when a party member queues for a run, and tells the player with a `JoinQueuePrompt` or a toast.
 #[derive(Default)]
 pub(crate) struct JoinQueueWatcher {
-    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the same for toasts.
+    /// The last [`QueueCard::prompt_id`] that was shown as a dialog.
     last_asked: Option<u32>,
+    /// The last `QueueCard::prompt_id` that was shown as a toast.
     last_toasted: Option<u32>,
 }
 
@@ -170,7 +171,8 @@ const WITHDRAWN_MS: u32 = 900;
 pub(crate) struct JoinQueuePrompt {
     choice: RunChoice,
     dialog: Dialog,
-    /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
+    /// Whether the player has said yes. Until then this prompt has sent no request, so it must not take the server's
+    /// reply to a request from the screen beneath.
     has_agreed: bool,
     /// The time since the party's queue ended or changed to another run, if it has.
     withdrawn_ms: Option<u32>,

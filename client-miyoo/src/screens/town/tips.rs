@@ -110,7 +110,7 @@ pub(crate) fn current_tip(profile: &Profile) -> &'static Tip {
 #[derive(Default)]
 pub(crate) struct TipBanner {
     showing: Option<&'static Tip>,
-    /// The time since the player returned to the town view, excluding time spent hidden.
+    /// The time since the player returned to the town view. It stops while another prompt hides the banner.
     age_ms: u32,
 }
 

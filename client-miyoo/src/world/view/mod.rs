@@ -35,7 +35,7 @@ pub struct WorldView<'a> {
     pub particles: &'a [Particle],
     /// The floating numbers. The HUD draws them, through the style's projection.
     pub numbers: &'a [FloatingNumber],
-    /// The effects that have begun since the last `Style::update`. Each is in the view of only one update.
+    /// The effects that have begun since the last `Style::update`. A style receives each of them only once.
     pub new_effects: &'a [VisualEffect],
     shows_flashes: bool,
     state: &'a WorldState,
@@ -94,8 +94,8 @@ impl<'a> WorldView<'a> {
         })
     }
 
-    /// Returns how clear of fog a tile is, from 0 (hidden) to 255 (clear). The fog fades only in and near
-    /// `Style::tiles_in_view`.
+    /// Returns how clear of fog a tile is, from 0 (hidden) to 255 (clear). The value is kept up to date only for tiles
+    /// in or near `Style::tiles_in_view`.
     #[inline]
     pub fn brightness(&self, tile: Tile) -> u8 {
         if self.has_fog { self.state.fog.brightness(self.terrain, tile) } else { u8::MAX }

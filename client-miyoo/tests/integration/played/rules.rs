@@ -46,7 +46,8 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
 }
 
-/// Each player runs a single script across both runs, and crosses the town with scripted presses instead of `autoplay`.
+/// Autoplay must reset its bot for a new run even if it never saw the town in between. To test that, each player keeps
+/// one script across both runs, and crosses the town with scripted presses.
 #[tokio::test(start_paused = true)]
 async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let folder = tempfile::tempdir().unwrap();

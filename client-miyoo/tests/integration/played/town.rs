@@ -166,7 +166,8 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
 
 #[tokio::test(start_paused = true)]
 async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
-    // A power cut can lose the end of the replay log: the chunk with the store's reply, or the sale's chunk too.
+    // A power cut can lose the end of the replay log. Losing one chunk drops the store's confirmation of the sale, and
+    // losing two also drops the sale itself.
     for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("world"), address);

@@ -8,7 +8,7 @@ use crate::units::{EnemyScaling, RollRange, Ticks};
 
 pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chain/decimals|family|uri_scheme"]);
 
-/// A numeric lobby setting: its default (`usual`) and the values that the host can choose `from`.
+/// A numeric lobby setting: its default, and the values that the host can choose from.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choices {
@@ -34,12 +34,14 @@ pub struct ArenaRules {
     pub kit: ArenaKit,
     #[serde(default)]
     pub points: ScoreRules,
+    /// How long a downed hero takes to revive without help. 0 turns that off.
     #[serde(default)]
     pub recovers: Ticks,
     #[serde(default)]
     pub charted: bool,
     #[serde(default)]
     pub one_start: bool,
+    /// The time at which a ring starts to shrink and to damage the heroes outside it. `None` for no ring.
     pub closes_from: Option<Ticks>,
     #[serde(default)]
     pub truce: Ticks,
@@ -74,7 +76,7 @@ pub struct ArenaKit {
 pub struct ScoreRules {
     pub crux: u16,
     pub kill: u16,
-    /// The percentage of its Crux that a hero drops on death.
+    /// The percentage of its Crux that a hero drops when it is downed.
     pub spilt: u8,
 }
 
@@ -93,7 +95,8 @@ impl Chains {
     }
 }
 
-/// A pace for a random deadline, named after a blockchain and its mean block time.
+/// A preset for a random deadline: its mean time, and a dungeon size to suit. Each is named after a blockchain, and
+/// takes that chain's mean block time.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Chain {

@@ -24,7 +24,9 @@ pub struct CandyRules {
     pub trap: Ticks,
     pub flight: Ticks,
     pub aims: [u16; 4],
+    /// The number of cells that the cannon leaves each untrapped player to walk on.
     pub open_ground: u8,
+    /// The period at the end of a match in which the cannon ignores `open_ground`.
     pub merciless: Ticks,
     pub points: CandyPoints,
     pub tiles: TileRules,
@@ -45,6 +47,7 @@ pub struct CandyPoints {
     pub pattern: u16,
 }
 
+/// The rules for spawning the sweets that players collect, which the content calls tiles.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TileRules {

@@ -10,7 +10,8 @@ use crate::spec::FileSpec;
 use crate::stats::Stats;
 use crate::units::{HitArea, Length, Speed, StatusKind, Ticks};
 
-/// `order` counts towards the content digest, because a character whose class was removed plays as the first class.
+/// `order` is not listed as cosmetic, because it decides which class is first, and a character whose class was removed
+/// plays as that one.
 pub(crate) const CLASSES: FileSpec = FileSpec::new(
     "content/classes.toml",
     &[
@@ -87,7 +88,7 @@ pub struct Strike {
 }
 
 impl Strike {
-    /// Returns the maximum range from the hero, in sub-pixels. `bonus` is the hero's Reach stat, in percent.
+    /// Returns the maximum range from the hero, in world units. `bonus` is the hero's Reach stat, in percent.
     pub fn reach(&self, bonus: i32) -> i32 {
         match (&self.lands, self.shape.with_reach_bonus(bonus)) {
             (Delivery::Afar { range, .. }, _) => range.0,

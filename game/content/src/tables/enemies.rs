@@ -182,7 +182,7 @@ pub struct EnemySounds {
     pub die: String,
 }
 
-/// A modifier that makes an enemy an elite. `health`, `attack` and `pace` are percentages of the base enemy's.
+/// A modifier that makes an enemy an elite. `health` and `attack` are percentages of the base enemy's.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EliteDef {
@@ -191,7 +191,8 @@ pub struct EliteDef {
     pub lore: String,
     pub health: u16,
     pub attack: u16,
-    /// The walking speed and attack rate, as a percentage of the base enemy's.
+    /// The speed of walking and of recovering from an attack, as a percentage of the base enemy's. Windups are
+    /// unchanged.
     #[serde(default = "default_percent")]
     pub pace: u16,
     /// A flat bonus to DEF.

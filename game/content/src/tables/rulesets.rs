@@ -57,7 +57,7 @@ fn default_grace() -> Ticks {
 }
 
 impl Ruleset {
-    /// Returns whether a portal may offer this ruleset, which it may unless the ruleset is for the arena.
+    /// Returns whether a portal may offer this ruleset. Portals cannot offer the arena's rulesets.
     pub(crate) fn is_for_portals(&self) -> bool {
         self.arena.is_none()
     }

@@ -42,6 +42,7 @@ impl std::fmt::Display for BattleTicks {
 #[serde(deny_unknown_fields)]
 pub struct TowerRules {
     pub music: TowerMusic,
+    /// The scenery of the safe floors.
     pub landing: SceneryDef,
     pub exchange: TokenExchange,
     pub satchel: u8,
@@ -176,7 +177,7 @@ pub struct TowerEnemyDef {
     pub atk: u16,
     pub windup: BattleTicks,
     pub rest: BattleTicks,
-    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::patience`.
+    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::enrage_after`.
     pub patience: Option<BattleTicks>,
     #[serde(default, rename = "riddle")]
     pub riddles: Vec<MechanicDef>,
@@ -199,6 +200,7 @@ pub enum MechanicKind {
     Hearing,
     Mark { crushes: u8, blocked: u8 },
     Shame { rage: BattleTicks },
+    /// Lengthens cooldowns. `least`, `step` and `most` are percentages of a normal cooldown.
     Lag { least: u16, step: u16, most: u16, wait: BattleTicks },
     Mirror { open: BattleTicks, shut: BattleTicks, backlash: u8 },
     Illusion { every: BattleTicks, backlash: u8 },

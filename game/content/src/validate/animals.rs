@@ -6,7 +6,8 @@ use crate::location::{Location, Validation};
 use crate::stats::Stat;
 use crate::tables::{ANIMALS, AnimalDef, StableRules};
 
-/// The most animals that content may let a stable hold, so that the list fits the screen and a network frame.
+/// The highest value that content may give `StableRules::max_animals`. It keeps the list of animals short enough to
+/// send and show.
 const MAX_STALLS: u8 = 60;
 
 pub fn animals(file: Location, animals: &BTreeMap<String, AnimalDef>) -> Validation {

@@ -8,8 +8,7 @@ use protocol::Slot;
 use crate::location::{Location, Validation};
 use crate::tables::{BattleTicks, Hall, ItemBase, MechanicKind, TOWER_FOES, TowerEnemyDef, TowerRules};
 
-/// This and `MAX_CRATES` keep the lists of the Tower's shop and of a player's inventory within the screen and a network
-/// frame.
+/// The maximum number of kinds of supply. This and `MAX_CRATES` keep the Tower's lists short enough to send and show.
 const MAX_SUPPLIES: usize = 24;
 const MAX_CRATES: usize = 6;
 const MAX_GUARD_MS: u32 = 5000;
@@ -64,7 +63,8 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
     Ok(())
 }
 
-/// Checks that some weapon base has a drop weight, because a floor's rare drop is always a weapon.
+/// Checks that at least one weapon has a drop `weight` above 0. A floor's rare drop is always a weapon, and rolling it
+/// would otherwise panic.
 pub fn weapons(file: Location, bases: &BTreeMap<String, ItemBase>) -> Validation {
     let has_weapons = bases.values().any(|base| base.slot == Slot::Weapon && base.weight > 0);
     file.require(has_weapons, "some weapon must have a weight")

@@ -1,4 +1,5 @@
-//! A dungeon bot's goals in an arena match: the win condition and the closing ring.
+//! How a dungeon bot plays an arena match: it pursues the win condition, and stays inside the closing ring if there is
+//! one.
 
 use protocol::{Controls, Point, Replica, Role, RunStatus, TILE, Thing, Tile, WinCondition};
 
@@ -7,9 +8,10 @@ use crate::modes::dungeon::bot::{Agent, BotGoals, hostiles};
 
 /// How far inside a closing ring the bot tries to stay. The margin is wide because the path inwards is seldom straight.
 const RING_MARGIN_TILES: i32 = 8;
-/// In a race or a treasure hunt, a bot stops to fight only if an enemy is within this distance, in sub-pixels.
+/// In the race and the Delve (the treasure hunt), a bot stops to fight only if an enemy is within this distance, in
+/// world units.
 const MELEE_RANGE: i32 = TILE * 3 / 2;
-/// How far a bot on its way to the boss goes for loot, in sub-pixels.
+/// In the boss hunt, a bot picks up only the loot within this distance of it, in world units.
 const MAX_DETOUR: i32 = 8 * TILE;
 
 pub(crate) struct ContestGoals;

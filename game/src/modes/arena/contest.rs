@@ -23,11 +23,13 @@ use crate::modes::dungeon::objective::{Objective, Reveal, announce_open_exits};
 use crate::modes::dungeon::world::{Rules, SimContext, TICKS_PER_MINUTE, World, digest_fields};
 use crate::modes::dungeon::{MatchOptions, RunResult, Setup};
 
-/// The distance from which a hero discovers the level's goal, in a dungeon that must be explored.
+/// A hero who has the level's goal in sight within this distance, in world units, is shown its position from then on.
+/// Games with a revealed map or a closing ring show it from the start.
 const GOAL_DISCOVERY_RANGE: i32 = 9 * TILE;
 /// How long before a truce ends the heroes are warned.
 const TRUCE_WARNING_TICKS: u32 = 5 * TICK_RATE;
-/// The maximum Crux paid per second played, so that ending a match at once by a forfeit pays less than a portal run.
+/// The maximum Crux paid per second played. Without it, winning at once because a rival gives up would earn Crux faster
+/// than a portal run.
 const MAX_CRUX_PER_SECOND: u32 = 2;
 
 pub(crate) struct Contest {
@@ -65,7 +67,8 @@ impl Objective for Contest {
         portal.rooms = arena.rooms;
         portal.packs = arena.packs;
         portal.strength = arena.strength;
-        // Nothing found in the arena is kept, so turn off item selling, caged animals, cores and Aether.
+        // Players keep nothing that they find in the arena. Its maps therefore have no Dungeon Compactor (the machine
+        // that buys gear) and no caged animals, and nothing drops Aether or Aether Cores.
         portal.compactor_chance = 0;
         portal.cage.chance = 0;
         portal.boss_cores = 0;

@@ -11,7 +11,7 @@ use crate::modes::dungeon::world::World;
 const MEAN_RUBBLE_INTERVAL_TICKS: u32 = 11 * TICK_RATE;
 /// The mean time between falls of rubble near each hero once the deadline has passed.
 const COLLAPSE_RUBBLE_INTERVAL_TICKS: u32 = 3;
-/// How far from a hero rubble falls, in sub-pixels.
+/// How far from a hero rubble falls, in world units.
 const RUBBLE_DISTANCE: i32 = 2 * TILE;
 
 /// Rolls the tick on which the roof collapses. Every tick has the same chance of being the last, so the result has a

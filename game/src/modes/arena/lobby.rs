@@ -16,8 +16,9 @@ pub const CANDY_ID: &str = CandyRules::ID;
 pub const MAX_PLAYERS: u8 = 8;
 /// The number of bots that a Candy Cannon lobby starts with.
 const DEFAULT_CANDY_BOTS: u8 = 5;
-/// The number of item ids reserved for each seat's starter gear. Drops are numbered from `FIRST_DROP_ID`.
+/// The number of item ids reserved for each seat's starter gear.
 const KIT_IDS_PER_SEAT: i64 = 10;
+/// The id of the first item that drops in a match. It is above every seat's starter gear.
 const FIRST_DROP_ID: ItemId = ItemId(100);
 
 /// The game, game options and bots that an arena lobby's host has chosen.
@@ -164,8 +165,8 @@ impl LobbySettings {
         }
     }
 
-    /// Builds the match. The humans take the first seats, and their number must pass [`Self::validate`]. Only each
-    /// one's name, class and look are used.
+    /// Builds the match. The humans take the first seats, and only each one's name, class and look are used.
+    /// [`Self::start_refusal`] must return `None` for their number.
     pub fn build_match(&self, humans: Vec<CharacterSetup>, seed: Seed, content: &Content) -> MatchSetup {
         let mut rng = Rng::new(seed, RngStream::Roster);
         let bots = bot_names(&mut rng).take(self.bot_count(humans.len() as u8, content).into());

@@ -1,4 +1,4 @@
-//! `ArenaResult`: what an arena match changes in the store.
+//! `ArenaResult`: one player's placing and reward in an arena match.
 
 use std::fmt;
 
@@ -6,13 +6,13 @@ use protocol::Podium;
 
 use crate::core::text::comma_list;
 
-/// One player's result in an arena match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ArenaResult {
     pub podium: Podium,
     pub crux: u32,
     pub seconds: u32,
-    /// Whether the hero died in the Delve (the treasure hunt) before its hidden deadline.
+    /// Whether the hero was killed in the Delve (the treasure hunt) before the roof collapsed. It is false in every
+    /// other game, and only the balance simulation reads it.
     pub was_slain: bool,
 }
 

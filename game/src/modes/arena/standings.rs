@@ -15,8 +15,10 @@ fn ordinal(place: u8) -> String {
     format!("{place}{}", ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1])
 }
 
-/// Builds the result for `seat`. `rows` is indexed by seat. With no `heading`, the result is headed by the
-/// player's place, and first place is a win. With one, `is_won` is false.
+/// Builds the result for `seat`. `rows` is indexed by seat.
+///
+/// With no `heading`, the result is headed by the player's place, and first place is a win. With a `heading`, it is not
+/// marked as a win, whatever the place.
 pub(crate) fn build_result(
     game: &str,
     seat: Seat,
@@ -79,7 +81,7 @@ impl ResultTracker {
         (0..self.0.len() as u8).map(Seat).filter(|&seat| self.is_playing(seat))
     }
 
-    /// Adds each seat's stage to a digest.
+    /// Adds each seat's state to a digest.
     pub fn add_to(&self, hasher: &mut StateHasher) {
         for &state in &self.0 {
             hasher.number(state as u8);

@@ -1,17 +1,17 @@
-//! The Candy Cannon board: sticky candy, collectable tiles, and pathfinding between them.
+//! The Candy Cannon board: the sticky candy that blocks cells, the sweets that players collect, and pathfinding.
 
 use protocol::{Cell, CellSet, Direction, PooledVec, Shot, Sweet};
 
 use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
-/// The minimum distance, in steps, from a new collectable tile to the player that it is spawned for.
+/// The minimum distance, in steps, from a new sweet to the player that it is spawned for.
 const MIN_TILE_STEPS: u32 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Board {
     pub sticky: CellSet,
-    /// The collectable tiles.
+    /// The sweets that players can collect.
     pub tiles: PooledVec<Sweet>,
     /// The value of `sticky` when `ensure_open_ground` last ran. That function does nothing while this and the number
     /// of players are unchanged.
@@ -87,8 +87,8 @@ impl Board {
         self.retain_tiles(reachable_region(players, !self.sticky));
     }
 
-    /// Spawns a tile that is reachable from `player`, unless more than one in `crowding` of the reachable cells would
-    /// then have a tile.
+    /// Spawns a sweet on a cell that is reachable from `player` and not in `taken`. Does nothing if more than one in
+    /// `crowding` of the reachable cells would then have a sweet.
     pub fn spawn_tile(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
         let reach = reachable_region(single_cell(player), !self.sticky);
         let tiles = self.tile_cells(|_| true);

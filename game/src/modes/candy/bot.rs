@@ -12,7 +12,7 @@ struct BotTuning {
     reaction_ticks: u32,
     /// The percentage of telegraphs that it notices at all.
     notice_percent: i32,
-    /// How long it pauses, after taking a tile or at random.
+    /// How long it pauses, after collecting a sweet or at random.
     pause_ticks: u32,
     /// The percentage of steps before which it pauses.
     pause_percent: i32,
@@ -25,8 +25,8 @@ const TUNINGS: [BotTuning; 3] = [
     BotTuning { reaction_ticks: 11, notice_percent: 85, pause_ticks: 8, pause_percent: 7, smack_percent: 12 },
     BotTuning { reaction_ticks: 7, notice_percent: 97, pause_ticks: 4, pause_percent: 2, smack_percent: 30 },
 ];
-/// The bot considers using a Cleanser, which clears a path through candy, when the nearest tile that it needs is at
-/// least this many steps away.
+/// The bot considers using a Cleanser, which clears a path through candy, when the nearest sweet that it needs is
+/// unreachable or at least this many steps away.
 const CLEANSE_AT_STEPS: usize = 16;
 /// The bot saves its Cleanser until more than this many cells are sticky.
 const CLEANSE_ABOVE_CELLS: u32 = 100;

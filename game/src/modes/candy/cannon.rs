@@ -61,8 +61,9 @@ impl Cannon {
         }
     }
 
-    /// Returns whether shots must still leave each untrapped player `rules.open_ground` reachable cells. This stops for
-    /// the last `rules.merciless` ticks of the match.
+    /// Returns whether shots must still leave each untrapped player a minimum number of reachable cells. This
+    /// protection stops near the end of the match. `open_ground` and `merciless` in `candy.toml` set the number and the
+    /// time.
     pub fn protects_players(&self, now: u32, rules: &CandyRules) -> bool {
         now + rules.merciless.0 < self.span.end
     }

@@ -1,4 +1,7 @@
-//! The `GameMode` for Candy Cannon Survival: setup, tick order and results.
+//! The `GameMode` for Candy Cannon: setup, tick order and results.
+//!
+//! Players run around a grid and collect coloured sweets to fill in a pattern, while a cannon covers the floor with
+//! sticky candy, which blocks cells and traps whoever it lands on.
 
 mod board;
 mod bot;
@@ -171,8 +174,8 @@ impl Candy {
         }
     }
 
-    /// Removes unreachable tiles. Then, if the board is under its tile limit, spawns one that a random untrapped player
-    /// needs and can reach.
+    /// Removes unreachable sweets. Then, if the board has fewer than its limit, spawns one that a random untrapped
+    /// player needs and can reach.
     fn spawn_tile(&mut self) {
         let rules = &self.content.candy.tiles;
         let occupied = self.occupied();

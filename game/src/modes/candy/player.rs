@@ -23,6 +23,7 @@ pub(super) struct Player {
     pub charged_since: Option<u32>,
     stunned_until: u32,
     pub disconnected_since: Option<u32>,
+    /// Whether the player has left the match, by giving up or by staying disconnected.
     pub is_out: bool,
 }
 
@@ -100,8 +101,8 @@ impl Player {
         }
     }
 
-    /// Collects and scores the tile under the player, if their pattern needs its colour. Completing the pattern gives a
-    /// bonus, a new pattern and, at intervals, a Cleanser.
+    /// Collects and scores the sweet under the player, if their pattern needs its colour. Completing the pattern gives
+    /// a bonus, a new pattern and, at intervals, a Cleanser.
     pub fn collect(
         &mut self,
         seat: u8,

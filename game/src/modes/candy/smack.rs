@@ -1,8 +1,8 @@
 //! Smacks: a player who has charged one pushes and stuns an adjacent player. If two neighbours charged at nearly the
 //! same time, they clash instead, and both are stunned.
 //!
-//! A smack cannot hit until `rules.smack.clash` ticks after it was charged, or the later of two presses could never
-//! clash.
+//! A smack cannot hit until the time allowed for a clash has passed (`smack.clash` in `candy.toml`). Otherwise the
+//! first player to press would stun the second before that one could answer.
 
 use protocol::{CandyEvent, CellSet, Direction};
 

@@ -8,9 +8,9 @@ use super::level::Level;
 use super::world::World;
 use crate::content::Stat;
 
-/// How near the first hero the crowd is kept, in sub-pixels.
+/// How near the first hero the crowd is kept, in world units.
 const CROWD_RANGE: i32 = 8 * TILE;
-/// How near the first hero the boss is kept, in sub-pixels.
+/// How near the first hero the boss is kept, in world units.
 const BOSS_RANGE: i32 = 5 * TILE;
 
 impl Dungeon {
@@ -37,7 +37,8 @@ impl Dungeon {
         }
     }
 
-    /// Heals the first level's boss, and teleports it to the first hero if they are far apart.
+    /// Heals the first level's boss to one point below full health, and teleports it to the first hero if they are far
+    /// apart.
     pub fn maintain_bench_boss(&mut self) {
         let hero = self.world.heroes[0].body.position;
         let Level { enemies, terrain, .. } = &mut self.world.levels[0];

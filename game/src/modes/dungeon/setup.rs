@@ -25,8 +25,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Sets `is_gentle`, which weakens enemies on a portal that allows it, if every human player is at level 1 and the
-    /// ruleset is co-op (`rivals = false`).
+    /// Turns on `eases_enemies` if the ruleset is co-op (`rivals = false`) and every human player is at level 1.
     pub fn with_newcomer_easing(mut self, content: &Content) -> Self {
         let is_new = |hero: &CharacterSetup| hero.bot || LevelProgress::from_experience(hero.experience).level == 1;
         self.terms.is_gentle = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
@@ -37,9 +36,11 @@ impl Setup {
 /// The options that an arena lobby's host has set, and whether a portal run has weaker enemies for new players.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchOptions {
-    /// An arena match's time limit. A ruleset with a hidden deadline ignores it and uses `chain`.
+    /// An arena match's time limit. A ruleset with a hidden deadline ignores it.
     pub minutes: u16,
+    /// For a ruleset with a hidden deadline, the id of the entry in `chains.toml` that sets its mean time and map size.
     pub chain: String,
     pub skill: Difficulty,
+    /// Whether enemies are weakened for new players. It has no effect on a portal with no `newcomers` scaling.
     pub is_gentle: bool,
 }

@@ -161,7 +161,8 @@ impl Battle {
             let player = &mut self.combat.players[seat];
             let now = self.combat.now;
             let Some(act) = player.buffered[cooldown] else { continue };
-            // A buffered attack is dropped if a guard raised since then delays it beyond the buffer.
+            // An attack must wait for the player's guard to end. If a guard has delayed a buffered attack by more than
+            // `INPUT_BUFFER_TICKS`, the attack is dropped.
             let ready = player.ready_tick(act);
             if ready <= now || ready > now + INPUT_BUFFER_TICKS {
                 player.buffered[cooldown] = None;

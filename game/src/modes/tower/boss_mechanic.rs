@@ -1,4 +1,5 @@
-//! Tower boss mechanics ("riddles" in the content): their timers, responses to player actions, and telegraphs.
+//! Tower boss mechanics: their timers, responses to player actions, and telegraphs. `tower_foes.toml` calls a mechanic
+//! a "riddle", and describes each kind (Gaze, Mark, Illusion and so on).
 
 use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
 
@@ -22,10 +23,10 @@ pub(super) enum ActOutcome {
     Allowed,
     /// The action does nothing.
     NoEffect,
-    /// The actor's animals each lose this percentage of their health.
+    /// The actor's animals each lose this percentage of their maximum health.
     Backlash(u8),
-    /// The action hits the wrong side: a healing orb heals the boss, and an attack costs a random squad member's
-    /// animals this percentage of their health.
+    /// The action hits the wrong side: a healing orb heals the boss, and an attack costs a random living squad member's
+    /// animals this percentage of their maximum health.
     Redirected(u8),
     /// The actor's animals all die.
     Fatal(InstantKill),
@@ -52,7 +53,8 @@ impl InstantKill {
 #[derive(Debug)]
 pub(super) struct BossMechanic {
     pub kind: MechanicKind,
-    /// The tick on which the mechanic's current round began.
+    /// The tick from which the mechanic's repeating timer counts. Gaze, Illusion and Regrowth reset it for each round.
+    /// Mirror and Strings keep the start of their first round.
     round_start: u32,
     /// Under Mark, the targeted player's seat. Under Illusion, the real boss's slot.
     chosen: u8,
@@ -245,7 +247,7 @@ impl BossMechanic {
         hasher.number(round_start).number(chosen).number(effect_until).number(round_damage).numbers(cooldown_percent);
     }
 
-    /// Under Lag, returns the tick before which an attack lengthens the player's cooldowns. Returns 0 under other
+    /// Under Lag, returns the tick until which attacking lengthens the player's cooldowns. Returns 0 under other
     /// mechanics, or if a Speed potion outlasts the attack's cooldown.
     fn hasty_until(&self, player: &Player) -> u32 {
         let ready = player.ready_ticks[protocol::Cooldown::Attack as usize];
@@ -265,7 +267,8 @@ impl BossMechanic {
         self.window(open, shut, now).0 == SafeWindow::Shut
     }
 
-    /// Returns the state of the safe window of Mirror or Strings, and its current open or shut period.
+    /// Returns whether Mirror or Strings allows attacks now, and the current open or shut period. The `Closing` warning
+    /// counts as part of the open period.
     fn window(
         &self,
         BattleTicks(open): BattleTicks,

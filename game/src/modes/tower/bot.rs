@@ -10,7 +10,8 @@ use crate::mode::{GameMode, Input, PlayerView, Seat};
 
 /// The percentage of enemy windups that the bot notices.
 const NOTICE_PERCENT: i32 = 80;
-/// The bot guards this many ticks before an enemy's windup ends, and waits half as long before it attacks.
+/// The bot's timing margin. It guards this many ticks before an enemy's windup ends, and attacks half this many ticks
+/// after its attack is ready.
 const REACTION_TICKS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,8 +121,8 @@ impl Observation<'_> {
         self.best_held(SupplyKind::Counter(counter)).filter(|_| !self.me.counters.contains(&counter)).map(|_| counter)
     }
 
-    /// Returns an action that heals the bot's own animal below half health, or a teammate's below a quarter. Failing
-    /// that, one that revives an animal of its own, or a teammate's once all of theirs are dead.
+    /// Returns a heal if one of the bot's animals is below half health, or one of a teammate's is below a quarter.
+    /// Otherwise returns a revive if any of the bot's animals is dead, or all of a teammate's are.
     fn heal_or_revive(&self) -> Option<Act> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |index: u8| index == self.card.me;

@@ -27,8 +27,8 @@ pub(super) struct Enemy {
 }
 
 impl Enemy {
-    /// Creates an enemy scaled for the floor and squad. However many enemies there are, each player faces the same
-    /// total health and about as many attacks.
+    /// Creates an enemy scaled for the floor and squad. Its health and its rest between attacks are scaled so that each
+    /// squad member faces the same total health, and about as many attacks, as a solo player would.
     pub fn new(def: &TowerEnemyDef, floor: Floor, players: u32, content: &Content) -> Self {
         let growth = &content.tower.growth;
         let solo_total = floor.enemy_count(1) * players;
@@ -77,7 +77,8 @@ impl Enemy {
             });
         }
         let attack = self.attack.take_if(|attack| now >= attack.windup.end + LUNGE_TICKS)?;
-        // A marked player takes every attack, so the rest is lengthened to match the solo rate.
+        // A marked player takes the attacks meant for the whole squad, so the boss waits longer between them, to match
+        // the rate that a solo player faces.
         let rest_ticks = self.rest_ticks * if marked.is_some() { players.len() as u32 } else { 1 };
         self.next_windup_tick = now + rest_ticks + rng.below(rest_ticks / 3 + 1);
         Some(attack)

@@ -9,7 +9,7 @@ use crate::content::Content;
 pub struct Progress {
     /// The last floor cleared, or the safe floor that the squad is resting on.
     pub floor: Floor,
-    /// The tokens that each member has earned in this run, not counting floors lost in a return to the checkpoint.
+    /// The tokens that each member has earned in this climb, not counting floors lost in a return to the checkpoint.
     pub tokens_earned: u64,
     /// The value of `tokens_earned` at the last checkpoint.
     pub checkpoint_tokens: u64,
@@ -26,7 +26,7 @@ pub enum DefeatPenalty {
     Retreat,
     /// The squad loses the floors since the checkpoint, and must wait before it fights again.
     Wipe,
-    /// Like `Wipe`, but with the wait for failing a boss retry.
+    /// The squad has lost or given up its boss retry. Like `Wipe`, but the server sets this wait separately.
     BossWipe,
 }
 
@@ -42,8 +42,8 @@ impl Progress {
         }
     }
 
-    /// Records a win on the next floor. After a boss the squad moves straight to the safe floor, so that the win cannot
-    /// be lost.
+    /// Records a win on the next floor. After any boss but the last, the squad moves straight to the safe floor above,
+    /// so that the win cannot be lost.
     pub fn clear(&mut self, content: &Content) {
         let Some(floor) = self.floor.above() else { return };
         self.tokens_earned += u64::from(floor.tokens(content));

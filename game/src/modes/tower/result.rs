@@ -1,4 +1,4 @@
-//! `BattleResult`: what a Tower battle changes in the store.
+//! `BattleResult`: how a Tower battle ended, with each player's wounds and used supplies.
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -26,8 +26,9 @@ impl TowerReward {
     }
 }
 
-/// Rolls a crate's contents. `id` is used if it holds an item. Animals and uniques with no drop weight come only from
-/// crates.
+/// Rolls a crate's prize. If the prize is an item, it gets the id `id`.
+///
+/// Crates are the only source of "exclusives": the animals and uniques whose drop weight is 0.
 pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, rng: &mut Rng) -> TowerReward {
     let rarity = rng.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
     let is_animal = rng.percent(kind.animal.into());

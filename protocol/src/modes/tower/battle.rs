@@ -93,7 +93,7 @@ pub struct BattleCard {
     pub players: Vec<BattlePlayerCard>,
     /// The receiving player's index in `players`.
     pub me: u8,
-    /// The enemies. A boss that creates illusory copies is listed once for each copy.
+    /// The enemies. A boss that creates illusory copies has one entry for itself and one for each copy.
     pub enemies: Vec<Combatant>,
     /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
     pub mechanics: Vec<MechanicCard>,
@@ -111,7 +111,7 @@ pub enum BattleStage {
     Fighting,
     /// Every enemy is defeated.
     Won,
-    /// Every animal is defeated.
+    /// Every animal is defeated, or the battle was abandoned because its players were disconnected or idle.
     Lost,
 }
 
@@ -176,9 +176,10 @@ pub enum Tell {
     Hearing,
     /// The player with this index takes repeated heavy damage.
     Mark(u8),
-    /// Any player who acts without a Mind Sight potion in effect dies. Drinking a potion is safe.
+    /// Any player who acts without a Mind Sight potion in effect dies. Drinking a potion and changing the lead animal
+    /// are safe.
     Shame {
-        /// Whether a player has recently triggered the mechanic.
+        /// Whether the boss is dealing extra damage, which it does for a while after the mechanic kills a player.
         is_enraged: bool,
     },
     /// The receiving player's cooldowns are lengthened.
@@ -198,9 +199,9 @@ pub enum Tell {
     /// While the window is shut, attacks hit the squad and heals go to the boss. The span is the countdown until
     /// it next opens or shuts.
     Strings(SafeWindow, TickSpan),
-    /// The boss heals at the end of `span`, unless burst damage interrupts (breaks) it first.
+    /// The boss heals at the end of a countdown, unless the players interrupt it by dealing enough damage first.
     Regrowth {
-        /// Whether burst damage has interrupted the heal. If so, the boss stays in that state until the end of `span`.
+        /// Whether the heal has been interrupted. If so, the next countdown does not start until the end of `span`.
         is_broken: bool,
         /// The countdown to the heal or, if `is_broken`, the period of the interruption.
         span: TickSpan,
@@ -230,7 +231,7 @@ pub struct CooldownState {
 /// A battle's state at one tick, for one player. It is complete, not a delta.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BattleState {
-    /// Ticks since the battle began.
+    /// Ticks since the battle began. The count stops while every player is disconnected.
     pub tick: u32,
     /// Whether the battle is paused, in progress, won or lost.
     pub stage: BattleStage,

@@ -1,4 +1,4 @@
-//! The Tower outside battles: supplies, crates, runs and records, as display-ready data from the server.
+//! The Tower outside battles: supplies, crates, climbs and records, as display-ready data from the server.
 
 pub(crate) mod battle;
 
@@ -101,7 +101,7 @@ pub struct SquadAnimalCard {
     pub health: Gauge<u32>,
 }
 
-/// A member of a squad, the group of players who share a Tower run.
+/// A member of a squad, the group of players who share a climb of the Tower.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SquadMemberCard {
     /// The character's name.
@@ -123,18 +123,19 @@ pub struct SquadInvitation {
     pub code: String,
 }
 
-/// A Tower run, solo or by a squad.
+/// A climb: one ascent of the Tower, solo or by a squad. The game's text calls it a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TowerRunCard {
-    /// The run's join code, for [`TowerOrder::Join`].
+    /// The climb's join code, for [`TowerOrder::Join`].
     pub code: String,
-    /// Whether the run is closed to other players.
+    /// Whether the climb is closed to other players.
     pub is_solo: bool,
     /// The last floor cleared, or the safe floor that the squad rests on.
     pub floor: u8,
     /// The safe floor that the squad returns to after a wipe (the defeat of all its animals).
     pub checkpoint: u8,
-    /// The tokens that the run has paid each member. A wipe rolls this total back, but the members keep the tokens.
+    /// The Tower Tokens that the climb has paid each member. A return to the checkpoint resets this total to what it
+    /// was there, but the members keep the tokens.
     pub tokens: u64,
     /// The members, in the order that they joined.
     pub members: Vec<SquadMemberCard>,
@@ -174,7 +175,7 @@ pub struct BattleSummary {
 /// The state of a player who is in the Tower, between fights.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
-    /// The run that the player is in: its floor and members.
+    /// The climb that the player is on: its floor and members.
     pub run: TowerRunCard,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
@@ -216,7 +217,7 @@ pub struct TowerCard {
     pub exchange: ExchangeRate,
     /// The animals owned, starting with those in the battle team.
     pub animals: Vec<AnimalCard>,
-    /// The maximum number of animals owned. No crate can be opened at this limit.
+    /// The number of owned animals at which the character can open no more crates.
     pub stable_size: u8,
     /// The shop's supplies, each with the number that the character owns.
     pub supplies: Vec<OwnedSupply>,
@@ -226,7 +227,7 @@ pub struct TowerCard {
     pub prizes: Vec<Prize>,
     /// The character's lifetime record.
     pub record: TowerRecord,
-    /// The runs that the character is in: a solo one, a squad's, both or neither.
+    /// The climbs that the character is on: a solo one, a squad's, both or neither.
     pub runs: Vec<TowerRunCard>,
     /// The pending squad invitations.
     pub invitations: Vec<SquadInvitation>,
@@ -248,7 +249,7 @@ pub struct LeaderboardRecord {
 pub struct LeaderboardRow {
     /// The names of a squad's members, or of one character.
     pub names: Vec<String>,
-    /// A run's current floor, or the highest floor that a character has cleared.
+    /// A climb's current floor, or the highest floor that a character has cleared.
     pub floor: u8,
     /// A character's record. `None` for a run.
     pub record: Option<LeaderboardRecord>,
@@ -257,30 +258,33 @@ pub struct LeaderboardRow {
 /// The Tower's leaderboards, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaderboard {
-    /// The runs in progress.
+    /// The climbs in progress.
     pub active: Vec<LeaderboardRow>,
     /// The characters' lifetime records.
     pub all_time: Vec<LeaderboardRow>,
 }
 
 /// A Tower [`crate::Request`]. All are refused during a fight.
+///
+/// `SetTeamSlot`, `SetWeapon`, `Train` and `Release` are allowed only in town, on a safe floor, or after the top floor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TowerOrder {
-    /// In town: enters the character's solo or squad run, starting one if there is none.
+    /// In town: enters the character's solo or squad climb, starting one if there is none.
     Enter {
-        /// `true` for the solo run, `false` for the squad's.
+        /// `true` for the solo climb, `false` for the squad's.
         solo: bool,
     },
     /// In town: joins the squad with this code, while it is on floor 1.
     Join(String),
     /// Declines the invitation to the squad with this code.
     Decline(String),
-    /// Abandons the character's solo run, or leaves its squad.
+    /// Abandons the character's solo climb, or leaves its squad.
     Quit {
-        /// `true` for the solo run, `false` for the squad's.
+        /// `true` for the solo climb, `false` for the squad's.
         solo: bool,
     },
-    /// On a safe floor (a checkpoint) or after the top floor: returns to the town. The run can be resumed.
+    /// Returns to the town. From a safe floor (a checkpoint), the climb can be resumed later. After the top floor, the
+    /// character leaves the finished climb. Refused on other floors.
     StepOut,
     /// Leader only: invites the named player.
     Invite(String),
@@ -298,14 +302,14 @@ pub enum TowerOrder {
     Exchange,
     /// Opens one owned crate of the kind with this id. Its contents become the first of [`TowerCard::prizes`].
     Open(String),
-    /// Puts an animal in this team slot, or removes it from the team. This, `SetWeapon`, `Train` and `Release` are
-    /// allowed only in town and on safe floors.
+    /// Puts an animal in this team slot, or removes it from the team.
     SetTeamSlot(AnimalId, Option<u8>),
     /// Equips an animal with a weapon from the stash, or unequips its weapon.
     SetWeapon(AnimalId, Option<ItemId>),
     /// Raises an animal by one level, for Tower Tokens.
     Train(AnimalId),
-    /// Gives up an animal permanently, in return for Tower Tokens. Its weapon goes to the stash.
+    /// Permanently gives up an animal that is not in the team, in return for Tower Tokens. Its weapon goes to the
+    /// stash.
     Release(AnimalId),
 }
 

@@ -23,6 +23,7 @@ const NOISE_PATTERN: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
 const MAX_HANDSHAKE_BYTES: usize = 96;
 /// The size of the little-endian length before each frame.
 const HEADER_BYTES: usize = size_of::<u16>();
+/// The size of the authentication tag that encryption adds to each frame.
 const TAG_BYTES: usize = 16;
 /// The maximum size of a client's frame. The largest real message, selling a whole stash, is under half of this.
 const MAX_CLIENT_FRAME_BYTES: usize = 2048;
@@ -153,7 +154,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         if self.plaintext.len() > limit {
             return Err(LinkError::TooLong(self.plaintext.len()));
         }
-        // The last frame is never full, so it may be empty.
+        // A frame that is not full ends the message. If the message fills its frames exactly, that one is empty.
         let full_frames = self.plaintext.chunks_exact(FULL_FRAME_BYTES);
         let last_frame = full_frames.remainder();
         for plaintext in full_frames.chain([last_frame]) {

@@ -27,7 +27,8 @@ const MAX_SURPLUS_BYTES: i32 = 30;
 /// The maximum overspend carried to the next snapshot.
 const MAX_DEFICIT_BYTES: i32 = 4 * SNAPSHOT_BUDGET_BYTES;
 
-/// Encodes one player's views as snapshots. Every snapshot must reach the client, in order.
+/// Encodes one player's views as snapshots. Each is a delta from the one before, so every snapshot must reach the
+/// client, in order.
 #[derive(Default)]
 pub struct Encoder {
     client: Option<ClientState>,

@@ -8,8 +8,8 @@ use crate::snapshot::format::{Header, quantised, thing_bits, write_thing};
 use crate::world::entity::{ArchetypeId, Role, Thing, ThingId};
 use crate::world::view::{SIGHT_RANGE, View};
 
-/// A threat (telegraph, projectile, enemy or hero) that is new to the client is prioritised as if it had waited this
-/// many snapshots. A telegraph may last only six snapshots.
+/// A threat (telegraph, projectile, enemy or hero) that is new to the client is prioritised as if it had already been
+/// deferred this many times. It cannot wait, because a telegraph may last only six snapshots.
 const NEW_THREAT_PRIORITY: i32 = 14;
 /// The encoded size of a thing that the client keeps unchanged: one bit to keep it, and one for an empty delta.
 const UNCHANGED_THING_BITS: usize = 2;
@@ -37,6 +37,7 @@ struct ThingUpdate {
     deferrals: u8,
     /// The update's encoded size.
     bits: usize,
+    /// Whether the update goes in this snapshot. If not, it is deferred.
     is_sent: bool,
 }
 
@@ -131,8 +132,8 @@ fn write_new_things(updates: &[ThingUpdate], header: &Header, bits: &mut BitWrit
     bits.write_bit(false);
 }
 
-/// Defers the updates that do not fit in the budget. Priority is distance divided by waiting time, so every thing is
-/// sent eventually.
+/// Defers the updates that do not fit in the budget. Updates are taken in order of distance divided by urgency, lowest
+/// first. Urgency grows with each deferral, so every thing is sent eventually.
 fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
     if updates.iter().map(|update| update.bits).sum::<usize>() <= budget_bits {
         return;

@@ -1,4 +1,5 @@
-//! Encodes a snapshot's tiles: each is sent when it comes into range, and again when it changes in view.
+//! Encodes a snapshot's tiles. In a dark zone each tile is sent when it comes into range; otherwise the whole map is
+//! sent at once. A changed tile is sent again once it is in range and not hidden by the fog of war.
 
 use std::sync::Arc;
 

@@ -36,7 +36,8 @@ impl Lobby {
         &self.members
     }
 
-    /// Returns the members who would play if the match started now: those who are connected and in town.
+    /// Returns the members who are connected and in town. When the match starts, the store also leaves out any of them
+    /// who are in a portal's queue.
     pub fn players(&self, presence: &Presence) -> Vec<CharacterId> {
         self.members.iter().copied().filter(|&member| presence.is_in_town(member)).collect()
     }

@@ -39,7 +39,8 @@ impl Tower {
         Self { cooldowns, climbers: Mutex::default(), timers: Mutex::default() }
     }
 
-    /// Records that a character is on `climb`, clears its run team, and schedules a presence check for its squad.
+    /// Records that a character is on `climb`, and no longer on a team in a run. Also schedules a check for absent
+    /// members of its squad.
     pub fn enter(&self, social: &mut Social, character: CharacterId, climb: ClimbId) {
         social.set_team(character, None);
         if social.presence.contains(character) {
@@ -65,7 +66,8 @@ impl Tower {
         presence.mark_profiles_dirty(&change.affected);
         if let Some((host, guest)) = change.invitation {
             presence.mark_profiles_dirty(&[guest]);
-            // The Tower card, which lists invitations, is sent only in town and between floors, so send a message too.
+            // A guest normally sees invitations on the Tower card, which is not sent during a match. So a guest who is
+            // outside the town is also sent a message.
             if !presence.is_in_town(guest) {
                 presence.send([guest], &ServerMessage::SquadInvitation(presence.name(host).into()));
             }

@@ -7,6 +7,7 @@ use crate::store::ClimbId;
 
 /// How long a squad member may be disconnected before they lose their ready flag and, if they lead, the leadership.
 pub(super) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
+/// How long a squad may do nothing between safe floors before it is sent back to its checkpoint.
 const IDLE_TIMEOUT_TICKS: Ticks = seconds(6 * 60);
 /// The delay before a timer fires again after its job has failed.
 const RETRY_TICKS: Ticks = seconds(1);
@@ -30,8 +31,8 @@ impl SquadTimers {
         self.last_active.insert(climb, now);
     }
 
-    /// Schedules a presence check because a member has connected or disconnected. After a server restart, this also
-    /// starts the squad's idle timer.
+    /// Schedules a presence check because a member has connected or disconnected. Also starts the squad's idle timer if
+    /// it is not running, as after a server restart.
     pub fn record_presence_change(&mut self, climb: ClimbId, now: Ticks) {
         self.last_active.entry(climb).or_insert(now);
         self.schedule_presence_check(climb, now + ABSENCE_TIMEOUT_TICKS);

@@ -76,8 +76,8 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
     tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
-/// Loads the data that a character enters the town or a match with: class, look, experience, perks, potions and worn
-/// gear.
+/// Loads the data that a character enters the town or a match with: name, class, look, experience, perks, potions and
+/// worn gear.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;

@@ -37,8 +37,8 @@ fn create(tx: &Tx, device: PublicKey) -> Result<AccountId> {
     log_in(tx, account, device).map(|()| account)
 }
 
-/// Logs a device in to an account. The device stays logged in to its other accounts, since one without a password could
-/// not be logged in to again.
+/// Logs a device in to an account. The device stays logged in to its other accounts, because logging out of an account
+/// that has no password would lock its player out.
 pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     let logged_in = of_device(tx, device)?;
     if logged_in.len() >= MAX_ACCOUNTS_PER_DEVICE && !logged_in.contains(&account) {
@@ -48,8 +48,8 @@ pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     tx.execute(sql, params![device.0, account.0]).map(drop)
 }
 
-/// Returns the name of a character of an account that this device was logged out of by a password change, if there is
-/// one.
+/// Returns a character's name that identifies an account which a password change has logged this device out of, or
+/// `None` if there is no such account.
 pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
     let sql = "SELECT ifnull(former_name, name) FROM logins JOIN characters USING (account_id)
                WHERE device_key = ? AND is_logged_out AND ifnull(deleted_at > ?, true)
@@ -57,7 +57,8 @@ pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>
     tx.optional_row(sql, params![device.0, tx.now - UNDELETE_WINDOW_SECS], scalar)
 }
 
-/// Deletes a device's logged-out records, once its player has chosen to continue without those accounts.
+/// Deletes the record of the accounts that a device was logged out of. Creating a character calls this, since its
+/// player has then chosen to continue without them.
 fn forget_logouts(tx: &Tx, device: PublicKey) -> Result<()> {
     tx.execute("DELETE FROM logins WHERE device_key = ? AND is_logged_out", [device.0]).map(drop)
 }

@@ -7,8 +7,8 @@ use crate::store::db::columns::{DbEnum, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 
-/// The maximum number of queued notices per character. Beyond it the oldest are dropped, but not the gifts that they
-/// announce.
+/// The maximum number of queued notices per character. Beyond it the oldest are dropped. A gift is stored separately,
+/// so dropping its notice does not lose it.
 const MAX_NOTICES: i64 = 8;
 
 pub fn push(tx: &Tx, character: CharacterId, text: &str, kind: NoticeKind) -> Result<()> {
@@ -25,7 +25,8 @@ pub fn push(tx: &Tx, character: CharacterId, text: &str, kind: NoticeKind) -> Re
 pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, NoticeKind)>> {
     let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
     let notices = tx.rows(sql, [character.0], |row| {
-        // The audit accepts any text in `sound`, so fall back to `Info`: an error would keep the player out of town.
+        // The column `sound` holds the notice's kind, and the audit accepts any text in it. An unknown kind becomes
+        // `Info`, because an error would keep the player out of town.
         let sound: String = row.get("sound")?;
         Ok((row.get("text")?, NoticeKind::from_db_name(&sound).unwrap_or(NoticeKind::Info)))
     })?;

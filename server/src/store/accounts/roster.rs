@@ -13,8 +13,8 @@ use crate::store::runs::activity::activity;
 use crate::store::{accounts, registry};
 
 const MAX_CHARACTERS: usize = 4;
-/// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. Each one reserves its
-/// name, and its rows are kept for ever.
+/// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. The limit exists because
+/// a deleted character reserves its name for that long, and its rows are kept for ever.
 const MAX_RECENT_DELETIONS: usize = 8;
 
 /// A character whose deletion can still be undone.

@@ -53,6 +53,7 @@ fn dated_name(db: &Connection) -> Result<String> {
     Ok(db.query_row("SELECT strftime('blackthorn-%Y-%m-%d-%H%M%S.db', 'now')", [], scalar)?)
 }
 
+/// Fails unless `file` is a backup whose progress is all in `live`, so that overwriting or deleting it loses nothing.
 fn require_ancestor(file: &Path, live: &Connection) -> Result<()> {
     let db = copies::open_read_only(file)?;
     let journal: String = db.pragma_query_value(None, "journal_mode", scalar)?;
@@ -71,9 +72,11 @@ pub struct BackupSchedule {
 }
 
 impl BackupSchedule {
-    /// Makes the next automatic backup if the world has changed and one is due: the interval has passed, the world has
-    /// gained its first character, or the server `is_stopping`. Then deletes the oldest backups beyond `max_backups`.
-    /// Returns when the newest backup was made.
+    /// Makes an automatic backup if one is needed, and then deletes the oldest beyond `max_backups`. Returns when the
+    /// newest backup was made.
+    ///
+    /// A backup is needed if there is none. One is also needed if the world has changed, and the interval has passed,
+    /// the world has gained its first character, or the server `is_stopping`.
     pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
         let numbered = layout::list_numbered(folder);
         let live = folder.join(DB_FILE);
@@ -82,7 +85,8 @@ impl BackupSchedule {
                 is_stopping || !self.is_recent(newest) || has_no_characters(newest) && !has_no_characters(&live);
             let is_unchanged =
                 || CommitPosition::of_file(newest).is_some_and(|it| Some(it) == CommitPosition::of_file(&live));
-            // An idle world is never copied again, so its newest backup is verified before the server stops.
+            // An unchanged world is not backed up again, so at shutdown check that its newest backup is still valid,
+            // and make another if it is not.
             let is_damaged = || is_stopping && copies::verify(newest, newest).is_err();
             if !is_due || is_unchanged() && !is_damaged() {
                 return Ok(fs::metadata(newest)?.modified()?);
@@ -93,8 +97,8 @@ impl BackupSchedule {
         free_disk_space(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
-        // If the two previous backups are both younger than the interval, delete the newer one, so that many restarts
-        // in one interval do not evict the older backups.
+        // If the two previous backups are both younger than the interval, delete the newer one, provided that the new
+        // backup holds all of its progress. Otherwise many restarts in one interval would evict the older backups.
         if let [.., earlier, superseded] = &numbered[..]
             && self.is_recent(&earlier.path)
             && require_ancestor(&superseded.path, &copies::open_read_only(&next)?).is_ok()

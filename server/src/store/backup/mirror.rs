@@ -1,8 +1,8 @@
 //! An SD card's two backups, the mirror and the snapshot, which are updated incrementally.
 //!
-//! Once the live database has passed its audit at startup, its changed pages are copied to both. The snapshot then
-//! stays as it is. The mirror replays each statement that the live database commits, and keeps the result only if the
-//! two databases' checksums agree.
+//! Once the live database has passed its audit at startup, both are made equal to it, by writing only the SQLite pages
+//! (4 KiB blocks) that differ. The snapshot then stays as it is. The mirror replays each statement that the live
+//! database commits, and keeps the result only if the two databases' checksums agree.
 
 use std::fs::File;
 use std::io;
@@ -50,7 +50,8 @@ impl Mirror {
 
     fn open(path: PathBuf) -> Result<Self> {
         let db = schema::open_writable(&path)?;
-        // A journal that is never deleted or truncated is the safe kind on FAT32.
+        // `PERSIST` reuses the journal file at each commit. On FAT32, a power cut just after a file is deleted or
+        // truncated can corrupt the SD card.
         db.execute_batch("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL; PRAGMA cache_size = -128;")?;
         checksum::track(&db)?;
         Ok(Self { db, inode: files::inode(&path), path })
@@ -61,7 +62,8 @@ impl Mirror {
         ensure!(files::inode(&self.path) == self.inode, "it has been removed");
         let transaction = self.db.unchecked_transaction()?;
         for sql in statements {
-            // SQLite makes all of a statement's changes in its first step, even if the statement returns rows.
+            // One call to `next` is enough: SQLite makes all of a statement's changes in its first step, even if the
+            // statement returns rows.
             self.db.prepare(sql)?.raw_query().next()?;
         }
         ensure!(checksum::all(&self.db)? == checksum::all(live)?, "it no longer matches the world");
@@ -69,7 +71,8 @@ impl Mirror {
     }
 }
 
-/// Gives `database` an empty, preallocated journal. On FAT32, a power cut while a file grows can corrupt the SD card.
+/// Gives `database` an empty journal. Its space is allocated in advance, because on FAT32 a power cut while a file
+/// grows can corrupt the SD card.
 fn clear_journal(database: &Path) -> io::Result<()> {
     files::remove_if_present(&files::with_suffix(database, "-wal"))?;
     let journal = files::open_private(&files::with_suffix(database, "-journal"))?;
@@ -78,7 +81,8 @@ fn clear_journal(database: &Path) -> io::Result<()> {
     journal.sync_all()
 }
 
-/// Makes `to` a copy of `from` that needs no write-ahead log.
+/// Makes `to` a copy of `from`, writing only the pages that differ. The copy's header is set to rollback-journal mode,
+/// so that it needs no write-ahead log.
 fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
     let source = File::open(from)?;
     let target = files::open_private(to)?;

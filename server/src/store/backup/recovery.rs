@@ -27,7 +27,8 @@ pub enum OpenOutcome {
     New,
     /// The database was damaged, and was replaced by a backup with no loss.
     Repaired,
-    /// The database was damaged, and progress was lost. The paragraphs describe the loss to the player.
+    /// The database was damaged, and progress was or may have been lost. The paragraphs describe the loss to the
+    /// player.
     Lost(Vec<String>),
 }
 
@@ -102,6 +103,7 @@ fn create(folder: &Path, wall_time: i64, entropy: &Entropy) -> Result<()> {
     partial.install(&live)
 }
 
+/// The result of auditing the live database.
 enum Inspection {
     Valid(CommitPosition),
     /// Damaged, with the first fault.
@@ -149,8 +151,9 @@ fn inspect(folder: &Path) -> Result<Inspection> {
     Ok(Inspection::Valid(CommitPosition::of(&db)?))
 }
 
-/// Returns whether another program edited the database. Schema format 1 has no checksums to tell an edit from damage,
-/// so in that format it counts as an edit unless a valid backup is at least as new.
+/// Returns whether balances that differ from their ledgers were edited in another program, rather than damaged. Such an
+/// edit clears a checksum. Schema format 1 has no checksums, so there an edit is assumed unless a valid backup is at
+/// least as new as the database.
 fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     let live = CommitPosition::of(db)?;
     if live.has_checksums {
@@ -184,8 +187,9 @@ fn require_latest(folder: &Path, live: CommitPosition, summary: Option<Summary>)
     Ok(())
 }
 
-/// Returns the position of a valid backup that is ahead of the valid live database. This can happen because SQLite
-/// silently drops the end of a damaged write-ahead log.
+/// Returns the position of a valid backup that has commits which the live database lacks, or that is of another world
+/// (on an SD card only). A database can pass its audit and still lack commits, because SQLite silently drops the end of
+/// a damaged write-ahead log.
 fn newer_backup(folder: &Path, storage: StorageKind, live: CommitPosition) -> Option<CommitPosition> {
     let is_newer = |backup: &CommitPosition| match storage {
         StorageKind::Disk => backup.world == live.world && backup.has_checksums && backup.generation > live.generation,
@@ -198,8 +202,9 @@ fn newer_backup(folder: &Path, storage: StorageKind, live: CommitPosition) -> Op
     candidates.iter().find_map(|path| CommitPosition::of_file(path).filter(|it| is_newer(it) && is_valid(path)))
 }
 
-/// Returns whether a database that is behind `backup` was copied in by hand. It is assumed so if the two cannot be
-/// compared, or if the last stop was clean and so left no write-ahead log to lose.
+/// Returns whether the live database, which lacks commits that `backup` has, was copied in by hand rather than damaged
+/// by a crash. That is assumed if the two are of different worlds or either is in schema format 1. It is also assumed
+/// if the last stop was clean, which leaves no write-ahead log to lose commits from.
 fn was_replaced_by_hand(live: CommitPosition, backup: &CommitPosition, summary: Option<&Summary>) -> bool {
     let is_comparable = live.world == backup.world && live.has_checksums && backup.has_checksums;
     !is_comparable || summary.is_some_and(|summary| summary.is_closed)
@@ -217,8 +222,9 @@ fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
     Ok(())
 }
 
-/// If the summary shows that a crash lost commits from the write-ahead log, restores the database from itself so that
-/// no id is reused, and reports the loss. Only the summary can show it if the mirror did not have those commits yet.
+/// Handles commits that a crash lost from the write-ahead log before the mirror had them, which only the summary file
+/// can reveal. If there are any, reports the loss, and restores the database from a copy of itself, because a restore
+/// skips the ids that those commits may have used.
 fn recover_from_lost_commits(
     folder: &Path,
     live: CommitPosition,

@@ -21,11 +21,12 @@ use crate::store::folder::position::CommitPosition;
 use crate::store::folder::summary::Summary;
 use crate::store::runs::replays;
 
-/// A restore skips a random number of ids in this range. It cannot know every id allocated after its backup, since the
-/// files that show them may be gone. The randomness also gives two restores of one backup different ids.
+/// The range of the random number of ids that a restore skips. Skipping is needed because the files that show which ids
+/// were allocated after the backup may be gone. The number is random so that two restores of one backup allocate
+/// different ids.
 const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
-/// The deletion time, in game seconds, of a character that a restore keeps only for its name. It is so long ago that
-/// the character cannot be undeleted.
+/// The deletion time, in seconds of game time, of a character that a restore keeps only for its name. It is so long ago
+/// that the character cannot be undeleted.
 const DELETED_LONG_AGO: i64 = -1_000_000_000;
 
 pub struct Restored {
@@ -100,7 +101,7 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS_PER_RUN);
     let transaction = db.unchecked_transaction()?;
     db.execute("INSERT INTO restores (id_floor, generation) VALUES (?, ?)", [own.id_floor, own.generation])?;
-    // Expired bounties are deleted, so their ids come from SQLite's AUTOINCREMENT counter.
+    // Bounties take their ids from SQLite's AUTOINCREMENT counter and not from `id_floor`, so raise that counter too.
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'bounties'", [])?;
     db.execute("INSERT INTO sqlite_sequence VALUES ('bounties', ?)", [id_floor])?;
     db.execute(
@@ -175,8 +176,9 @@ fn keep_clock(db: &Connection, old: &Connection) -> rusqlite::Result<()> {
     })
 }
 
-/// Adds an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not
-/// undo. Its characters are added as deleted long ago, so that admin commands can still name it.
+/// Adds an account that was created after the backup. It has a ban, a mute or a password, which must survive if a newer
+/// backup that contains the account is restored later. Its characters are added as deleted long ago, so that admin
+/// commands can still name the account.
 fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };

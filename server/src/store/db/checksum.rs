@@ -1,7 +1,8 @@
 //! Per-table checksums, because SQLite's integrity check misses a changed value if the file's structure is intact.
 //!
 //! A table's checksum is the sum of its rows' CRC-32s, so triggers can keep it up to date inside each transaction.
-//! Every later format must keep this scheme: it distinguishes a newer database from one whose header is damaged.
+//! Every later schema format must compute checksums in the same way, because this release uses them to tell a newer
+//! database from one whose format number is damaged.
 
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
@@ -66,7 +67,8 @@ pub fn matches(db: &Connection, table: &str) -> Result<bool> {
     match stored(table)? {
         Some(Some(sum)) => Ok(sum == compute(db, table)?),
         Some(None) => Ok(true),
-        // The table has no row in `checksums`. That passes only if the schema's own checksum has been cleared too.
+        // The table has no row in `checksums`. That is damage, unless the owner has changed the schema by hand and
+        // cleared the schema's checksum to say so.
         None => Ok(stored(SCHEMA)? == Some(None)),
     }
 }
@@ -76,7 +78,8 @@ pub fn all(db: &Connection) -> Result<Vec<Option<i64>>> {
     db.prepare_cached("SELECT sum FROM checksums ORDER BY name")?.query_map([], scalar)?.collect()
 }
 
-/// Recomputes every checksum, and stores triggers that clear one when another program edits its table.
+/// Recomputes every checksum. Also stores triggers in the database that clear a table's checksum when another program
+/// edits the table, so that the edit is not mistaken for damage.
 pub fn recompute_all(db: &Connection) -> Result<()> {
     let tables = tables(db)?;
     for table in &tables {
@@ -124,7 +127,8 @@ fn compute(db: &Connection, table: &str) -> Result<i64> {
     db.query_row(&sql, [], scalar)
 }
 
-/// Returns the SQL for a row's CRC. `row` is the prefix for each column's name.
+/// Returns the SQL for a row's CRC. `row` is put before each column's name: `old.` or `new.` in a trigger, and
+/// otherwise nothing.
 fn crc_of(columns: &[String], row: &str) -> String {
     let values: Vec<String> = columns.iter().map(|column| format!("{row}\"{column}\"")).collect();
     format!("row_crc({})", values.join(", "))

@@ -16,13 +16,16 @@ pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 pub fn open_read_only(file: &Path) -> Result<Connection> {
     let db = open(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    // A negative size is in KiB. With the default 2 MB, every backup would grow the server's memory by that much.
+    // Limit the cache to 128 KiB (a negative size is in KiB). With the default of 2 MB, every backup would grow the
+    // server's memory by that much.
     db.pragma_update(None, "cache_size", -128)?;
     Ok(db)
 }
 
 /// Opens a database for writing. The file must exist, so that it is never created with SQLite's default permissions.
-/// The checksums are not updated until [`checksum::track`] or [`checksum::recompute_all`] is called.
+///
+/// The database's stored triggers are disabled, so writes leave the checksums stale unless the caller uses
+/// [`checksum::track`] or [`checksum::recompute_all`].
 pub fn open_writable(file: &Path) -> Result<Connection> {
     let db = open(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
@@ -31,7 +34,7 @@ pub fn open_writable(file: &Path) -> Result<Connection> {
 }
 
 fn open(file: &Path, mode: OpenFlags) -> Result<Connection> {
-    // A relative name that starts with "file:" would be read as a URI.
+    // Put "./" before a relative name, because SQLite reads a name that starts with "file:" as a URI.
     let db = Connection::open_with_flags(Path::new(".").join(file), mode | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     checksum::register(&db)?;
     Ok(db)

@@ -14,13 +14,13 @@ use crate::store::error::{Result, StoreError};
 pub(crate) struct Tx<'a> {
     pub(crate) db: &'a Connection,
     pub(crate) folder: &'a Path,
-    /// The current time on the game clock, in seconds.
+    /// The current game time, in seconds. It never goes backwards, even if the system date does.
     pub(crate) now: i64,
     pub content: &'a Content,
     /// The error that every write returns while the store is read-only.
     pub(crate) write_error: Option<&'a StoreError>,
-    /// The log of write statements, with their values expanded, for an SD card's mirror backup to replay. `None`
-    /// without a mirror.
+    /// The log of write statements, as SQL with their parameters filled in, for an SD card's mirror backup to replay.
+    /// `None` without a mirror.
     pub(crate) statements: Option<&'a RefCell<Vec<String>>>,
 }
 
@@ -65,7 +65,8 @@ impl Tx<'_> {
         self.row(sql, params, scalar)
     }
 
-    /// Returns the id for a new row of a table whose rows are never deleted. It is above any id that a restore undid.
+    /// Returns the id for a new row of a table whose rows are never deleted. It is at least `id_floor`, which a restore
+    /// raises so that the ids allocated after its backup are not reused.
     pub(crate) fn next_id(&self, table: &str) -> Result<i64> {
         let sql = format!("SELECT max(id_floor, (SELECT ifnull(max(id), 0) + 1 FROM {table})) FROM world");
         self.value(&sql, [])

@@ -18,8 +18,8 @@ use crate::store::runs::results::StoredResult;
 
 const MAX_FAULTS_PER_CHECK: usize = 20;
 
-/// Queries that each return one message per fault. SQLite's integrity check covers types, keys and unique indexes, but
-/// skips `CHECK` constraints on a read-only connection.
+/// Queries that each return one message per fault. Some repeat the schema's `CHECK` constraints, because SQLite's
+/// integrity check skips those on a read-only connection. It does cover types, keys and unique indexes.
 const INVARIANTS: &[&str] = &[
     "SELECT 'the world has no key' WHERE NOT EXISTS (SELECT 1 FROM world)",
     "SELECT format('row %s of %s refers to a row of %s that is missing', rowid, \"table\", parent)
@@ -43,14 +43,14 @@ const INVARIANTS: &[&str] = &[
      WHERE result IS NULL AND state <> 'open'",
 ];
 
-/// SQL for the currency balances that differ from their ledger's total. `UNBALANCED_STOCK` does the same for counts of
-/// supplies and crates.
+/// SQL for the currency balances (`held`) that differ from their ledger's total (`booked`).
 pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
          UNION ALL SELECT id, 'crux', crux, 0 FROM characters UNION ALL SELECT id, 'bank', bank, 0 FROM characters
          UNION ALL SELECT id, 'aether', aether, 0 FROM characters UNION ALL SELECT id, 'core', core, 0 FROM characters
          UNION ALL SELECT id, 'potion', potion, 0 FROM characters UNION ALL SELECT id, 'token', token, 0 FROM characters
      ) GROUP BY owner, currency HAVING sum(held) <> sum(booked)";
+/// SQL for the counts of supplies and crates (`held`) that differ from their ledger's total (`booked`).
 pub const UNBALANCED_STOCK: &str = "SELECT owner, kind, goods, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, kind, goods, 0 AS held, amount AS booked FROM stock_ledger
          UNION ALL SELECT character_id, kind, id, count, 0 FROM stock

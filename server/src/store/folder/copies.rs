@@ -23,7 +23,8 @@ pub fn open_read_only(file: &Path) -> Result<Connection> {
     ensure!(exists, "{name} does not exist");
     ensure!(!file.is_dir(), "{name} is a folder; name a backup file in it");
     let open = || {
-        // Rolling back a mirror's interrupted write needs a writable connection.
+        // A journal may hold an interrupted write to the mirror backup. SQLite rolls that back at the first read, but
+        // only on a writable connection.
         if with_suffix(file, "-journal").exists() {
             let _ = schema::open_writable(file).and_then(|db| schema::format(&db));
         }
@@ -46,7 +47,8 @@ pub fn check(file: &Path) -> Result<Audit> {
     audit::audit(&open_read_only(file)?).map_err(|cause| anyhow!("{} cannot be read: {cause}", file.display()))
 }
 
-/// Audits `file`, and turns any fault into an error that names `origin`.
+/// Audits `file`, and turns any fault into an error. The error names `origin`, the path that the user knows, since
+/// `file` may be a temporary copy.
 pub fn verify(file: &Path, origin: &Path) -> Result<Audit> {
     let audit = check(file)?;
     match audit.faults.first() {
@@ -96,7 +98,8 @@ impl TempDatabase {
         let name = std::path::absolute(&temp.0)?;
         let name = name.to_str().context("the folder's name is not UTF-8")?;
         db.execute("VACUUM INTO ?", [name]).map_err(|error| anyhow!(describe_error(&error)))?;
-        // SQLite has just deleted a journal, so sync the directory.
+        // SQLite has just deleted the copy's journal. Sync the directory, because on FAT32 a power cut after an
+        // unsynced deletion can corrupt the SD card.
         files::sync_parent_dir(&temp.0)?;
         Ok(temp)
     }

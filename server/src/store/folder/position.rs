@@ -13,16 +13,18 @@ use crate::store::db::columns::scalar;
 /// Which world a database belongs to, and how far along that world's history it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommitPosition {
+    /// The server's public key, which identifies the world.
     pub world: PublicKey,
     /// The number of commits that have changed the world. A restore raises it past that of every readable copy.
     pub generation: i64,
-    /// The minimum id for new rows. Each restore raises it, so it also identifies the restore that a copy descends
-    /// from.
+    /// The minimum id for new rows. Each restore raises it to a new value, so it also identifies the last restore in
+    /// this database's history.
     pub id_floor: i64,
-    /// The highest id of any account, character, animal, bounty or run.
+    /// The highest id of any account, character, animal, bounty or run, or `id_floor` if that is higher.
     pub last_id: i64,
     pub next_item_id: i64,
-    /// False for schema format 1, in which a restore did not raise `generation`.
+    /// Whether the database is newer than schema format 1. In format 1 a restore did not raise `generation`, so a
+    /// higher one need not mean a later copy.
     pub has_checksums: bool,
 }
 

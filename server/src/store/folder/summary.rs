@@ -52,7 +52,8 @@ impl Summary {
         serde_json::from_str(&files::read_checked(&folder.join(SUMMARY_FILE))?).ok()
     }
 
-    /// Writes the summary without syncing it, and returns the file.
+    /// Writes the summary, and returns the file so that the caller can sync it. This syncs it only if its length
+    /// changes.
     pub fn write(&self, folder: &Path) -> io::Result<std::fs::File> {
         files::overwrite_padded(&folder.join(SUMMARY_FILE), &serde_json::to_string(self)?, files::with_checksum)
     }

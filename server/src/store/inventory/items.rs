@@ -175,7 +175,8 @@ pub fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
     Ok(())
 }
 
-/// Moves an item to another holder. Fails, and so rolls back the whole job, unless `from` holds the item.
+/// Moves an item to another holder. Fails, and so rolls back the whole job, unless `from` holds the item. If `from` is
+/// a run, who brought the item in is not compared. A destroyed item can be moved only if it was sold in town.
 pub fn transfer(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
     let old = from.columns();
     let new = to.columns();

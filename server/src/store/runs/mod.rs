@@ -81,8 +81,8 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
     ledger::post(tx, character, Currency::Potion, -1, Reason::PotionDrunk)
 }
 
-/// Destroys an item sold at a Dungeon Compactor (a shop inside a run), and counts the sale. Does nothing if repeated,
-/// or after a refund.
+/// Destroys an item sold at a Dungeon Compactor (a shop inside a run), and counts the sale. Does nothing if the item
+/// has already left the run, because this sale is a repeat or a refund has returned the item.
 pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
     items::register(tx, item, Holder::Run(run, None))?;
     if items::in_run(tx, run)?.iter().any(|held| held.item.id == item.id) {
@@ -185,8 +185,9 @@ fn commit_items(tx: &Tx, run: RunId, character: CharacterId, result: &RunResult)
     for item in worn.iter().chain(carried).filter(|item| !brought.contains(&item.id)) {
         items::set_locked(tx, item.id, false)?;
     }
-    // The player is about to be told that these items are lost, so clear `brought_by` to stop a refund returning them.
-    // Items that a teammate could still rescue keep `brought_by`.
+    // The player is about to be told that the gear which they brought and did not take out is lost. Clear its
+    // `brought_by`, so that a later refund does not return it. Gear that a teammate could still rescue keeps
+    // `brought_by`.
     for ItemInRun { item, brought_by } in items::in_run(tx, run)? {
         let can_be_rescued = result.is_rescuable && left_behind.iter().any(|left| left.id == item.id);
         if brought_by == Some(character) && !can_be_rescued {
@@ -224,9 +225,10 @@ fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, I
     Ok(counts.into_keys().collect())
 }
 
-/// Aborts a run: players still inside get back their fee and the gear that they brought, and the loot is destroyed.
-/// Stored results stand, except that gear which could still have been rescued goes to its owner. A Tower battle, which
-/// has no rows in `seats`, is aborted through `registry`.
+/// Aborts a run: players still inside get back their fee and the gear that they brought, and the loot is destroyed. A
+/// player who already has a result keeps it, and gets back only the gear that a teammate could still have rescued.
+///
+/// A Tower battle, which has no rows in `seats`, is aborted through `registry`.
 pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     registry::on_run_refunded(tx, run)?;
     let inside = unfinished_seats(tx, run)?;
@@ -267,7 +269,8 @@ pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
     refund(tx, run)
 }
 
-/// Returns each open run, and whether its only human player is the local one, whose device hosts this world.
+/// Returns each open dungeon run and arena match, and whether its only human player is the local one, whose device
+/// hosts this world.
 pub fn list_open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
     let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?))
                               AS is_local

@@ -94,8 +94,8 @@ pub(in crate::store) fn record(tx: &Tx, character: CharacterId, result: StoredRe
         .map(drop)
 }
 
-/// Builds the report for a stored result. Gear that a teammate has rescued since the result was stored, as while the
-/// player was spectating, is not listed as lost.
+/// Builds the report for a stored result. A teammate may have rescued some gear since the result was stored, for
+/// example while the player was spectating. That gear is not listed as lost.
 pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredResult) -> Result<RunReport> {
     let mut recoverable = 0;
     for id in result.recoverable {

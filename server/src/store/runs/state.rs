@@ -9,7 +9,8 @@ use crate::store::db::columns::{StrumNamed, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 
-/// The value of `runs.state`. Queries spell `'open'` out, since SQLite uses a partial index only for a literal.
+/// The value of `runs.state`. Queries write `'open'` as a literal and not as a parameter, so that SQLite can use the
+/// partial index `open_runs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum RunState {

@@ -71,10 +71,11 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 enum Corruption {
     Flip(Vec<(Index, u8)>),
-    /// Flips a bit of a non-zero byte, since random flips mostly hit unused space. `FlipInRows` also skips the schema's
-    /// pages, which hold most non-zero bytes, and `FlipInHeader` flips a bit in the first 108 bytes.
+    /// Flips a bit of a non-zero byte, since random flips mostly hit unused space.
     FlipInUse(Index, u8),
+    /// Like `FlipInUse`, but skips the SQLite pages that hold the schema, which has most of the non-zero bytes.
     FlipInRows(Index, u8),
+    /// Flips a bit in the first 108 bytes: the headers of the file and of its first page.
     FlipInHeader(Index, u8),
     Truncate(Index),
     CutOut(Index, usize),
@@ -257,7 +258,7 @@ async fn a_server_refuses_a_flipped_bit_and_names_its_newest_valid_backup() {
 
 #[tokio::test(start_paused = true)]
 async fn damage_in_mid_play_stops_the_world_and_never_reaches_the_mirror() {
-    // The first change is unreadable to the game, and the second looks valid to it.
+    // The game cannot parse the first value. It can parse the second, so only a checksum reveals that damage.
     for damage in ["UPDATE items SET rarity = 'bommon'", "UPDATE characters SET crux = 356"] {
         let mut world = TestWorld::on_sd_card(100).await;
         let before = world.profile().await;

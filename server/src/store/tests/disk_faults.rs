@@ -22,7 +22,8 @@ async fn on_a_full_disk_each_job_that_fails_says_so_and_none_is_half_done() {
     let deposit = || world.call(|tx, hero| trade::deposit(tx, hero, 50));
     let (before, committed, after) =
         tokio::join!(deposit(), world.store.call(move |tx| runs::commit_result(tx, run, Seat(0), &result)), deposit());
-    // A deposit needs no new page. SQLite may roll it back with the run's result, or roll back only the result.
+    // The file cannot grow, but a deposit fits in its existing pages. SQLite may roll back only the run's result, or
+    // the deposits in the same transaction too.
     let (kept, undone): (Vec<_>, Vec<_>) = [before, after].into_iter().partition(Result::is_ok);
     for failure in
         undone.into_iter().map(failure).chain([failure(committed), world.store.health_error().await.unwrap()])

@@ -199,7 +199,8 @@ async fn a_server_serves_an_older_database_or_another_worlds_only_after_a_restor
     let older = folder.join("older");
     archive::back_up(folder, &older).unwrap();
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
-    // Keeping the old summary also simulates a crash with a damaged write-ahead log.
+    // Keep the summary from before the clean stop. With the older database, the folder then also looks as it would
+    // after a crash that damaged the write-ahead log.
     let summary = fs::read(folder.join("summary")).unwrap();
     world.store.close().await;
     fs::write(folder.join("summary"), summary).unwrap();

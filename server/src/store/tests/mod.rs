@@ -108,6 +108,8 @@ impl TestWorld {
         self.store.call(move |tx| work(tx, hero)).await
     }
 
+    /// Queues the hero and starts a solo run, as the request `id`. Returns `None` if that request has already
+    /// succeeded.
     async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
         let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody };
         self.call(move |tx, hero| {

@@ -69,7 +69,8 @@ impl TestWorld {
         self.call(move |tx, _| battles::commit_result(tx, run, &result, NO_COOLDOWNS)).await.unwrap();
     }
 
-    /// Returns the number of crates held of each kind, from mythic to infinity.
+    /// Returns the number of crates held of each kind, in the content's order: the Mythic Crate first, and the Infinity
+    /// Crate last.
     async fn crates(&self) -> [u32; 6] {
         let card = self.tower().await;
         std::array::from_fn(|kind| card.crates[kind].owned)

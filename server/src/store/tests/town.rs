@@ -94,7 +94,8 @@ async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_nor_freezes_the_b
         assert_eq!(world.board().await, board, "{first} to {then}");
         assert!(board[0].claimed && i64::from(board[0].seconds_left) <= DAY);
 
-        // Time advances from the new date, and the system date is not read while the server runs.
+        // Game time advances from the new system date. Changing that date while the server runs does not affect the
+        // board.
         world.call(|tx, hero| notices::push(tx, hero, "a write", protocol::NoticeKind::Silent)).await.unwrap();
         world.restart_on(then + i64::from(board[0].seconds_left) - 1).await;
         DATE.set(first + 30 * DAY);

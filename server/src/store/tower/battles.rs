@@ -1,5 +1,5 @@
-//! A Tower battle's lifecycle in the store. Starting one costs nothing, and one transaction at its end commits its
-//! wounds, used supplies and rewards.
+//! A Tower battle's lifecycle in the store. Starting one costs nothing, and one transaction at its end commits the
+//! animals' lost health, the supplies used and the rewards.
 
 use game::core::rng::{Rng, RngStream, Seed};
 use game::modes::tower::{
@@ -116,15 +116,15 @@ pub(super) fn retreat(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeCo
     apply_setback(tx, climb, Progress::retreat, cooldowns)
 }
 
-/// Sends a squad that has been idle for six minutes between safe floors back to its checkpoint. Returns its members if
-/// it was moved.
+/// Sends an idle squad back to its last safe floor, and returns its members. Does nothing, and returns none, if the
+/// squad is in a battle, on a safe floor or at the summit.
 pub fn handle_idle_timeout(tx: &Tx, id: ClimbId, cooldowns: WipeCooldowns) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)?.filter(is_on_unsafe_landing) else { return Ok(Vec::new()) };
     climbs::clear_last_fight(tx, id)?;
     force_retreat(tx, &climb, "Nobody stirred for six minutes", cooldowns).map(|()| climb.member_ids())
 }
 
-/// Returns whether a climb is between battles, on a floor that is not safe.
+/// Returns whether a climb is between battles, and neither on a safe floor (a checkpoint) nor at the summit.
 fn is_on_unsafe_landing(climb: &Climb) -> bool {
     climb.battle.is_none() && matches!(climb.progress.landing_state(), LandingKind::BetweenFights | LandingKind::Retry)
 }

@@ -16,16 +16,18 @@ use crate::store::inventory::prizes::PrizeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClimbId(pub i64);
 
-/// How long a player must wait to fight again after a wipe (the defeat of the whole squad), and after losing or giving
-/// up the retry of a boss.
+/// How long a player must wait to fight again after a wipe (the defeat of the whole squad).
 #[derive(Clone, Copy, Debug)]
 pub struct WipeCooldowns {
+    /// The wait after a wipe on a floor without a boss.
     pub wipe_secs: u32,
+    /// The wait after losing or giving up the one retry that a boss allows. The first wipe at a boss has no wait.
     pub boss_wipe_secs: u32,
 }
 
 pub(super) struct Climb {
     pub id: ClimbId,
+    /// The code with which other players join the squad.
     pub code: String,
     pub is_solo: bool,
     pub progress: Progress,
@@ -38,6 +40,7 @@ pub(super) struct Climb {
 pub(super) struct Member {
     pub id: CharacterId,
     pub name: String,
+    /// Whether the member is in the Tower. False for one who has returned to town without leaving the squad.
     pub is_inside: bool,
     pub is_ready: bool,
     /// The health that each animal of the team has lost. A missing entry means none.

@@ -24,7 +24,7 @@ impl FloorRecord {
         Ok(Self { highest_floor: query.query_row([character.0], scalar)? })
     }
 
-    /// Describes this record for the player's loss report, if it is higher than the recovered database's in `kept`.
+    /// Describes this record for the player's loss report, if it is higher than the one in `recovered`.
     pub fn lost_since(&self, kept: &Self) -> Option<String> {
         (self.highest_floor > kept.highest_floor).then(|| format!("the Tower record of floor {}", self.highest_floor))
     }

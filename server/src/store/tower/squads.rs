@@ -178,7 +178,8 @@ fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()
 /// Removes a member, and deletes the climb if it is now empty. A member who leaves while the squad can retry a boss
 /// gets the boss wipe cooldown.
 fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
-    // The leaver is penalised as if the squad had retreated, but the squad stays where it is.
+    // Retreat a copy of the progress to find the leaver's penalty. The copy is not saved, so the squad stays where it
+    // is.
     let mut unsaved_progress = climb.progress;
     climbs::start_cooldown(tx, member, unsaved_progress.retreat(), cooldowns)?;
     tx.execute("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
@@ -197,6 +198,7 @@ fn reassign_leader(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
     }
 }
 
+/// Makes `me` the leader, unless the current leader is inside the Tower.
 fn take_lead_if_vacant(tx: &Tx, me: CharacterId, climb: &Climb) -> Result<()> {
     let is_led = climb.members.iter().any(|member| member.id == climb.leader && member.is_inside);
     if is_led { Ok(()) } else { set_leader(tx, climb.id, me) }

@@ -24,7 +24,7 @@ pub(super) fn team(tx: &Tx, owner: CharacterId) -> Result<Vec<Animal>> {
     Ok(animals::list(tx, owner)?.into_iter().filter(|owned| owned.place.is_some()).map(|owned| owned.animal).collect())
 }
 
-/// Moves an animal to a place in the team, or out of it with `None`. An animal already in that place swaps with it.
+/// Moves an animal to a team slot, or out of the team with `None`. An animal already in that slot swaps with it.
 pub(super) fn move_to_place(tx: &Tx, owner: CharacterId, id: AnimalId, place: Option<u8>) -> Result<()> {
     let old_place = find(tx, owner, id)?.place;
     let mut others = animals::list(tx, owner)?.into_iter().filter(|other| other.animal.id != id);

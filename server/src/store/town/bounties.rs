@@ -123,8 +123,8 @@ fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
     ledger::post(tx, me, currency, amount.into(), Reason::Bounty).map(|()| describe_reward(stored.bounty.reward).1)
 }
 
-/// Returns a generator seeded only by the character and `salt` (a board's expiry time, or a reward's item id), so that
-/// a player cannot reroll a board.
+/// Returns a random number generator seeded only by the character and `salt`, so that a player cannot reroll a board.
+/// `salt` is a board's expiry time, or a reward's item id.
 fn seeded_rng(me: CharacterId, salt: i64) -> Rng {
     let mut seed = Seed::from(me.0.cast_unsigned());
     seed.0[8..16].copy_from_slice(&salt.to_le_bytes());

@@ -18,7 +18,8 @@ use crate::store::inventory::{items, ledger};
 use crate::store::runs::activity::activity;
 use crate::store::runs::queue_fees;
 
-/// The maximum number of stashed items in a profile, and of sold items. The rest appear as the listed ones are removed.
+/// The maximum length of a profile's stash list, and of its buyback list. Further items appear as the listed ones are
+/// removed.
 const MAX_LISTED_ITEMS: usize = 90;
 
 pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {

@@ -38,9 +38,10 @@ pub struct Database {
     open_outcome: OpenOutcome,
     /// The inodes of the database and its write-ahead log when they were opened.
     inodes: Inodes,
-    /// The file's modification time after this connection's last write. `None` if the file must be audited.
+    /// The file's modification time after this connection's last write. `None` forces an audit of the file before the
+    /// next write.
     modified: Option<SystemTime>,
-    /// The mirror backup. `None` on a server, and on an SD card that has no room for one.
+    /// The mirror backup. `None` on a server's disk, and on an SD card if the mirror could not be written.
     mirror: Option<Mirror>,
     lock: File,
 }
@@ -135,8 +136,8 @@ impl Database {
             let is_same_file = files::inode(&path) == self.inodes.database;
             copies::set_aside(&path, if is_same_file { AsideReason::Damaged } else { AsideReason::CopiedIn })?;
         }
-        // The old connection must not delete the write-ahead log by name when it closes: that may be the new
-        // connection's log.
+        // On closing, SQLite checkpoints and then deletes the write-ahead log by name. Stop the old connection doing
+        // so, because by then that name belongs to the new connection's log.
         self.db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         copy.install(&path)?;
         self.db = connect(&path)?;
@@ -159,8 +160,8 @@ impl Database {
         self.mirror.is_some()
     }
 
-    /// Replays `statements` on the SD card's mirror backup. If that fails, audits the open database, and returns its
-    /// fault or else rebuilds the mirror.
+    /// Replays `statements` on the SD card's mirror backup. If that fails, audits the open database, and rebuilds the
+    /// mirror if the audit passes. Returns the audit's first fault if it does not.
     pub(super) fn update_mirror(&mut self, statements: &[String]) -> Option<String> {
         let error = self.mirror.as_ref()?.apply(statements, &self.db).err()?;
         tracing::warn!("the world's backup could not be updated: {error:#}");
@@ -198,7 +199,8 @@ fn upgrade(path: &Path) -> Result<()> {
     schema::upgrade(&db, schema::MIGRATIONS)?;
     db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
     drop(db);
-    // Closing deleted the write-ahead log, so sync the directory.
+    // Closing deleted the write-ahead log. Sync the directory, because on FAT32 a power cut after an unsynced deletion
+    // can corrupt the SD card.
     Ok(files::sync_parent_dir(path)?)
 }
 

@@ -39,7 +39,8 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn start(database: Database, content: Arc<Content>, mode: WriterMode) -> Result<Self> {
-        // A task must not block, and no other task could release the lock while it did.
+        // As a task, the writer never waits for the database's lock. Waiting would block the test's only thread, so the
+        // lock's holder could not release it.
         let lock_timeout = if mode == WriterMode::Task { Duration::ZERO } else { LOCK_TIMEOUT };
         let (sender, mut commands) = mpsc::channel(MAX_QUEUED_JOBS);
         let health = StoreHealth::default();
@@ -61,15 +62,16 @@ impl Store {
         Ok(Self { commands: sender, health })
     }
 
-    /// Runs `work`, and returns its result once it is committed to disk. If `work` fails, it has changed nothing.
+    /// Runs `work`, and returns its result once it is committed to disk. If `work` fails, its database writes are
+    /// rolled back.
     pub async fn call<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
         self.send(WriterCommand::Job(make_job(work, |result| drop(answer.send(result))))).await;
         await_result(answered).await.inspect_err(|error| self.health.record(error))
     }
 
-    /// Queues `work`, and returns a future for its result. While the store is unavailable the job is retried, whether or
-    /// not that future is kept, and no later job may write before it.
+    /// Queues `work`, and returns a future for its result. While the store is unavailable the job is retried, even if
+    /// that future is dropped, and later jobs may read but not write.
     pub async fn call_with_retries<T: Send + 'static, Work>(
         &self,
         work: Work,
@@ -89,8 +91,8 @@ impl Store {
         self.health.recent_error()
     }
 
-    /// Asks the writer to audit its file. A damaged file is rewritten from the open connection; if that fails, the
-    /// store halts.
+    /// Asks the writer to audit its file. A damaged file is rewritten from the open connection. If that fails, the
+    /// store is read-only until a later attempt succeeds, or halts if the connection's data is damaged too.
     pub async fn check_file(&self) {
         self.send(WriterCommand::CheckFile).await;
     }

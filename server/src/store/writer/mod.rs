@@ -67,8 +67,8 @@ struct Writer {
     /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is lost or
     /// damaged and could not be rewritten.
     write_error: Option<StoreError>,
-    /// The error from a failed audit. Once it is set no job runs, since the restore that must follow would undo the
-    /// job's writes.
+    /// The error from a failed audit. Once it is set every job fails, because the world must be restored from a backup,
+    /// which would undo any further writes.
     damage: Option<StoreError>,
     last_audit: Option<Instant>,
     /// The SQL statements committed since the mirror was last updated.
@@ -100,7 +100,8 @@ impl Writer {
         if batch.iter().any(|command| matches!(command, WriterCommand::CheckFile)) {
             self.database.mark_file_suspect();
         }
-        // Rewriting the whole database is slow, so after a failure the next attempt waits for maintenance.
+        // Rewriting a lost or damaged file is slow, so after a failed rewrite the next attempt waits for a `Maintain`
+        // command.
         if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
             self.write_error = self.ensure_file_intact().err();
         }
@@ -207,7 +208,8 @@ impl Writer {
                     write_error = Some(error.clone());
                 }
             }
-            // On a full disk SQLite rolls the transaction back by itself, and the next job would then autocommit.
+            // On a full disk SQLite may roll the whole transaction back by itself. Fail the remaining jobs, or each of
+            // their statements would be committed on its own.
             if db.is_autocommit() {
                 begun =
                     begun.and(outcome.result.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
@@ -235,8 +237,11 @@ impl Writer {
         FinishedTransaction { committed, attempts: finished }
     }
 
-    /// Begins a write transaction, or a deferred one if another program holds the lock, so that jobs can still read and
-    /// players can rejoin their runs. The busy timeout is zero until the lock is released, or every read would wait.
+    /// Begins a write transaction. If another program holds the write lock, begins a deferred one instead, so that jobs
+    /// can still read and players can rejoin their runs.
+    ///
+    /// Until the lock is released, SQLite's busy timeout is set to zero. Otherwise every batch, even of reads, would
+    /// first wait here for the lock.
     fn begin(&self) -> Result<()> {
         if let Some(damage) = &self.damage {
             return Err(damage.clone());

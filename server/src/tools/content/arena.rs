@@ -1,4 +1,4 @@
-//! The `content` subcommand's JSON rows for the arena's tables: rulesets and chains.
+//! The `content` subcommand's JSON rows for the arena's tables: rulesets, and chains (the Delve's paces).
 
 use game::content::Content;
 use serde_json::{Value, json};

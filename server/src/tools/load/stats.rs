@@ -9,7 +9,8 @@ use serde::Serialize;
 
 const LOG_INTERVAL_SECS: u64 = 10;
 
-/// A load test's JSON report. Keys may be added but never removed. Means and gaps exclude the ramp-up.
+/// A load test's JSON report. Keys may be added but never removed. The means and the snapshot gap exclude the ramp-up
+/// and the warm-up.
 #[derive(Debug, Serialize)]
 pub struct LoadReport {
     /// The peak number of players logged in at once.
@@ -22,6 +23,7 @@ pub struct LoadReport {
     /// The mean bytes received per player per second, including framing and encryption.
     pub down_bytes_per_s: f64,
     pub up_bytes_per_s: f64,
+    /// The 99th percentile of the time between one client's consecutive snapshots.
     pub snapshot_gap_p99_ms: u64,
 }
 
@@ -43,6 +45,7 @@ pub(super) struct Measurements {
     /// A histogram of the time between snapshots: the count for each gap, in milliseconds.
     snapshot_gaps: BTreeMap<u64, u64>,
     seconds: u64,
+    /// The seconds spent logged in, summed over all players. `alive_seconds` is the same for time alive in a run.
     online_seconds: u64,
     alive_seconds: u64,
 }

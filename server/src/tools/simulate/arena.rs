@@ -73,7 +73,8 @@ fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-/// One arena game's statistics at its default settings, for one bot among others, all of Normal difficulty.
+/// One arena game's statistics at its default settings. A Normal bot takes the human's seat, and the figures are that
+/// bot's.
 #[derive(Serialize)]
 struct GameRow {
     game: String,

@@ -27,7 +27,7 @@ enum Mode {
     Tower,
     /// Eight bots play Candy Cannon: all of one difficulty, and then four of one against four of another
     Candy,
-    /// A bot goes for the treasure, at each pace
+    /// A bot plays the arena's Delve at each of its paces
     Delve,
     /// Each of the arena's games, at its default settings
     Arena,

@@ -43,7 +43,8 @@ const MAX_RECONNECT_DELAY_MS: u32 = 700;
 const MAX_OUTAGE_MS: u32 = 20_000;
 /// The maximum length of an injected stall. It may outlast the server's silence timeout.
 const MAX_STALL_MS: u32 = 13_000;
-/// Part of the server's error when a store job fails. An earlier attempt at the request may still have succeeded.
+/// Part of the server's error when a store job fails. The client retries such a request and does not count it as
+/// refused, because an earlier attempt may have succeeded.
 const NOT_SAVED: &str = "could not be saved";
 
 pub(crate) struct TestClient {
@@ -63,7 +64,7 @@ pub(crate) struct TestClient {
     recent_events: VecDeque<String>,
 }
 
-/// A request that has been neither granted nor refused. It outlasts an answer that says only that saving failed.
+/// A request that has been neither granted nor refused. It stays pending if the answer says only that saving failed.
 struct PendingRequest {
     id: RequestId,
     request: Request,
@@ -257,7 +258,8 @@ impl TestClient {
 
     /// Records a result. The server resends it on every connection until it is dismissed, and it must not change.
     fn handle_report(&mut self, report: RunReport) -> Result<()> {
-        // Only the list and count of rescuable items may change.
+        // Teammates may rescue items from the corpse meanwhile, so the lost items and the count of rescuable ones may
+        // change.
         let stable_part = |report: &RunReport| RunReport { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
         match &self.result {
             Some(before) if stable_part(&before.report) == stable_part(&report) => return Ok(()),

@@ -1,5 +1,5 @@
-//! The random policy that chooses an idle test client's next action. Each client has a partner for parties, Tower runs
-//! and arena matches.
+//! The random policy that chooses an idle test client's next action. Each client has a partner for parties, Tower
+//! climbs and arena matches.
 
 use game::core::rng::Rng;
 use protocol::{
@@ -87,8 +87,8 @@ impl Policy<'_> {
         }
     }
 
-    /// Chooses an action between Tower battles. A member who is marked ready may only clear that mark, since a battle
-    /// could start between a request and its answer.
+    /// Chooses an action between Tower battles. A member who is marked ready does nothing but clear that mark, because
+    /// otherwise the leader could start a battle between one of its requests and the answer.
     fn choose_landing_action(&mut self, Landing { run, kind, .. }: &Landing) -> Option<Action> {
         let index = run.members.iter().position(|member| member.name == self.state.profile.character.name)?;
         let is_leader = index == usize::from(run.leader);

@@ -61,7 +61,7 @@ pub struct Account {
 
 #[derive(Debug)]
 struct TowerPosition {
-    /// The run's join code.
+    /// The climb's join code.
     code: String,
     floor: u8,
 }
@@ -121,7 +121,8 @@ impl Account {
                 tolerance.counts.insert(Resource::Purse, -(purse * 30 / 100).min(reported_loss)..=-purse * 20 / 100);
                 ensure!(gained.is_empty() && items_gained.is_empty(), "a death gained something: {report:?}");
                 self.rescuable.extend(items_lost.iter().filter(|_| report.recoverable > 0));
-                // Items rescued before the player read the result are listed neither as lost nor as gained.
+                // Allow for finds that a teammate rescued before the player read the result, which lists them neither
+                // as lost nor as gained.
                 self.rescuable_finds = MAX_RESCUED_FINDS;
                 max_potions = 1;
             }
@@ -136,7 +137,7 @@ impl Account {
                 tolerance.optional_items.extend(pending_run.dropped.difference(&items_gained));
             }
         }
-        // A sold item does not count as lost, so the result does not list it.
+        // The result does not list a sold item as lost, so any item that the player tried to sell may be missing.
         tolerance.optional_items.extend(pending_run.sold.difference(&items_gained));
         tolerance.counts.insert(Resource::Potions, 1 - potions..=max_potions - potions);
         expected.items.retain(|item| !items_lost.contains(item));
@@ -187,7 +188,8 @@ impl Account {
         Ok(received)
     }
 
-    /// Applies the last battle's rewards if the Tower run has gone up a floor. Any battle may have consumed supplies.
+    /// Applies the last battle's rewards if the climb has gone up a floor. After any battle, won or lost, it also
+    /// allows the counts of supplies to have fallen.
     fn apply_tower_progress(&mut self, state: &ShownState) -> Result<()> {
         let landing = state.tower.landing.as_ref();
         let position =

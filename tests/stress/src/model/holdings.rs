@@ -75,6 +75,7 @@ impl ShownState {
 #[derive(Clone, Debug, Default)]
 pub struct Change {
     pub counts: Vec<(Resource, i64)>,
+    /// The items that the character no longer holds: discarded, sold or given away.
     pub destroyed: Vec<ItemId>,
     /// A sold item that is bought back.
     pub returned: Option<ItemId>,

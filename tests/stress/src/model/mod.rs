@@ -62,8 +62,8 @@ impl Model {
         self.account(player).pending_run.as_mut()
     }
 
-    /// Records that a request is being sent, and returns its expected effect. `state` must have just passed its audit.
-    /// `recipient` is used only for a gift.
+    /// Records that a request is being sent, and returns its expected effect. If the request moves items or currency,
+    /// its effect is computed from `state`, which must have just passed its audit. `recipient` is used only for a gift.
     pub fn on_request(&mut self, request: &Request, state: &ShownState, recipient: usize) -> ExpectedEffect {
         let gift =
             if let &Request::Give { item, .. } = request { Some(Delivery { item, player: recipient }) } else { None };
@@ -146,8 +146,9 @@ impl Model {
         Ok(())
     }
 
-    /// Checks one player's result of an aborted run. A player still inside gets back what they brought, unless it was
-    /// sold or appears in another player's result. Rescuable gear on a corpse returns to its owner.
+    /// Checks one player's result of an aborted run. A player who was still in the run gets back each item that they
+    /// brought, unless they sold it, or dropped it and another player took it. Rescuable gear on a corpse returns to
+    /// its owner.
     fn check_refund(&self, player: usize, pending_run: &PendingRun, report: &RunReport) -> Result<()> {
         let contains = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
         let was_taken = |item: &ItemId| {
@@ -170,7 +171,7 @@ impl Model {
                 };
                 let missing =
                     pending_run.brought.iter().filter(is_missing).filter(|it| !pending_run.dropped.contains(it));
-                // A death destroys half of what was worn.
+                // A death destroys half of the worn gear, so up to half of it may be missing.
                 (missing.collect(), (pending_run.brought.len() + pending_run.gear_changes) / 2)
             }
             _ => return Ok(()),

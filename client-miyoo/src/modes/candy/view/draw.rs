@@ -100,7 +100,8 @@ impl CandyFrame<'_> {
         }
     }
 
-    /// Draws the sweets. One that does not fit the player's pattern is drawn as an outline.
+    /// Draws the sweets. One is drawn as an outline if the player's pattern (the colours that they must collect) has no
+    /// empty slot for it.
     fn draw_sweets(&self, world: &mut WorldDrawList) {
         let is_wanted = |colour| self.view.state.private.slot_for(colour).is_some();
         let sprites = [0, 1, 2, 3].map(|colour| self.atlas.sprite(sweet_art(colour, is_wanted(colour))));
@@ -144,7 +145,8 @@ impl CandyFrame<'_> {
         let frame = self.atlas.find_part(art, pose).unwrap_or_else(|| self.atlas.sprite(art)).at(self.now_ms);
         let style = SpriteStyle { mirrored: runner.facing == Direction::West, ..SpriteStyle::default() };
         let glows = player.is_charged && (!self.flashes || !(self.now_ms / 90).is_multiple_of(3));
-        // An outline makes the player's own runner, and any charged (pink) runner, stand out from the candy.
+        // An outline makes a runner stand out from the sticky candy. The player's own runner has one, and so does any
+        // runner with a charged smack (a shove), because it glows the same pink as the candy.
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         if outline.is_some() {
             world.push_outline(feet, 0, frame, SpriteStyle { flash: outline, ..style });
@@ -174,8 +176,8 @@ impl CandyFrame<'_> {
     }
 }
 
-/// Returns the sprite name for a sweet of this colour. `is_wanted` means that it fits the player's pattern; otherwise
-/// the sprite is an outline.
+/// Returns the sprite name for a sweet of this colour. `is_wanted` means that the player still needs that colour;
+/// otherwise the sprite is an outline.
 pub fn sweet_art(colour: u8, is_wanted: bool) -> &'static str {
     let wanted = ["candy.sweet0", "candy.sweet1", "candy.sweet2", "candy.sweet3"];
     let spare = ["candy.sweet0.ghost", "candy.sweet1.ghost", "candy.sweet2.ghost", "candy.sweet3.ghost"];

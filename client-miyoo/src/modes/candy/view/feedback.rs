@@ -11,9 +11,9 @@ use crate::ui::colour::{GOLD, PINK, WHITE};
 
 /// The volume of sounds caused by other players.
 const OTHERS_VOLUME_PERCENT: u8 = 35;
-/// A tick sounds on each of this many seconds before a match starts.
+/// The countdown sound plays once per second for this long before a match starts.
 const START_COUNTDOWN_SECONDS: u32 = 3;
-/// A tick sounds on each of this many seconds before a match ends.
+/// The countdown sound plays once per second for this long before a match ends.
 const END_COUNTDOWN_SECONDS: u32 = 10;
 
 pub(super) struct Feedback<'a> {

@@ -21,7 +21,7 @@ pub(super) struct InputBuffer {
     /// How long each direction has been held, indexed by [`Direction`]. `None` if it is not held in this frame.
     held_ms: [Option<u32>; 4],
     last_tap: Option<Tap>,
-    /// The Smack and Cleanser presses that have not been sent yet.
+    /// The presses of A (shove) and B (clear sticky candy) that have not been sent yet.
     presses: Controls,
 }
 

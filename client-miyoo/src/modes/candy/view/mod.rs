@@ -29,9 +29,9 @@ use crate::ui::Painter;
 const MAX_UNACKED_INPUTS: usize = 20;
 /// The maximum number of inputs that one long frame sends.
 const MAX_TICKS_PER_FRAME: u32 = 4;
-/// The cannon barrel's turning speed with no target, in sixteenths of a turn per second. `BARREL_AIM_SPEED` has the
-/// same unit.
+/// The cannon barrel's turning speed with no target, in sixteenths of a turn per second.
 const BARREL_IDLE_SPEED: f32 = 2.0;
+/// The cannon barrel's turning speed towards a target, in sixteenths of a turn per second.
 const BARREL_AIM_SPEED: f32 = 90.0;
 
 pub struct CandyClient {
@@ -116,7 +116,7 @@ impl CandyClient {
         self.tick_thousandths = (self.tick_thousandths + elapsed_ms * TICK_RATE).min(1000 * MAX_TICKS_PER_FRAME);
         while self.tick_thousandths >= 1000 {
             self.tick_thousandths -= 1000;
-            // The input is consumed even in an outage, when it cannot be sent.
+            // The input is taken even in an outage, so that a press made then is not sent after reconnecting.
             let input = self.next_input(&view, sound);
             if is_live && let Some(input) = input {
                 session.send(&ClientMessage::Input(input));
@@ -169,7 +169,8 @@ impl CandyClient {
         let empty =
             Input { sequence: self.input_number, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
         if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
-            // Keep sending empty inputs, since the server may have dropped the unacknowledged ones.
+            // The server may have dropped the unacknowledged inputs. Keep sending empty ones, because an
+            // acknowledgement of any of these clears the backlog.
             return Some(empty);
         }
         let occupied = view.occupied();

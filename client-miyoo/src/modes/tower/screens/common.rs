@@ -17,7 +17,7 @@ pub(super) struct LandingState<'a> {
     pub landing: &'a protocol::Landing,
     pub me: &'a SquadMemberCard,
     pub is_leader: bool,
-    /// The time until the cooldown that follows a defeat ends and the squad may fight again.
+    /// The seconds that the squad must still wait after a defeat before it may fight again.
     pub rest_secs: u32,
 }
 

@@ -122,8 +122,8 @@ impl Crates {
 }
 
 impl OpeningAnimation {
-    /// Advances the animation, and returns whether it continues. If the player leaves while disconnected, the crate is
-    /// still opened, and its prize appears in the records.
+    /// Advances the animation, and returns whether it continues. If the server has not replied after twice `SHAKE_MS`,
+    /// the player may back out. That does not cancel the request, and any prize appears in the records tab.
     fn update(&mut self, context: &mut Context) -> bool {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         match context.session.take_answer() {

@@ -1,4 +1,4 @@
-//! The Tower's entrance tab: starting or resuming a run, alone or in a squad, or joining by invitation or code.
+//! The Tower's entrance tab: starting or resuming a climb, alone or in a squad, or joining by invitation or code.
 
 use protocol::{Request, SquadInvitation, TowerOrder, TowerRunCard};
 
@@ -15,7 +15,7 @@ const MAX_CODE_CHARS: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Row<'a> {
-    /// Resumes `run`, or starts one if there is none.
+    /// Resumes the climb in `run`, or starts one if there is none.
     Climb {
         solo: bool,
         run: Option<&'a TowerRunCard>,
@@ -49,7 +49,7 @@ fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     [Row::Climb { solo: true, run: climb(true) }].into_iter().chain(squad).chain(invitations).chain(by_code)
 }
 
-/// Returns the request to quit a run, and the dialog that confirms it.
+/// Returns the request to quit a climb, and the dialog that confirms it.
 pub(super) fn quit_confirmation(climb: &TowerRunCard) -> Confirmation {
     let loss = if climb.members.len() > 1 {
         "The others go on without you, and cannot be joined above floor 1."

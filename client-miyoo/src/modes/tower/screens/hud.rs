@@ -1,4 +1,4 @@
-//! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the five actions.
+//! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the action bar.
 
 use protocol::{
     ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, Cooldown, Gauge, IncomingAttack, SafeWindow,
@@ -135,8 +135,8 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
     }
 }
 
-/// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
-/// started now would last until the attack lands, unless guarding would be fatal.
+/// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, from the moment
+/// when a guard would last until the attack lands. The button is left out if a boss mechanic makes guarding fatal.
 fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
     let (x, y) =
         target_position(&battle.card, Target::Animal { player: attack.player, animal: attack.animal.unwrap_or(0) });

@@ -262,7 +262,8 @@ impl BaseScreen for LandingScreen {
         self.confirmation.is_some()
     }
 
-    /// Online, the server sends an idle squad back to its checkpoint, so the device stays awake on any other floor.
+    /// Online, the server sends a squad that stays idle for six minutes back to its checkpoint, so the device may sleep
+    /// only if the squad is already there.
     fn must_stay_awake(&self, session: &Session) -> bool {
         !session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
     }

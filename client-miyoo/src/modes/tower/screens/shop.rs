@@ -21,7 +21,8 @@ const WELCOME: &str = "Orbs for the way up, and a potion for what waits at the t
 pub(super) struct Shop(List);
 
 impl Shop {
-    /// Opens the shop. Before a boss floor, the cursor starts on the first advised supply that the player lacks.
+    /// Opens the shop. Before a boss floor, the cursor starts on the first supply that the shopkeeper recommends and
+    /// the player has none of.
     pub fn at_advised_supply(session: &Session) -> Self {
         let advised =
             session.landing().filter(|landing| landing.hint.is_some()).map_or(&[][..], |it| &it.advised_supplies);

@@ -1,4 +1,4 @@
-//! The Tower's squad screen: listing, inviting and kicking members, and quitting the run.
+//! The Tower's squad screen: listing, inviting and kicking members, and quitting the climb.
 
 use protocol::{ClientMessage, MAX_NAME_CHARS, Request, SquadAnimalCard, TEAM_SIZE, TowerOrder};
 

@@ -1,4 +1,4 @@
-//! Tracks the latest attack, hurt or fall animation of each combatant in a Tower battle.
+//! Tracks the latest attack, hurt or death animation of each combatant in a Tower battle.
 
 use protocol::{Target, ThingId};
 

@@ -195,8 +195,8 @@ fn out_and_back(age_ms: u32, reach: i32) -> i32 {
     reach * (age_ms.min(ANIMATION_MS - age_ms) * 3).min(ANIMATION_MS) as i32 / ANIMATION_MS as i32
 }
 
-/// Draws the real boss's shadow during the `Illusion` mechanic. It tells the boss from its copies, so it is solid black
-/// to show on any floor.
+/// Draws the real boss's shadow during the `Illusion` mechanic. The shadow is how a player picks the boss out from its
+/// copies, so it is solid black, which shows on any floor.
 fn draw_illusion_shadow(world: &mut WorldDrawList, (x, y): (i32, i32)) {
     for (half, rows) in [(20, 2), (17, 3), (12, 4)] {
         world.push(

@@ -13,7 +13,7 @@ use crate::ui::{List, Painter, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 3;
 const ROW_HEIGHT: i32 = 94;
-/// The interval between refresh requests while a bounty has expired.
+/// The interval between requests for new bounties, for as long as an expired one is on the board.
 const RETRY_MS: u32 = 1000;
 
 /// The time left on the first bounty to expire.
@@ -106,7 +106,8 @@ impl Screen for Bounties {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        // The server sends its own notice of a payment, so only a refusal needs showing here.
+        // This call shows any refusal. Its result is unused, because the server announces a payment with its own
+        // notice.
         context.poll_granted();
         self.update_countdown(context);
         let Some(board) = context.session.profile.as_ref().map(|profile| &profile.market.bounties) else {

@@ -12,7 +12,7 @@ use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints,
 const INDEX_PANEL: Rect = Rect::new(2, 50, 276, 394);
 const PAGE_PANEL: Rect = Rect::new(280, 50, 358, 394);
 const VISIBLE_ROWS: usize = 9;
-/// The interval between requests for the codex, in case one is lost with the connection.
+/// How long to wait for the codex before asking again, since a request is lost if the connection drops.
 const RETRY_MS: u32 = 2000;
 
 pub(super) struct Codex {

@@ -1,4 +1,5 @@
-//! Code shared by the screens that town NPCs (keepers) open: registration, the NPC's portrait, the title and balances.
+//! What the screens of keepers (the town NPCs that open a screen) share: how one is opened, and the drawing of the
+//! keeper's portrait, the title and the player's balances.
 
 use protocol::{Archetype, Currency, Profile};
 
@@ -52,6 +53,7 @@ pub(super) fn draw_balances(ui: &mut Painter, area: Rect, profile: &Profile) {
     currency::draw_row(ui, area.x, area.bottom() - 18, balances.into_iter().filter(|&it| it != (Currency::Bank, 0)));
 }
 
+/// Returns whether the character can pay `amount`. Banked Crux counts as well as carried Crux.
 pub(super) fn can_afford(profile: &Profile, currency: Currency, amount: u32) -> bool {
     let held = match currency {
         Currency::Crux | Currency::Bank => profile.crux.saturating_add(profile.bank),

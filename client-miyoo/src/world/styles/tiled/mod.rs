@@ -22,7 +22,8 @@ use crate::world::view::{TileRect, WorldView};
 
 /// How far above its target's feet the camera aims: the height of a hero's chest.
 const FOCUS_HEIGHT_PIXELS: i32 = 8;
-/// How far outside the view an entity can be and still be drawn. A telegraph can be this long.
+/// How far outside the view an entity can be and still be drawn. A telegraph that starts this far away can reach into
+/// the view.
 const CULL_MARGIN_PIXELS: i32 = 160;
 
 pub struct TiledStyle {

@@ -50,8 +50,8 @@ impl SpriteSetCache {
     }
 }
 
-/// Returns the sprite and flips for art that points along `angle`. Such art is drawn from east to south in three or
-/// five steps, and flipped for the other quadrants.
+/// Returns the sprite and flips for art that points along `angle`. Such art has sprites for three or five directions,
+/// from east to south, which are flipped for the other quadrants.
 pub(super) fn directional_sprite(art: &str, angle: Angle, atlas: &Atlas) -> Option<(Sprite, SpriteStyle)> {
     let from_east = angle.difference(Angle::EAST);
     let slope = usize::from(from_east.min(128 - from_east));

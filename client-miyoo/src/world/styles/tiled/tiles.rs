@@ -44,6 +44,7 @@ impl Surface {
 struct TileArt {
     /// The floor, or a wall's top.
     surface: Surface,
+    /// A wall's front, or `None` for a floor.
     face: Option<Surface>,
     prop: Option<Prop>,
     has_light: bool,
@@ -70,6 +71,8 @@ impl TileArt {
         self.face.is_some()
     }
 
+    /// Returns the surface to draw, given the tile to the south. A wall shows its face if that tile is a floor, and
+    /// otherwise its top.
     fn surface_above(&self, south: Option<&Self>) -> &Surface {
         self.face.as_ref().filter(|_| south.is_some_and(|south| !south.is_wall())).unwrap_or(&self.surface)
     }

@@ -22,8 +22,8 @@ use crate::modes::dungeon::world::{SimContext, World};
 /// A score above any tick or distance, for a hero who has finished or survived.
 const TOP_SCORE: u64 = u32::MAX as u64;
 
-/// The rules specific to one arena game: its goal, scoring, victory and pay. A game keeps no state that changes during
-/// the match.
+/// The rules specific to one arena game: its goal, scoring, victory and pay. A game must keep no state that changes
+/// during the match, because it is left out of the world's digest.
 pub(crate) trait ArenaGame: Send {
     /// See `Objective::goal_room_count`.
     fn goal_room_count(&self, usual: usize) -> usize {

@@ -9,7 +9,7 @@ use crate::content::TICK_RATE;
 
 /// The distance that the bot keeps from its leader.
 const FOLLOW_DISTANCE: i32 = 2 * TILE;
-/// Further than this from a bot leader, the bot stops looting and catches up.
+/// If its leader is another bot and further away than this, the bot stops looting and catches up.
 const CATCH_UP_DISTANCE: i32 = 8 * TILE;
 /// The maximum offset of a wander goal, on each axis.
 const MAX_WANDER_TILES: i32 = 16;
@@ -19,7 +19,7 @@ const WANDER_ATTEMPTS: u8 = 16;
 const STUCK_EFFORT_TICKS: u32 = 15;
 
 impl Agent {
-    /// When low on health, flees from a healthier rival, and dodges if the rival is close.
+    /// When low on health and out of potions, flees from a healthier rival, and dodges if the rival is close.
     pub(super) fn retreat(&mut self, world: &Replica, run: &RunStatus, body: &MoveState) -> Option<Controls> {
         if !is_in_trouble(run) {
             return None;
@@ -101,7 +101,7 @@ impl Agent {
         let effort = self.ticks_on_target.entry(target.id).or_default();
         *effort = if target.health_lost > *health_lost { 0 } else { *effort + 1 };
         *health_lost = target.health_lost.max(*health_lost);
-        // No damage for a while means that something blocks the bot's shots, so it moves.
+        // If the target has lost no health for a while, something probably blocks the bot's shots, so it moves closer.
         let is_blocked = *effort % (3 * TICK_RATE) > TICK_RATE * 5 / 2 && !here.within(target.position, 2 * TILE);
         let attack = combat::engage(world, body, target, self.ticks).filter(|_| !is_blocked);
         attack.or_else(|| self.navigator.step_towards(here, target.position, world))

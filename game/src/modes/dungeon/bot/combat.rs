@@ -13,7 +13,7 @@ const REACTION_TICKS: u32 = 7;
 const KITE_DISTANCE: i32 = TILE * 5 / 2;
 /// The area that the bot assumes a projectile threatens.
 const PROJECTILE_HITBOX: Shape = Shape::Lane { length: 3 * TILE, radius: 3 * PIXEL };
-/// The speed that the bot assumes for a projectile, in sub-pixels per tick.
+/// The speed that the bot assumes for a projectile, in world units per tick.
 const PROJECTILE_SPEED: i32 = 4 * PIXEL;
 /// About half the screen's height. The bot ignores enemies further away than this.
 const SCREEN_RANGE: i32 = 7 * TILE;
@@ -93,7 +93,8 @@ pub(super) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u3
         let should_dash = !is_ranged && can_dash && distance <= 4 * TILE && is_path_clear(world, here, angle, distance);
         return should_dash.then(|| Controls::towards(angle) | Controls::SKILL);
     }
-    // Heroes' attacks have no telegraph, so the bot pauses regularly against rivals, or a human could not beat it.
+    // Against a rival, the bot regularly stops attacking and strafes. Heroes' attacks have no telegraph, so a human
+    // could not otherwise beat it.
     if target.flags.has(StatusFlags::RIVAL) && tick % (2 * TICK_RATE) < TICK_RATE * 2 / 3 {
         return Some(Controls::towards(angle.turned(80)) | Controls::KEEP_FACING);
     }

@@ -4,7 +4,7 @@ use protocol::{Controls, DijkstraMap, Point, Replica, Tile, Visibility};
 
 /// A route is computed again after this long, because more of the map may have been seen.
 const ROUTE_LIFETIME_TICKS: u32 = 60;
-/// A route that does not reach the bot is computed again after this long.
+/// A route with no path from the bot's tile is computed again after this long.
 const ROUTE_RETRY_TICKS: u32 = ROUTE_LIFETIME_TICKS / 8;
 
 /// A cached path to one tile.

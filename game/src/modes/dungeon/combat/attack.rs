@@ -11,7 +11,8 @@ pub(crate) struct HeroAttack {
     pub knockback: i32,
     pub stun_ticks: u32,
     pub inflicts: Option<StatusKind>,
-    /// Whether the attack is an ability or a skill, which shields do not block.
+    /// Whether the attack is special, such as an ability, a skill or a potion's blast. An enemy's shield does not block
+    /// it, and the Might stat raises its damage.
     pub is_special: bool,
 }
 

@@ -19,11 +19,11 @@ use crate::progression::codex::CodexSubject;
 
 /// The percentage of an attack's damage that gets past an enemy's shield.
 const SHIELDED_DAMAGE_PERCENT: i32 = 20;
-/// How far chain lightning jumps, in sub-pixels.
+/// How far chain lightning jumps, in world units.
 const CHAIN_RANGE: i32 = 3 * TILE;
 /// The percentage of the hit's damage that chain lightning deals.
 const CHAIN_PERCENT: i32 = 70;
-/// The radius of the explosion (Burst stat) and the poison cloud (Contagion stat) around a kill, in sub-pixels.
+/// The radius of the explosion (Burst stat) and the poison cloud (Contagion stat) around a kill, in world units.
 const ON_KILL_RADIUS: i32 = 28 * PIXEL;
 /// The delay between an exploding elite's death and its blast.
 const DEATH_BLAST_DELAY_TICKS: u32 = TICK_RATE * 3 / 4;

@@ -12,7 +12,8 @@ const STATUS_CHANCES: [(StatusKind, Stat); 4] = [
     (StatusKind::Slow, Stat::Chill),
     (StatusKind::Stun, Stat::Stun),
 ];
-/// The Avarice stat adds 1% damage for each this much Crux found in the run, up to the stat's value.
+/// The Crux that a hero must find in the run for each 1% of bonus damage from the Avarice stat. The stat's value caps
+/// the bonus.
 const CRUX_PER_AVARICE_PERCENT: u32 = 10;
 
 /// The facts about a target that conditional damage bonuses depend on.

@@ -15,11 +15,11 @@ const WAVE_SPEED: i32 = 7 * PIXEL;
 const FIRE_TRAIL_HITBOX: Shape = Shape::Circle { radius: 14 * PIXEL };
 /// The blast that the Quaff stat adds to a potion.
 const POTION_BLAST_HITBOX: Shape = Shape::Circle { radius: 36 * PIXEL };
-/// The radius of the Aura stat's frost, in sub-pixels.
+/// The radius of the Aura stat's frost, in world units.
 const AURA_RADIUS: i32 = 28 * PIXEL;
 /// The most projectiles that one volley can have.
 const MAX_VOLLEY_SIZE: i32 = 16;
-/// A projectile's knockback comes from this many sub-pixels behind it, so that it pushes in the direction of flight.
+/// How far behind a projectile its knockback originates, in world units, so that it pushes in the direction of flight.
 const KNOCKBACK_ORIGIN_OFFSET: i32 = 8 * PIXEL;
 
 /// Resolves the hero's moves and projectiles for its current client tick. `begun` is the move that began on that tick.

@@ -11,10 +11,10 @@ use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::progression::armour::apply_armour;
 
-/// A hero's radius for hazards, in sub-pixels. It is smaller than the sprite, so that an attack that only grazes the
+/// A hero's radius for hazards, in world units. It is smaller than the sprite, so that an attack that only grazes the
 /// sprite misses.
 const HERO_HITBOX_RADIUS: i32 = 3 * PIXEL;
-/// How long a hero is invulnerable after a hit, so that a pack of enemies cannot land all its attacks at once.
+/// How long hazards miss a hero after one has hit it, so that a pack of enemies cannot land all its attacks at once.
 const IFRAME_TICKS: u32 = 10;
 const MAX_WARD_PERCENT: i32 = 75;
 const REGEN_INTERVAL_TICKS: u32 = 10 * TICK_RATE;

@@ -35,14 +35,15 @@ struct TickSchedule {
 impl TickSchedule {
     fn of(hero: &Hero, buttons: Option<LaggedControls>, terrain: &Terrain, now: u32) -> Self {
         let oldest = now.saturating_sub(MAX_REWIND_TICKS.into());
-        // Tick 0 is the initial world state, which the first input responds to.
+        // On the first server tick, the client is showing the initial world, so its input can apply to tick 0.
         let first = if now > 1 { oldest.max(hero.client_tick + 1) } else { 0 };
         let Some(LaggedControls { controls, lag }) = buttons else {
             return Self { idle: first..(now + 1).saturating_sub(MAX_REWIND_TICKS.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
-        // An input for a tick that is already simulated applies to the next tick instead. If it would change nothing,
-        // no tick is simulated for it, so the hero's clock can fall back to match a higher lag.
+        // When a client's lag grows, it claims a tick that is already simulated, and its input applies to the next tick
+        // instead. If that input would change nothing, no tick is simulated. The hero's `client_tick` then pauses while
+        // the server's tick advances, until the gap matches the higher lag.
         let needs_no_tick = claimed < first && is_at_rest(hero, controls, terrain);
         Self { idle: first..claimed, input: (!needs_no_tick).then_some((claimed.max(first), controls)) }
     }
@@ -95,8 +96,8 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
     begun
 }
 
-/// Starts the i-frames of a dash. Hazards are tested on the hero's clock and rivals' attacks on the server's, so the
-/// i-frames are timed on both.
+/// Starts the i-frames of a dash (a dodge or a skill). Hazards are tested at the hero's `client_tick` and rivals'
+/// attacks against server ticks, so the i-frames are timed in both.
 fn begin_dash(hero: &mut Hero, dash: Move, now: u32) {
     let tuning = hero.loadout.move_config.moves[dash as usize];
     hero.vitals.invulnerable_until = hero.vitals.invulnerable_until.max(hero.client_tick + u32::from(tuning.ticks));

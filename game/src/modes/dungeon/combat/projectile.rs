@@ -6,7 +6,7 @@ use super::attack::HeroAttack;
 use crate::content::Splash;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
 
-/// How far a projectile can cut through a wall's corner, in sub-pixels, so that it can hit whatever the hero can see.
+/// How far a projectile can cut through a wall's corner, in world units, so that it can hit whatever the hero can see.
 const WALL_TOLERANCE: i32 = 4 * PIXEL;
 
 /// What the projectiles of one volley have in common.
@@ -16,7 +16,7 @@ pub(super) struct Volley<'a> {
     pub attack: HeroAttack,
     /// The lane that each projectile flies down, which gives its range and its radius.
     pub lane: Shape,
-    /// The speed, in sub-pixels per tick.
+    /// The speed, in world units per tick.
     pub speed: i32,
     pub pierces: bool,
     pub splash: Option<&'a Splash>,
@@ -24,7 +24,7 @@ pub(super) struct Volley<'a> {
     pub is_passive: bool,
 }
 
-/// Identifies a volley among one hero's volleys. It is unique because a hero begins at most one move per tick.
+/// Identifies a volley among one hero's volleys. It is unique because a hero begins at most one move per server tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct VolleyId {
     fired_at: u32,
@@ -49,7 +49,7 @@ pub(crate) struct Projectile {
     pub(super) already_hit: Vec<ThingId>,
     speed: i32,
     radius: i32,
-    /// The distance still to fly, in sub-pixels.
+    /// The distance still to fly, in world units.
     range_left: i32,
 }
 

@@ -20,16 +20,16 @@ pub(crate) fn duration_ticks(kind: StatusKind) -> u32 {
 pub(crate) struct StatusEffects {
     /// The tick on which each effect ends, indexed by `StatusKind`.
     until: [u32; 4],
-    /// The damage of each burn tick.
+    /// The damage that burn deals twice per second.
     burn_damage: i32,
-    /// The damage of each poison tick, for all stacks together.
+    /// The damage that poison deals once per second, for all stacks together.
     poison_damage: i32,
 }
 
 digest_fields!(StatusEffects { until, burn_damage, poison_damage });
 
 impl StatusEffects {
-    /// Applies an effect for `ticks`. `attack` is the ATK of its source, which sets the damage over time.
+    /// Applies an effect for `ticks`. Burn deals a fifth of `attack` at a time, and each stack of poison an eighth.
     pub fn apply(&mut self, status: StatusKind, attack: i32, ticks: u32, now: u32) {
         let stack_damage = (attack / 8).max(1);
         match status {

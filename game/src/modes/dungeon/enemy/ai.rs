@@ -8,10 +8,10 @@ use crate::content::{AttackDef, Stance, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::modes::dungeon::level::visual_effects::Fx;
 
-/// The distance at which an enemy notices a hero, in sub-pixels. It is less than half the screen's height, so that no
-/// enemy attacks from off screen.
+/// The distance at which an enemy notices a hero, in world units. It is less than half the screen's height, so that an
+/// enemy does not start an attack from off screen. A damaged boss uses `BOSS_AGGRO_RANGE` instead.
 pub(crate) const AGGRO_RANGE: i32 = 7 * TILE;
-/// A damaged boss's aggro range, in sub-pixels. It is longer than any hero's attack, so that the boss cannot be
+/// A damaged boss's aggro range, in world units. It is longer than any hero's attack, so that the boss cannot be
 /// attacked safely from its doorway.
 const BOSS_AGGRO_RANGE: i32 = 11 * TILE;
 const AMBUSH_RANGE: i32 = 30 * PIXEL;
@@ -151,7 +151,7 @@ fn chase<'a>(
 
     let towards = here.angle_to(perception.target);
     let range = rotation.iter().map(|attack| attack.range.0).min().unwrap_or(0);
-    // The flow field is expensive to compute, so only an enemy that is far from its target asks for it.
+    // An enemy that is close to its target walks straight at it, which avoids computing the expensive flow field.
     let approach = || {
         let next = (!here.within(perception.target, TILE * 3 / 2))
             .then(|| perception.flow_field.distances().next_step(here.tile()));

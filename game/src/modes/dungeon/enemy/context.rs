@@ -21,7 +21,8 @@ pub(crate) struct Perception<'a> {
     pub terrain: &'a Terrain,
     /// The walking distance to the nearest hero, up to the maximum length of a chase.
     pub flow_field: &'a FlowField,
-    /// The position of the nearest hero in line of sight, or else of the nearest hero.
+    /// The position of the nearest hero in line of sight, or else of the nearest hero. It may be any nearby hero if the
+    /// enemy is too far from all of them to notice one.
     pub target: Point,
     /// The other enemies: those before this one in the level's list, and those after it.
     pub allies: [&'a [Enemy]; 2],

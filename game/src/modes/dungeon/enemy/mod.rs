@@ -22,7 +22,7 @@ use crate::mode::Seat;
 const FLINCH_TICKS: u32 = 5;
 /// How long a dead enemy stays on the floor.
 const DESPAWN_TICKS: u32 = 4 * TICK_RATE;
-/// How far from its home position a boss will walk, in sub-pixels.
+/// How far from its home position a boss will walk, in world units.
 const BOSS_LEASH_RANGE: i32 = 6 * TILE;
 /// The percentage of maximum health that a boss regains per second while it sees no hero, so that it cannot be killed
 /// from cover.
@@ -176,7 +176,7 @@ impl Enemy {
         self.phase.checked_sub(1).map_or(&kind.attacks, |later| &kind.phases[usize::from(later)].attacks)
     }
 
-    /// Returns the multiplier for walking speed and attack recovery, in percent.
+    /// Returns the enemy's speed, in percent. A higher value makes it walk faster and shortens its attacks' cooldowns.
     pub fn speed_percent(&self) -> u32 {
         let phase = self.phase.checked_sub(1).map_or(100, |later| self.kind.phases[usize::from(later)].pace);
         (u32::from(phase) * self.elite.as_ref().map_or(100, |elite| u32::from(elite.pace)) / 100).max(1)
@@ -214,8 +214,8 @@ impl Enemy {
         }
     }
 
-    /// Makes the enemy idle, unless it is hiding, leaping or dead. Call it when every hero is out of range, or on their
-    /// return the enemy would finish an attack whose telegraph had expired.
+    /// Makes the enemy idle, unless it is hiding, leaping or dead. Call it when every hero is out of range, because the
+    /// enemy's AI then pauses. Otherwise, when a hero returned, it would finish an attack whose telegraph had expired.
     pub fn drop_aggro(&mut self) {
         if !matches!(self.state, AiState::Hiding(_) | AiState::Leaping { .. } | AiState::Dead) {
             self.state = AiState::Idle;
@@ -250,7 +250,8 @@ impl Enemy {
     }
 
     pub fn die(&mut self, now: u32) {
-        // A leaping enemy dies at its landing point, or its loot could drop on the obstacle that it was jumping over.
+        // A leaping enemy dies at its landing point, so that its loot cannot drop on an obstacle that it was jumping
+        // over.
         if let AiState::Leaping { to, .. } = self.state {
             self.thing.position = to;
         }
@@ -297,7 +298,8 @@ fn enemy_archetype(kind: &EnemyDef, elite: Option<&Arc<EliteDef>>) -> Archetype 
     }
 }
 
-/// Returns the missing health on a scale from 0 to [`Thing::MAX_HEALTH_LOST`], which only the dead reach.
+/// Returns the missing health on a scale from 0 to [`Thing::MAX_HEALTH_LOST`]. It rounds down, so the maximum means no
+/// health at all: dead, or downed.
 pub(super) fn health_lost(health: i32, max_health: i32) -> u8 {
     let scale = i32::from(Thing::MAX_HEALTH_LOST);
     let max_health = max_health.max(1);

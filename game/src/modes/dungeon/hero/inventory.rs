@@ -29,7 +29,7 @@ pub(crate) struct Inventory {
     /// Items sold to the Dungeon Compactor and not yet paid for. Each is paid for when the store commits the sale, or
     /// when the run ends.
     pub pending_sales: Vec<Item>,
-    /// The items that go on the hero's corpse or pack once its result is committed.
+    /// The items to leave on the hero's corpse, or in its abandoned pack if it withdrew, once its result is committed.
     pub corpse_loot: Vec<LootItem>,
 }
 
@@ -91,7 +91,7 @@ impl Inventory {
         self.aether = self.aether.saturating_add(aether);
     }
 
-    /// Removes and returns a worn or carried item. A worn starter item cannot be removed.
+    /// Removes an item from the bag or an equipment slot, and returns it. A worn starter item cannot be removed.
     pub fn remove(&mut self, id: ItemId) -> Option<Item> {
         if let Some(index) = self.bag.iter().position(|item| item.id == id) {
             return Some(self.bag.remove(index));

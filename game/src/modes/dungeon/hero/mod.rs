@@ -182,8 +182,8 @@ impl Hero {
         self.pvp.hittable_position(&self.body, tick, now)
     }
 
-    /// Returns the health to show to players. It is at least 1 while a death awaits its commit, unless the hero was
-    /// already downed.
+    /// Returns the health to show to players. While a hero's result awaits its commit this is at least 1, so that a
+    /// death is not shown before it is stored. A hero who was already downed still shows 0.
     pub fn shown_health(&self) -> i32 {
         let hides_death = matches!(self.state, HeroState::Committing { shown, .. } if shown.downed_since().is_none());
         self.vitals.health.max(hides_death.into())
@@ -223,7 +223,7 @@ impl Hero {
         self.notify(format!("Depth {}", self.depth + 1), NoticeKind::Stairs, None, effects);
     }
 
-    /// Removes the hero from the world. Its player is sent nothing more.
+    /// Removes the hero from the world. Its player is sent no more views or events.
     pub fn leave(&mut self) {
         self.state = HeroState::Gone(self.state.ending());
     }

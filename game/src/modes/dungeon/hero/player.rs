@@ -12,7 +12,8 @@ pub(crate) struct Player {
     /// Whether this is a bot on a team with human players. Such a bot leaves all loot to them.
     pub is_ally_bot: bool,
     pub disconnected_since: Option<u32>,
-    /// Whether the player gave up, or was disconnected when the run ended with the hero alive and not extracted.
+    /// Whether the player counts as having quit: they chose to give up, or they were disconnected when their living
+    /// hero's run ended other than by extraction.
     pub has_given_up: bool,
     /// Whether the player has the list of nearby loot open.
     pub is_searching: bool,

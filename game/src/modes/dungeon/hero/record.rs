@@ -7,7 +7,7 @@ use protocol::{Point, TILE, Tile};
 use crate::modes::dungeon::world::digest_fields;
 use crate::progression::codex::Encounters;
 
-/// The minimum distance between the points of a hero's trail, in sub-pixels.
+/// The minimum distance between the points of a hero's trail, in world units.
 const TRAIL_SPACING: i32 = 2 * TILE;
 
 /// A hero's progress in this run that is kept even if it dies or withdraws.

@@ -47,8 +47,8 @@ pub(crate) enum Ending {
     Withdrew,
 }
 
-/// The start time of an extraction or a revive. The action must last its full duration on both the server's clock and
-/// the hero's, so that a client cannot shorten it by misreporting its lag.
+/// The start time of an extraction or a revive. The action must last its full duration in both server ticks and the
+/// hero's client ticks, so that a client cannot shorten it by misreporting its lag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Channel {
     pub since: u32,

@@ -26,7 +26,8 @@ pub(crate) fn viewpoint<'a>(heroes: &'a [Hero], hero: &'a Hero) -> &'a Hero {
     if let HeroState::Spectating(spectated) = hero.state { &heroes[spectated.index()] } else { hero }
 }
 
-/// Advances the revive that `reviver` is performing, if any. It is cancelled if the two move out of reach.
+/// Advances the revive that `reviver` is performing, if any. It is cancelled if the two move too far apart, if the
+/// reviver is downed or out of the run, or if the target is no longer downed.
 pub(crate) fn advance_revive(heroes: &mut [Hero], reviver: Seat, now: u32, effects: &mut Effects) {
     let Some(Revive { target, channel }) = heroes[reviver.index()].reviving else { return };
     let Ok([reviver, target]) = heroes.get_disjoint_mut([reviver.index(), target.index()]) else { return };

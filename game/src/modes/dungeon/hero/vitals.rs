@@ -29,12 +29,12 @@ pub(crate) struct DamageSource {
     pub rival: Option<Seat>,
 }
 
-/// A cooldown that runs on the hero's clock.
+/// A cooldown that is timed in the hero's client ticks.
 #[derive(Debug, Default)]
 pub(crate) struct Cooldown {
     /// The client tick on which the cooldown ends.
     pub ready_at: u32,
-    /// The server ticks for which the player is shown the cooldown.
+    /// The cooldown's start and end in server ticks, for the HUD.
     pub shown: Range<u32>,
 }
 

@@ -16,7 +16,7 @@ use crate::modes::dungeon::world::{Rules, SimContext};
 const EARSHOT_STEPS: u16 = 7;
 /// How long a minion waits before its first attack.
 const MINION_DELAY_TICKS: u32 = TICK_RATE / 2;
-/// The speed at which overlapping enemies move apart, in sub-pixels per tick.
+/// The speed at which overlapping enemies move apart, in world units per tick.
 const SEPARATION_SPEED: i32 = 14;
 /// An enemy at exactly the same position as another moves away in the direction of its index times this [`Angle`], in
 /// 256ths of a turn.
@@ -37,7 +37,7 @@ impl Level {
         }
     }
 
-    /// Updates each enemy and trap that is near one of `heroes`. The rest are skipped.
+    /// Updates each enemy and trap that is near one of `heroes`. Any other enemy drops its aggro and is not updated.
     pub fn update_enemies(&mut self, heroes: &[Point], rules: &Rules, sim: &mut SimContext) {
         if !heroes.iter().map(|hero| hero.tile()).eq(self.flow_field.hero_tiles.iter().copied()) {
             self.flow_field = FlowField::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
@@ -113,7 +113,7 @@ impl Level {
     }
 
     /// Pushes overlapping enemies apart. Only chasing enemies move, so that an attacker stays aligned with its
-    /// telegraph.
+    /// telegraph. Bosses are never pushed.
     fn separate(&mut self, active: &[usize]) {
         for &index in active {
             let enemy = &self.enemies[index];

@@ -65,6 +65,7 @@ impl Hazard {
 /// The hazards of one level, and the telegraphs that warn of them.
 #[derive(Debug, Default)]
 pub(crate) struct Hazards {
+    /// Every hazard, including those scheduled for a later tick and those kept after their end for lagging heroes.
     pub active: Vec<Hazard>,
     pub telegraphs: Telegraphs,
 }

@@ -37,7 +37,8 @@ pub(crate) struct LevelLoot {
     pub items: Vec<(Thing, Item)>,
     pub pickups: Vec<(Thing, Pickup)>,
     pub corpses: Vec<Corpse>,
-    /// The dropped items that nobody has picked up yet. Only an item's first pickup counts towards a bounty.
+    /// The items from chests, enemies and breakables that nobody has picked up yet. Only an item's first pickup counts
+    /// towards a bounty.
     pub fresh_drops: BTreeSet<ItemId>,
     /// The `Thing` made for each item when it was first put on this level's floor. It is reused, so that dropping an
     /// item repeatedly uses up no thing ids.

@@ -23,7 +23,7 @@ use super::enemy::flow_field::FlowField;
 use super::world::{SimContext, digest_fields};
 use crate::mode::Seat;
 
-/// How far from their spawn point heroes stand, in sub-pixels.
+/// How far from their spawn point heroes stand, in world units.
 const SPAWN_CIRCLE_RADIUS: i32 = TILE * 3 / 4;
 /// The [`Angle`] around the spawn point from one seat to the next, in 256ths of a turn.
 const SPAWN_ANGLE_STEP: u8 = 37;
@@ -38,7 +38,7 @@ pub(crate) struct Announcement {
 pub(crate) struct Level {
     pub zone: Arc<Zone>,
     pub terrain: Arc<Terrain>,
-    /// The spawn points, indexed by team.
+    /// The spawn points, indexed by team. There is only one if all teams share a spawn room.
     pub spawns: Vec<Point>,
     /// The centre of the room nearest the middle of the map.
     pub centre: Point,
@@ -93,7 +93,8 @@ impl Level {
         }
     }
 
-    /// Returns where a hero arrives on this level. Teammates stand in a circle around their spawn point.
+    /// Returns where a hero arrives on this level. Seat 0 stands on its team's spawn point, and every other seat on a
+    /// circle around its team's.
     pub fn spawn_position(&self, team: u8, seat: Seat) -> Point {
         let spawn = self.spawns[usize::from(team) % self.spawns.len()];
         if seat == Seat(0) {

@@ -12,9 +12,9 @@ use crate::mode::Seat;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
 use crate::progression::animal::NewAnimal;
 
-/// The distance from a pressure plate's centre within which a hero triggers it, in sub-pixels.
+/// The distance from a pressure plate's centre within which a hero triggers it, in world units.
 const PLATE_RADIUS: i32 = 8 * PIXEL;
-/// A timed trap further than this from every hero is off screen, and does not fire.
+/// A timed trap fires only while a hero is within this distance of it.
 const TRAP_ACTIVE_RANGE: i32 = 10 * TILE;
 /// A timed trap's cycle is offset by this times its id, so that a room's traps do not all fire together.
 const TRAP_OFFSET_TICKS: u32 = 23;

@@ -9,7 +9,8 @@ use crate::core::rng::Rng;
 const MARGIN_TILES: i32 = 3;
 const CELL_WIDTH_TILES: i32 = MAX_ROOM_SIZE.0 + 2 * MARGIN_TILES;
 const CELL_HEIGHT_TILES: i32 = MAX_ROOM_SIZE.1 + 2 * MARGIN_TILES;
-/// The chance that two neighbouring rooms that are already connected get a direct corridor too.
+/// The chance that two neighbouring rooms that are already connected get a direct corridor too. The first such pair
+/// always gets one.
 const LOOP_PERCENT: i32 = 35;
 /// The chance that a corridor tile has clutter on it.
 const CLUTTER_PERCENT: i32 = 7;

@@ -22,7 +22,7 @@ const MIMIC_PERCENT: i32 = 6;
 /// The chance that a corridor tile has a trap, in thousandths.
 const TRAP_PERMILLE: u32 = 18;
 /// A room whose `remoteness` (distance from the spawns, 0 to 100) is below this is easy: it gets half the minimum
-/// number of enemy packs, and no elites or mimics.
+/// number of enemy packs, no elites in those packs, and no mimics.
 const EASY_ROOM_REMOTENESS: u32 = 35;
 /// The minimum tier of a vault chest, before the portal's luck is added.
 const VAULT_CHEST_TIER: u8 = 3;

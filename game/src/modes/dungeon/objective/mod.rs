@@ -32,8 +32,8 @@ pub(crate) trait Objective: Digest + Send {
     /// Changes the rules, before anything is generated.
     fn adjust_rules(&self, _rules: &mut Rules) {}
 
-    /// Returns how many rooms far from the spawns a level reserves for stairs, exits and the objective's own things.
-    /// `usual` is one for each exit, plus one if the level has stairs.
+    /// Returns how many goal rooms a level has. These are far from the spawns, and hold the stairs, the exits and the
+    /// objective's own things. `default_count` is one for each exit, plus one if the level has stairs.
     fn goal_room_count(&self, usual: usize) -> usize {
         usual
     }
@@ -68,13 +68,13 @@ pub(crate) trait Objective: Digest + Send {
     fn on_hero_downed(&mut self, _world: &mut World, _seat: Seat) {}
 
     /// Returns an outcome to end a hero's run on this tick, or `None` to let it continue. It is not called for a hero
-    /// who has just died or extracted.
+    /// who has just died, extracted or been downed, or who is waiting to stand up without help.
     fn forced_outcome(&self, _world: &World, _hero: &Hero) -> Option<RunOutcome> {
         None
     }
 
-    /// Runs when a hero's run ends. It may ask the store to commit `result`, and returns when to show the death or
-    /// exit.
+    /// Runs when a hero's run ends, and may ask the store to commit `result`. The return value says whether to show the
+    /// death or exit now or after that commit.
     fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> Reveal;
 
     /// Runs when the store has committed a seat's result.

@@ -10,8 +10,8 @@ use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
 use crate::sim::headless::new_character;
 
 impl TestRun {
-    /// Starts a match between human players, with no ordinary enemies, and runs it until the cap on pay per second no
-    /// longer lowers any reward.
+    /// Starts a match between human players, with no ordinary enemies. Pay is capped by how long a match has lasted, so
+    /// this then runs it for long enough that the cap lowers no reward.
     fn contest(game: &str, people: u8) -> Self {
         let mut run = Self::fresh_contest(game, people);
         run.dungeon.world.rules.deadline = run.dungeon.world.rules.deadline.max(6000);

@@ -8,8 +8,8 @@ use crate::sim::headless::run_setup;
 pub(crate) const GEAR: [&str; 4] = ["mace", "plank_shield", "patched_tunic", "iron_helm"];
 
 impl TestRun {
-    /// Starts a run with human players on these teams, side by side from west to east. Seat N wears non-starter gear
-    /// with ids from 10 N + 1.
+    /// Starts a run with human players on these teams, side by side from west to east. Each wears `GEAR`, with item ids
+    /// from 1 for seat 0, from 11 for seat 1, and so on.
     pub(crate) fn with_teams(ruleset: &str, teams: &[u8]) -> Self {
         let mut run = Self::with_content(content(), |setup, content| {
             *setup = run_setup(1.into(), "unstable", ruleset, &vec![1; teams.len()], false, content);

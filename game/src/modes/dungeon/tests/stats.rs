@@ -81,7 +81,8 @@ fn run_fight(content: &Arc<Content>, class: &str, buffs: Stats, customise: impl 
     Trace { effects: run.effects, positions }
 }
 
-/// Asserts that each case changes the fight, first as a player would get it, and then through each of its stats alone.
+/// Asserts that each case changes the fight when it is added to the character. If it has several stats, each of them
+/// must also change the fight alone.
 fn assert_each_changes_the_fight(
     content: &Arc<Content>,
     class: &str,

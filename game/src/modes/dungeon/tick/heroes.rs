@@ -79,8 +79,8 @@ fn update_hero(
         return hero_attack::update_projectiles(&mut CombatContext { hero, rivals, level, rules, sim, effects, hits });
     }
     if hero.player.disconnected_since.is_some() {
-        // A disconnected hero claims the maximum lag, so that the ticks on a reconnecting player's screen have not been
-        // simulated yet.
+        // A disconnected hero is simulated at the maximum lag. A player who reconnects sees the world some ticks late,
+        // and their inputs can then still apply to the ticks that they saw.
         input = Some(LaggedControls { controls: afk_controls(hero, level, &rivals), lag: MAX_REWIND_TICKS });
     }
 

@@ -17,13 +17,13 @@ use crate::modes::dungeon::world::{Rules, SimContext, World};
 use crate::progression::codex::CodexSubject;
 use crate::progression::item::Item;
 
-/// The distance from an exit's centre within which an extracting hero must stay, in sub-pixels.
+/// The distance from an exit's centre within which an extracting hero must stay, in world units.
 pub(crate) const EXIT_RADIUS: i32 = 22 * PIXEL;
 const EXIT_DISCOVERY_RANGE: i32 = 9 * TILE;
 /// A pickup bounces for this long, and then flies to a hero within `PICKUP_MAGNET_RANGE`.
 const PICKUP_BOUNCE_TICKS: u32 = 12;
 const PICKUP_MAGNET_RANGE: i32 = 2 * TILE;
-/// The speed at which a pickup flies to a hero, in sub-pixels per tick.
+/// The speed at which a pickup flies to a hero, in world units per tick.
 const PICKUP_SPEED: i32 = 5 * PIXEL;
 
 /// The context for one hero's interactions with its level on one tick.
@@ -154,7 +154,8 @@ impl<'a> InteractContext<'a> {
         self.hero.notify(format!("Sold for {} Crux{aether}.", worth.crux), NoticeKind::Sale, None, self.effects);
     }
 
-    /// Takes an item, if it is in reach and this hero may loot it. An item for an empty slot is equipped at once.
+    /// Takes an item, if it is in reach and this hero may loot it. An item for an empty slot is equipped at once,
+    /// unless it is being rescued for a teammate.
     pub fn take_item(&mut self, id: ItemId) {
         // A bot's result is not stored, so a teammate's gear would be lost if a bot carried it.
         if self.hero.player.is_ally_bot {

@@ -10,7 +10,7 @@ use crate::modes::dungeon::level::corpse::Corpse;
 use crate::modes::dungeon::objective::{Objective, Reveal};
 use crate::modes::dungeon::world::World;
 
-/// How long a hero's death or exit animation plays before the result is shown.
+/// How long a hero's death or exit animation plays before its player spectates or leaves.
 pub(crate) const LEAVE_TICKS: u32 = TICK_RATE * 3 / 2;
 /// How long rivals cannot hit a hero who has stood up without help.
 const SELF_REVIVE_PVP_IFRAME_TICKS: u32 = TICK_RATE;

@@ -50,7 +50,7 @@ impl ViewBuilder<'_> {
                 && !fog.is_some_and(|fog| fog.hides_thing(thing, &archetypes[usize::from(thing.archetype.0)].role))
         };
         let mut things = Vec::with_capacity(TYPICAL_THING_COUNT);
-        // `for_each` iterates a chain internally, which is much faster than `collect`.
+        // `for_each` is much faster than `collect` here, because it runs each of the chained iterators as its own loop.
         level.things(viewpoint.seat, now).filter(is_shown).for_each(|it| things.push(it));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
             things.extend(hero.attacks.projectiles.iter().map(|projectile| projectile.thing).filter(is_shown));

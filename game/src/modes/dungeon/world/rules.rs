@@ -7,8 +7,8 @@ use crate::mode::SetupError;
 use crate::modes::dungeon::{MAX_HEROES, Setup};
 
 pub(crate) const TICKS_PER_MINUTE: u32 = 60 * TICK_RATE;
-/// The enemy strength added for each teammate, in percent. It is mostly health, because an attack still hits only one
-/// hero.
+/// The enemy strength added for each teammate, in percent. It is mostly health, because a team deals more damage than
+/// one hero, but each of its heroes is no tougher.
 const STRENGTH_PER_TEAMMATE: EnemyScaling = EnemyScaling { health: 45, attack: 5 };
 
 /// The settings that do not change during a run. The objective may adjust any of them before it starts.
@@ -16,7 +16,8 @@ pub(crate) struct Rules {
     pub content: Arc<Content>,
     pub ruleset: Ruleset,
     pub portal: PortalTier,
-    /// The multipliers for enemies' health and attack: the portal's, scaled up for the size of the largest team.
+    /// The multipliers for enemies' health and attack, in percent: the portal's, scaled up for the size of the largest
+    /// team.
     pub strength: EnemyScaling,
     /// The tick on which time runs out.
     pub deadline: u32,
@@ -58,7 +59,7 @@ impl Rules {
         })
     }
 
-    /// Weakens the portal's enemies if the setup has `is_gentle`, then sets `strength` for the size of the largest
+    /// Weakens the portal's enemies if the setup has `eases_enemies`, then sets `strength` for the size of the largest
     /// team.
     pub fn scale_enemies(&mut self, setup: &Setup) {
         let base = &mut self.portal.strength;

@@ -5,7 +5,7 @@ use protocol::{Angle, PIXEL, Point, Shape, TILE};
 use super::kind::{Aim, AttackContext, EnemyAttack};
 use crate::modes::dungeon::enemy::context::AiAction;
 
-/// How far neighbouring circles overlap, in sub-pixels.
+/// How far neighbouring circles overlap, in world units.
 const OVERLAP: i32 = 2 * PIXEL;
 /// With more circles than this, the ring around the target widens to fit them.
 const TIGHT_RING_CIRCLES: i32 = 5;

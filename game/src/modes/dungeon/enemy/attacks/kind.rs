@@ -12,7 +12,7 @@ use crate::modes::dungeon::world::SimContext;
 
 /// How long the attack pose is held.
 const FOLLOW_THROUGH_TICKS: u32 = 8;
-/// The spacing of the points at which a lane is tested for obstacles, in sub-pixels.
+/// The spacing of the points at which a lane is tested for obstacles, in world units.
 const LANE_PROBE_STEP: i32 = TILE / 2;
 
 /// One kind of attack. The defaults suit an attack that hits its shape where the enemy stands.
@@ -85,7 +85,7 @@ impl<'a> AttackContext<'a> {
         self.hitbox_until(angle, |tile| tile.wall)
     }
 
-    /// Returns the area that the attack covers. A lane ends at the first tile that `is_obstacle`.
+    /// Returns the area that the attack covers. A lane ends at the first tile for which `is_obstacle` is true.
     pub fn hitbox_until(&self, angle: Angle, is_obstacle: impl Fn(&TileKind) -> bool) -> Shape {
         let shape = self.attack.shape.into();
         let Shape::Lane { length, radius } = shape else { return shape };
@@ -141,8 +141,8 @@ impl<'a> AttackContext<'a> {
         }
     }
 
-    /// Starts the attack's cooldown. If `is_exhausted`, the enemy stands still for all of it, which gives heroes time
-    /// to hit back. Otherwise it moves again after `FOLLOW_THROUGH_TICKS`.
+    /// Starts the attack's cooldown. If `is_exhausted`, the enemy stands still for all of it unless it is staggered,
+    /// which gives heroes time to hit back. Otherwise it moves again after `FOLLOW_THROUGH_TICKS`.
     pub fn begin_recovery(&mut self, is_exhausted: bool) {
         let recovery_ticks = self.attack.recovery.0 * 100 / self.enemy.speed_percent();
         let still_ticks = if is_exhausted { recovery_ticks } else { FOLLOW_THROUGH_TICKS };

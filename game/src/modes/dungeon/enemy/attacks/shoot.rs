@@ -8,7 +8,7 @@ use crate::modes::dungeon::enemy::context::AiAction;
 use crate::modes::dungeon::level::hazards::Hazard;
 
 /// The maximum number of projectiles that each get a lane telegraph. More lanes would hide the floor, so a larger
-/// volley gets one cone, or a circle if it flies in all directions.
+/// volley gets one cone, or a circle around the enemy if it fans over 180 degrees or more.
 const MAX_TELEGRAPH_LANES: u8 = 3;
 /// The [`Angle`] by which a cone telegraph extends past the outermost projectiles, in 256ths of a turn.
 const CONE_MARGIN: u8 = 4;
