@@ -153,7 +153,7 @@ impl App {
             self.change_base_screen(route);
         }
         // No prompt opens over a keyboard, where further typing would be taken as its answer.
-        let can_answer = self.stack.base.flags().contains(ScreenFlags::ACCEPTS_PARTY_CALLS) && !self.is_typing();
+        let can_answer = self.stack.base.flags().contains(ScreenFlags::ALLOWS_JOIN_PROMPT) && !self.is_typing();
         if let Some(prompt) = self.party_calls.update(&mut self.context, can_answer) {
             self.stack.push_unique(prompt);
         }

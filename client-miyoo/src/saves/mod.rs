@@ -135,7 +135,7 @@ impl Saves {
                 Err(cause) => cause,
             },
         };
-        let remedy = if backup.is_some() { "Its second copy is" } else { "The defaults are" };
+        let remedy = if backup.is_some() { "Its backup is" } else { "The defaults are" };
         let settings = backup.unwrap_or_else(|| self.stored_settings.clone());
         let kept = set_aside(self.storage.as_ref(), SETTINGS)
             .and_then(|name| self.write_settings(&settings).map(|()| format!(", and it is kept as {name}")));

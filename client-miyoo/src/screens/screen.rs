@@ -31,7 +31,7 @@ bitflags! {
         /// The screen shows party invitations itself, so a new one gets no toast.
         const SHOWS_INVITATIONS = 1 << 6;
         /// For a base screen: the prompt to join a party member's queue may open over it.
-        const ACCEPTS_PARTY_CALLS = 1 << 7;
+        const ALLOWS_JOIN_PROMPT = 1 << 7;
         /// For a base screen: when a saved offline match is resumed on it, the match stays paused until a button is
         /// pressed.
         const WAITS_TO_RESUME = 1 << 8;

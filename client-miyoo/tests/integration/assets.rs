@@ -238,7 +238,7 @@ fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_
     for (name, bytes, cause) in [
         ("item.mase.png", fs::read(png("item.mace")).unwrap(), "item.mase.png: there is no sprite of that name"),
         ("rattler.walk.png", fs::read(png("icon.heart")).unwrap(), "rattler.walk.png must hold 4 frames"),
-        ("cat.idle.png", b"GIF89a".to_vec(), "cat.idle.png: it is not a sound PNG"),
+        ("cat.idle.png", b"GIF89a".to_vec(), "cat.idle.png: it is not a valid PNG"),
         ("more.txt", b"\n@ lute frames=2".to_vec(), "more.txt: line 2: lute: there is no sprites/lute.png"),
     ] {
         fs::write(sprite_path(name), bytes).unwrap();

@@ -38,7 +38,7 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
     check(TOWER.path, "[0, 70, 25, 5, 0]", "[0, 70, 25, 6, 0]", None, "add up to 100");
     check(TOWER.path, "[\"deep_focus\"]", "[\"focus\"]", None, "is not in the supplies");
     check(TOWER_FOES.path, "windup = 1000", "windup = 100", None, "at least 600");
-    check(CANDY.path, "usual = 180", "usual = 181", None, "one of those to choose from");
+    check(CANDY.path, "usual = 180", "usual = 181", None, "one of the values in `from`");
     check(CHAINS.path, "usual = \"WOW\"", "usual = \"WAU\"", None, "there is no chain");
     check("content/rulesets/race.toml", "wins = \"exit\"", "wins = \"first\"", None, "unknown variant `first`");
     check("content/rulesets/coop.toml", "exits = 0", "exits = 1", None, "has 0 exits");

@@ -72,7 +72,7 @@ pub enum ReplayError {
     Diverged(u32),
     #[error("the recorded outcome is not the one that the inputs lead to")]
     Outcome,
-    #[error("the replay holds up to tick {0}, but has no outcome: the match is still on, or was cut short")]
+    #[error("the replay is valid as far as tick {0}, but has no outcome: the match is still on, or was cut short")]
     Unfinished(u32),
     #[error(transparent)]
     Setup(#[from] SetupError),

@@ -12,7 +12,7 @@ use strum::FromRepr;
 pub enum RejectReason {
     #[error("The server is full. Try again later.")]
     Full = 0,
-    #[error("Too many are connected from your address. Close one of them first.")]
+    #[error("Too many connections from your address. Close one of them first.")]
     TooManyFromAddress = 1,
     #[error("Your address is connecting too often. Wait a minute.")]
     RateLimited = 2,
@@ -23,7 +23,7 @@ pub enum RejectReason {
     #[error("The server was sent something that it could not read.")]
     Malformed = 5,
     /// A reason from a later release.
-    #[error("The server turned this game away.")]
+    #[error("The server refused the connection.")]
     Unknown = u8::MAX,
 }
 

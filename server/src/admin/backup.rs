@@ -33,7 +33,7 @@ pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> 
         "Bans, mutes and changed passwords still stand."
     } else {
         "No later database of this world could be read. Any ban, mute or password reset since the backup is undone, and \
-         devices that were logged out since may play again: give those orders again."
+         devices that were logged out since may play again: run those admin commands again."
     };
     let folder = std::path::absolute(folder)?;
     Ok(format!("Restored {} into {} ({audit}).{aside}\n{sanctions}\n", file.display(), folder.display()))

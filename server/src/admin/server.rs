@@ -62,7 +62,7 @@ async fn handle_connection(server: &ServerState, mut stream: UnixStream) -> io::
     timeout(IO_TIMEOUT, BufReader::new((&mut stream).take(MAX_COMMAND_BYTES)).read_line(&mut line)).await??;
     let reply = match serde_json::from_str(&line) {
         Ok(command) => execute(server, command).await.map_err(|error| error.to_string()),
-        Err(error) => Err(format!("the running server does not understand that order: {error}")),
+        Err(error) => Err(format!("the running server does not understand that command: {error}")),
     };
     timeout(IO_TIMEOUT, stream.write_all(&serde_json::to_vec(&reply)?)).await?
 }

@@ -26,10 +26,10 @@ impl DataDir<'_> {
             let [here, there] = [here.display(), there.display()];
             ensure!(
                 has_world(self.path),
-                "there is no world in {here}, but there is one in {there}; move it there, or name the folder in full with \
-                 --data-dir or data_dir"
+                "there is no world in {here}, but there is one in {there}; move that world to {here}, or name its folder in \
+                 full with --data-dir or data_dir"
             );
-            tracing::warn!("the world in {here} is in use, and not the one in {there}; --data-dir or data_dir chooses");
+            tracing::warn!("using the world in {here}, not the one in {there}; choose with --data-dir or data_dir");
         }
         Ok(self.path)
     }

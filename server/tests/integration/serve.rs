@@ -135,7 +135,7 @@ fn a_backup_replaces_nothing_but_a_backup() {
     let (folder, program) = new_program();
     program.serve("").unwrap().stop().unwrap();
     fs::write(folder.path().join("notes.txt"), "mine").unwrap();
-    assert!(error_of(&program, "backup notes.txt").contains("is in the way"));
+    assert!(error_of(&program, "backup notes.txt").contains("was not overwritten"));
     assert!(error_of(&program, "backup blackthorn-data/blackthorn.db").contains("is the database itself"));
     assert!(error_of(&program, "backup nowhere/copy.db").contains("cannot back up to nowhere/copy.db"));
     assert_eq!(fs::read(folder.path().join("notes.txt")).unwrap(), b"mine");

@@ -123,7 +123,7 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
         }
         Scenario::Soak { players, minutes } => return capacity::soak(&binary, players, minutes, |it| println!("{it}")),
     };
-    println!("It held: {counts}");
+    println!("Passed: {counts}");
     Ok(())
 }
 

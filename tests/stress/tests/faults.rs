@@ -46,7 +46,7 @@ fn the_model_detects_corruption_that_check_misses_and_names_the_seed() {
              INSERT INTO ledger (character_id, currency, amount, reason, at) SELECT id, 'bank', 1, 'a bug', 0 FROM characters",
             "Bank is",
         ),
-        ("UPDATE seats SET cost_currency = 'aether', cost_amount = 9 WHERE result IS NULL", "the refund|a result of no run"),
+        ("UPDATE seats SET cost_currency = 'aether', cost_amount = 9 WHERE result IS NULL", "the refund|a result arrived with no pending run"),
         ("DELETE FROM requests", "a repeat was refused|should be from|came"),
     ] {
         let tamper = |data: &Path| Ok(rusqlite::Connection::open(data.join("blackthorn.db"))?.execute_batch(tampering_sql)?);

@@ -246,7 +246,7 @@ impl Atlas {
         let limit = MAX_MEMORY_BYTES / 1_000_000;
         ensure!(
             self.memory_bytes <= MAX_MEMORY_BYTES,
-            "all sprites together may take {limit} MB, at 4 bytes for each pixel of a PNG"
+            "all sprites together may take at most {limit} MB, at 4 bytes for each pixel of a PNG"
         );
         Ok(())
     }

@@ -92,7 +92,7 @@ impl Drawing {
         let width = rows[0].find(' ').unwrap_or(rows[0].len());
         let is_even = |row: &&str| row.len() == rows[0].len() && row.split(' ').all(|frame| frame.len() == width);
         ensure!(rows.iter().all(is_even), "every frame of every row must be {width} wide");
-        ensure!(width <= 1024 && rows.len() <= 1024, "a frame is at most 1024 pixels across");
+        ensure!(width <= 1024 && rows.len() <= 1024, "a frame is at most 1024 pixels wide and high");
         let frame = |start: usize| {
             let rows: Vec<&[u8]> = rows.iter().map(|row| &row.as_bytes()[start..start + width]).collect();
             palette.pack(&rows.concat()).map(Cow::Owned)

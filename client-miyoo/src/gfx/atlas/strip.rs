@@ -19,7 +19,7 @@ pub(crate) struct FrameStrip {
 pub(crate) fn decode_png(file: impl BufRead + Seek) -> Result<FrameStrip> {
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(Transformations::STRIP_16 | Transformations::ALPHA);
-    let mut reader = decoder.read_info().context("it is not a sound PNG")?;
+    let mut reader = decoder.read_info().context("it is not a valid PNG")?;
     let (width, height) = reader.info().size();
     ensure!(width <= 8192 && height <= 1024, "a PNG is at most 8192 wide and 1024 high");
     ensure!(
@@ -27,7 +27,7 @@ pub(crate) fn decode_png(file: impl BufRead + Seek) -> Result<FrameStrip> {
         "a PNG has at most {MAX_PNG_PIXELS} pixels, and this one is {width} by {height}"
     );
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let channels = reader.next_frame(&mut bytes).context("it is not a sound PNG")?.color_type.samples();
+    let channels = reader.next_frame(&mut bytes).context("it is not a valid PNG")?.color_type.samples();
     let pixel = |bytes: &[u8]| match *bytes {
         [grey, alpha] => u32::from_be_bytes([alpha, grey, grey, grey]),
         [red, green, blue, alpha] => u32::from_be_bytes([alpha, red, green, blue]),

@@ -30,7 +30,7 @@ impl Screen for LobbyScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-        ScreenFlags::ACCEPTS_PARTY_CALLS
+        ScreenFlags::ALLOWS_JOIN_PROMPT
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

@@ -58,7 +58,7 @@ impl Keypad {
     pub fn poll(&mut self, input: &mut RawInput) -> Result<()> {
         let events = match self.0.fetch_events() {
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return Ok(()),
-            events => events.context("the buttons have stopped answering")?,
+            events => events.context("cannot read the buttons")?,
         };
         for event in events {
             if let EventSummary::Key(_, code, value) = event.destructure() {

@@ -40,7 +40,7 @@ pub(crate) struct PageFormat {
 impl PageFormat {
     pub fn validate(&self) -> Result<()> {
         let Self { width, height, stride, bits, .. } = *self;
-        ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits a pixel; Blackthorn needs 16 or 32");
+        ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits per pixel; Blackthorn needs 16 or 32");
         ensure!(
             width >= WIDTH as usize && height >= HEIGHT as usize,
             "the screen is {width}x{height}; Blackthorn needs {WIDTH}x{HEIGHT}"

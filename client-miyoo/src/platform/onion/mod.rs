@@ -42,12 +42,12 @@ impl RumbleMotor {
         // Use "high", because "out" would start the pin low and run the motor.
         let pin = fs::write(gpio.join(format!("gpio{MOTOR_PIN}/direction")), "high")
             .and_then(|()| File::options().write(true).open(gpio.join(format!("gpio{MOTOR_PIN}/value"))));
-        pin.inspect_err(|error| tracing::warn!("the motor cannot be reached: {error}")).ok().map(Self)
+        pin.inspect_err(|error| tracing::warn!("cannot open the rumble motor: {error}")).ok().map(Self)
     }
 
     pub fn set_running(&self, is_on: bool) {
         if let Err(error) = self.0.write_all_at(if is_on { b"0" } else { b"1" }, 0) {
-            tracing::warn!("the motor does not answer: {error}");
+            tracing::warn!("cannot switch the rumble motor: {error}");
         }
     }
 }

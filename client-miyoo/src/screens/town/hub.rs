@@ -44,7 +44,7 @@ impl Screen for Hub {
     }
 
     fn flags(&self) -> ScreenFlags {
-        ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PARTY_CALLS
+        ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ALLOWS_JOIN_PROMPT
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

@@ -239,6 +239,6 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
 
     let all = ScreenId::VARIANTS.iter().map(ToString::to_string);
     let unseen: Vec<String> = all.filter(|name| !tour.seen.contains(name)).collect();
-    assert!(tour.problems.is_empty(), "{} flaws, printed above", tour.problems.len());
+    assert!(tour.problems.is_empty(), "{} text layout problems, printed above", tour.problems.len());
     assert_eq!(unseen, [""; 0]);
 }

@@ -29,7 +29,7 @@ use serde_json::Value;
 use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
-#[allow(unused_imports, reason = "as above")]
+#[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
 pub use self::legibility::{assert_legible, text_problems};
 pub use self::wifi::Wifi;
 

@@ -11,7 +11,7 @@ use crate::tables::{ANIMALS, AnimalDef, StableRules};
 const MAX_STALLS: u8 = 60;
 
 pub fn animals(file: Location, animals: &BTreeMap<String, AnimalDef>) -> Validation {
-    file.require(animals.values().any(|def| def.weight > 0), "some animal must have a weight")?;
+    file.require(animals.values().any(|def| def.weight > 0), "at least one animal needs a drop weight above 0")?;
     for (at, _, def) in file.entries(animals) {
         let has_stats = def.stats[Stat::Hp] > 0 && def.stats[Stat::Atk] > 0;
         at.key("stats").require(has_stats, "an animal needs some hp and some atk")?;

@@ -24,13 +24,13 @@ pub fn ruleset(file: Location, id: &str, ruleset: &Ruleset, portals: &[PortalTie
     }
     if arena.wins == WinCondition::Survival {
         at.key("wins").require(ruleset.rivals, "survival needs rivals = true")?;
-        at.key("recovers").require(arena.recovers.0 == 0, "nobody can be outlived who always recovers")?;
+        at.key("recovers").require(arena.recovers.0 == 0, "survival needs recovers = 0, or no hero is ever eliminated")?;
     }
     at.key("truce").require(ruleset.rivals || arena.truce.0 == 0, "a truce needs rivals = true")?;
     let can_close = matches!(arena.deadline, Deadline::Minutes(_)) && ruleset.levels == 1;
     at.key("closes_from")
-        .require(arena.closes_from.is_none() || can_close, "only one level with a clock can close in")?;
-    at.key("points").key("spilt").require(arena.points.spilt <= 100, "a share is at most 100")?;
+        .require(arena.closes_from.is_none() || can_close, "closes_from needs a deadline, and a dungeon of one level")?;
+    at.key("points").key("spilt").require(arena.points.spilt <= 100, "a percentage is at most 100")?;
     at.key("kit").key("potions").require(arena.kit.potions <= loot.belt, "that is more potions than a belt holds")
 }
 
@@ -40,7 +40,7 @@ pub fn candy(file: Location, rules: &CandyRules) -> Validation {
     choices(file.key("shots"), &rules.shots, 0..=20)?;
     file.key("phase").require(!rules.phase.is_empty(), "there must be at least one phase")?;
     file.key("open_ground").require(rules.open_ground <= 100, "open ground is 100 cells at most")?;
-    let cause = format!("a shot is announced for at least {MIN_FLIGHT_MS}");
+    let cause = format!("a shot's flight is at least {MIN_FLIGHT_MS} ms");
     file.key("flight").require(rules.flight >= MIN_FLIGHT_MS.into(), &cause)
 }
 
@@ -48,7 +48,7 @@ pub fn chains(file: Location, Chains { usual, chain: chains }: &Chains) -> Valid
     let has_default = chains.iter().any(|chain| chain.id == *usual);
     file.key("usual").require(has_default, &format!("there is no chain \"{usual}\""))?;
     for (at, chain) in file.key("chain").items(chains) {
-        at.key("mean_seconds").require(chain.mean_seconds > 0, "a mean time is at least 1")?;
+        at.key("mean_seconds").require(chain.mean_seconds > 0, "mean_seconds is at least 1")?;
         levels(at.key("levels"), chain.levels)?;
         map_size(at.key("rooms"), chain.rooms)?;
     }
@@ -56,7 +56,7 @@ pub fn chains(file: Location, Chains { usual, chain: chains }: &Chains) -> Valid
 }
 
 fn choices(at: Location, Choices { usual, from }: &Choices, range: RangeInclusive<u16>) -> Validation {
-    at.require(from.contains(usual), "the usual value must be one of those to choose from")?;
+    at.require(from.contains(usual), "`usual` must be one of the values in `from`")?;
     let cause = format!("each choice is from {} to {}", range.start(), range.end());
     at.require(from.iter().all(|value| range.contains(value)), &cause)
 }

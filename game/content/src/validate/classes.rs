@@ -20,7 +20,7 @@ pub fn classes(
         let mut slots = BTreeSet::new();
         for (at, id) in at.key("kit").items(&class.kit) {
             let base = at.require_id(id, bases, ITEMS.path)?;
-            at.require(slots.insert(base.slot), "a kit has one item for a slot")?;
+            at.require(slots.insert(base.slot), "a kit has at most one item for each slot")?;
         }
         at.key("stats").require(class.stats[Stat::Hp] > 0, "a class needs some hp")?;
         for which in Move::ALL {

@@ -48,7 +48,7 @@ pub fn portals(file: Location, portals: &[PortalTier], rulesets: &BTreeMap<Strin
         }
         strength(at.key("strength"), portal.strength)?;
         let is_easier = portal.newcomers.is_none_or(|newcomers| is_within(newcomers, 1..=100));
-        at.key("newcomers").require(is_easier, "newcomers meet from 1 to 100 percent of the strength")?;
+        at.key("newcomers").require(is_easier, "each value of newcomers is a percentage from 1 to 100")?;
     }
     Ok(())
 }
@@ -65,9 +65,9 @@ pub fn ruleset(file: Location, ruleset: &Ruleset) -> Validation {
     }
     let team_size = file.key("team_size");
     team_size.require((1..=4).contains(&ruleset.team_size), "a team has 1 to 4 heroes")?;
-    team_size.require(ruleset.team_size == 4 || !ruleset.is_for_portals(), "a portal keeps parties of 4 together")?;
-    file.key("worn_destroyed").require(ruleset.worn_destroyed <= 100, "a share is at most 100")?;
-    file.key("purse_lost").require(ruleset.purse_lost.1 <= 100, "a share is at most 100")
+    team_size.require(ruleset.team_size == 4 || !ruleset.is_for_portals(), "a portal's ruleset needs team_size = 4, so that a party is not split")?;
+    file.key("worn_destroyed").require(ruleset.worn_destroyed <= 100, "a percentage is at most 100")?;
+    file.key("purse_lost").require(ruleset.purse_lost.1 <= 100, "a percentage is at most 100")
 }
 
 pub(super) fn levels(at: Location, levels: u8) -> Validation {

@@ -8,7 +8,7 @@ use crate::tables::{Bounties, ITEMS, ItemBase, LootRules, Trade};
 type ItemTable = BTreeMap<String, ItemBase>;
 
 pub fn bases(file: Location, bases: &ItemTable) -> Validation {
-    file.require(bases.values().any(|base| base.weight > 0), "some base must have a weight")
+    file.require(bases.values().any(|base| base.weight > 0), "at least one item needs a drop weight above 0")
 }
 
 pub fn uniques(file: Location, uniques: &ItemTable, bases: &ItemTable) -> Validation {

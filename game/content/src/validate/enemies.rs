@@ -68,7 +68,7 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
         match &attack.deed {
             AttackKind::Charge { .. } => {
                 let can_charge = has_lane && attacker.stance != Stance::Rooted;
-                at.require(can_charge, "a charge has a lane for its shape, and is not for the rooted")?;
+                at.require(can_charge, "a charge needs a lane for its shape, and a stance other than \"rooted\"")?;
             }
             AttackKind::Leap => {
                 at.require(matches!(attack.shape, HitArea::Circle { .. }), "a leap lands in a circle")?
@@ -88,5 +88,5 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
 }
 
 fn windup(entry: Location, id: &str, windup: Ticks) -> Validation {
-    entry.require(windup >= MIN_WINDUP_MS.into(), &format!("every windup of [{id}] must be at least {MIN_WINDUP_MS}"))
+    entry.require(windup >= MIN_WINDUP_MS.into(), &format!("every windup of [{id}] must be at least {MIN_WINDUP_MS} ms"))
 }

@@ -17,9 +17,9 @@ const MIN_WINDUP_MS: u32 = 600;
 type EnemyTable = BTreeMap<String, Arc<TowerEnemyDef>>;
 
 pub fn rules(file: Location, rules: &TowerRules, enemies: &EnemyTable) -> Validation {
-    file.key("exchange").require(rules.exchange.crux > 0, "tokens cost some Crux")?;
+    file.key("exchange").require(rules.exchange.crux > 0, "the exchange's crux must be at least 1")?;
     let is_brief = rules.fight.guard.0 <= BattleTicks::from(MAX_GUARD_MS).0;
-    file.key("fight").key("guard").require(is_brief, &format!("a guard lasts {MAX_GUARD_MS} at most"))?;
+    file.key("fight").key("guard").require(is_brief, &format!("a guard lasts at most {MAX_GUARD_MS} ms"))?;
     file.key("supply").require(rules.supply.len() <= MAX_SUPPLIES, "the shop has 24 supplies at most")?;
     file.key("crate").require(rules.crates.len() <= MAX_CRATES, "there are 6 crates at most")?;
 
@@ -52,11 +52,11 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
     for (at, _, enemy) in file.entries(enemies) {
         at.key("hp").require(enemy.hp > 0, "a foe needs some hp")?;
         let is_slow_enough = enemy.windup.0 >= BattleTicks::from(MIN_WINDUP_MS).0;
-        at.key("windup").require(is_slow_enough, &format!("a windup in the Tower is at least {MIN_WINDUP_MS}"))?;
+        at.key("windup").require(is_slow_enough, &format!("a windup in the Tower is at least {MIN_WINDUP_MS} ms"))?;
         at.key("riddle").require(enemy.riddles.len() <= 20, "a boss has 20 riddles at most")?;
         for (at, mechanic) in at.key("riddle").items(&enemy.riddles) {
             if let MechanicKind::Lag { least, most, .. } = mechanic.rule {
-                at.key("rule").require(least <= most, "the least stretch must not pass the most")?;
+                at.key("rule").require(least <= most, "a lag's `least` must not be greater than its `most`")?;
             }
         }
     }
@@ -67,14 +67,14 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
 /// would otherwise panic.
 pub fn weapons(file: Location, bases: &BTreeMap<String, ItemBase>) -> Validation {
     let has_weapons = bases.values().any(|base| base.slot == Slot::Weapon && base.weight > 0);
-    file.require(has_weapons, "some weapon must have a weight")
+    file.require(has_weapons, "at least one weapon needs a drop weight above 0")
 }
 
 fn hall_enemies(at: Location, hall: &Hall, enemies: &EnemyTable) -> Validation {
     at.key("enemies").require(!hall.enemies.is_empty(), "a hall has at least one enemy")?;
     for (at, id) in at.key("enemies").items(&hall.enemies).chain([(at.key("boss"), &hall.boss)]) {
         let is_boss = !at.require_id(id, enemies, TOWER_FOES.path)?.riddles.is_empty();
-        at.require(is_boss == (*id == hall.boss), "a boss has a riddle, and no other enemy has")?;
+        at.require(is_boss == (*id == hall.boss), "a hall's boss needs a riddle, and its other enemies must have none")?;
     }
     Ok(())
 }

@@ -75,9 +75,9 @@ pub fn recovery_advice(folder: &Path) -> String {
 fn format_advice(folder: &Path, backup: Option<&Path>) -> String {
     let command = |file: &Path| format!("`{}`", restore_command(file, folder));
     match backup {
-        Some(backup) => format!("go back to the newest sound backup with {}", command(backup)),
+        Some(backup) => format!("go back to the newest valid backup with {}", command(backup)),
         None => format!(
-            "it has no sound backup: use one from elsewhere with {}, or move the folder away to start a new world",
+            "it has no valid backup: use one from elsewhere with {}, or move the folder away to start a new world",
             command(Path::new("FILE"))
         ),
     }
@@ -289,7 +289,7 @@ fn recover(
         return report_losses(folder, "It is back at an earlier backup.", summary, damaged_file);
     }
     create(folder, wall_time, entropy)?;
-    report_losses(folder, "It has no sound backup, so a new world has begun.", summary, damaged_file)
+    report_losses(folder, "It has no valid backup, so a new world has begun.", summary, damaged_file)
 }
 
 /// Lists the losses by comparing the recovered database with the summary. The report is also saved in the folder.
@@ -315,7 +315,7 @@ fn report_losses(
     }
     if let Some(damaged_file) = damaged_file {
         let name = damaged_file.file_name().unwrap_or_default().display();
-        paragraphs.push(format!("The remains are kept among your saves, as offline/{name}."));
+        paragraphs.push(format!("The damaged file is kept in your saves, as offline/{name}."));
         // Saving is best effort: the report is also shown and logged, so a full SD card need not stop the game.
         let text = paragraphs.join("\n") + "\n";
         let _ = files::overwrite(&damaged_file.with_extension("txt"), text.as_bytes()).and_then(|file| file.sync_all());

@@ -125,7 +125,7 @@ impl<T: DbEnum> Serialize for Text<T> {
 impl<'de, T: DbEnum> Deserialize<'de> for Text<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
-        T::from_db_name(&name).map(Self).ok_or_else(|| D::Error::custom(format!("unknown word \"{name}\"")))
+        T::from_db_name(&name).map(Self).ok_or_else(|| D::Error::custom(format!("unknown enum name \"{name}\"")))
     }
 }
 

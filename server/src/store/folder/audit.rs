@@ -28,7 +28,7 @@ const INVARIANTS: &[&str] = &[
      WHERE (character_id NOTNULL) + (animal_id NOTNULL) + (run_id NOTNULL) + (destroyed_for NOTNULL) <> 1
      OR CASE WHEN holder IN ('worn', 'stash') THEN character_id WHEN holder = 'animal' THEN animal_id
              WHEN holder = 'run' THEN run_id WHEN holder = 'destroyed' THEN destroyed_for END ISNULL",
-    "SELECT format('%s has less than nothing', name) FROM characters WHERE min(crux, bank, aether, core, potion, token) < 0",
+    "SELECT format('%s has a negative balance', name) FROM characters WHERE min(crux, bank, aether, core, potion, token) < 0",
     "SELECT format('item %d has an id that will be given out again', items.id)
      FROM items, world WHERE items.id >= next_item_id",
     "SELECT format('item %d is held by run %d, which has ended', items.id, run_id)

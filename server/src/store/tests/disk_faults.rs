@@ -78,7 +78,7 @@ async fn the_audit_names_each_kind_of_fault() {
         ),
         ("UPDATE items SET holder = 'stash'", "does not have exactly one holder"),
         ("UPDATE items SET character_id = 1 WHERE holder = 'run'", "does not have exactly one holder"),
-        ("UPDATE characters SET core = -1", "Wren has less than nothing"),
+        ("UPDATE characters SET core = -1", "Wren has a negative balance"),
         ("INSERT INTO climbers (climb_id, character_id, solo) VALUES (1, 1, 1)", "in the Tower and in a run at once"),
         (
             "UPDATE animals SET is_free = 1, place = NULL;

@@ -93,7 +93,7 @@ async fn a_server_never_starts_a_new_world_where_one_has_been() {
     let folder = world.folder.path();
     let live = world.folder.path().join("blackthorn.db");
     fs::write(&live, "").unwrap();
-    assert!(refusal(folder, StorageKind::Disk).contains("no sound backup") && live.exists());
+    assert!(refusal(folder, StorageKind::Disk).contains("no valid backup") && live.exists());
     fs::remove_file(&live).unwrap();
     assert!(refusal(folder, StorageKind::Disk).contains("missing or empty") && !live.exists());
 }

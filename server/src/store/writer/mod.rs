@@ -212,7 +212,7 @@ impl Writer {
             // their statements would be committed on its own.
             if db.is_autocommit() {
                 begun =
-                    begun.and(outcome.result.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
+                    begun.and(outcome.result.clone()).and(Err(StoreError::Unavailable("the transaction was rolled back".into())));
             }
             finished.push(FinishedAttempt { outcome, retry });
         }

@@ -101,7 +101,7 @@ impl Account {
                 gained.iter().all(|(resource, _)| *resource == Resource::Purse && report.podium.is_some());
             ensure!(
                 is_arena_prize && items_gained.is_empty() && items_lost.is_empty(),
-                "a result of no run: {report:?}"
+                "a result arrived with no pending run: {report:?}"
             );
             return Ok(None);
         };

@@ -75,13 +75,13 @@ impl Model {
     pub fn on_refused(&mut self, effect: &ExpectedEffect) -> Result<()> {
         if let Some(gift) = effect.gift {
             let was_undelivered = self.gifts.remove(&gift);
-            ensure!(was_undelivered, "a gift was refused, and arrived");
+            ensure!(was_undelivered, "a gift was refused but still arrived");
         }
         Ok(())
     }
 
     pub fn on_granted(&mut self, player: usize, request: &Request, effect: ExpectedEffect) -> Result<()> {
-        let mut change = effect.change.with_context(|| format!("{request:?} was granted, and no card offers it"))?;
+        let mut change = effect.change.with_context(|| format!("{request:?} was granted, but the player was shown no such offer"))?;
         self.destroyed.extend(&change.destroyed);
         if let Some(item) = change.returned {
             ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");

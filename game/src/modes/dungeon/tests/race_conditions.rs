@@ -76,7 +76,7 @@ hero.body.position = spot;
     }
 
     #[test]
-    fn a_death_and_an_extraction_on_one_tick_are_one_end(victim in 0..2usize, offset in -2..=2i32, gives_up: bool, delay in 0..2u32) {
+    fn a_death_and_an_extraction_on_one_tick_give_one_result(victim in 0..2usize, offset in -2..=2i32, gives_up: bool, delay in 0..2u32) {
 let mut run = TestRun::with_teams("pvpve", &[0, 1]);
 let killer = 1 - victim;
         let before = count_items(&run);
