@@ -286,11 +286,11 @@ impl GroupCamera<'_> {
     }
 }
 
-fn heroes_near(app: &App, mark: StatusFlags) -> usize {
+fn heroes_near(app: &App, flag: StatusFlags) -> usize {
     let here = app.client_world().body().position;
     let things = app.client_world().visible(app.session().replica());
     things
-        .filter(|(thing, _)| thing.flags.has(mark) && thing.health_lost < 32 && here.within(thing.position, 5 * TILE))
+        .filter(|(thing, _)| thing.flags.has(flag) && thing.health_lost < protocol::Thing::MAX_HEALTH_LOST && here.within(thing.position, 5 * TILE))
         .count()
 }
 

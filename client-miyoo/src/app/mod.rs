@@ -232,7 +232,7 @@ impl App {
     }
 
     pub fn drain_audio_commands(&mut self) -> impl Iterator<Item = AudioCommand> {
-        self.context.sound.commands()
+        self.context.sound.drain_commands()
     }
 
     pub fn is_rumbling(&self) -> bool {

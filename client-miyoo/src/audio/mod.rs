@@ -72,7 +72,7 @@ impl AudioQueue {
     }
 
     /// Drains the queued commands, for the mixer.
-    pub fn commands(&mut self) -> impl Iterator<Item = AudioCommand> {
+    pub fn drain_commands(&mut self) -> impl Iterator<Item = AudioCommand> {
         self.commands.drain(..)
     }
 }

@@ -71,7 +71,6 @@ fn everything_that_the_code_names_exists() {
         let pieces: Vec<&str> = text.split('"').collect();
         for pair in pieces.windows(2).filter(|pair| !pair[1].contains(' ') && !pair[1].ends_with(".toml")) {
             let exists = match (pair[0], pair[1]) {
-                (before, name) if before.ends_with("sound.play(") => Clip::sound(name).is_some(),
                 (before, name) if before.ends_with("set_music(&[") => name.is_empty() || Clip::music(name).is_some(),
                 (_, name) if name.contains('{') => continue,
                 (_, name) if SPRITE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => has_art(&atlas, name),

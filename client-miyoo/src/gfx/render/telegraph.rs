@@ -119,10 +119,10 @@ impl TelegraphRenderer {
         self.filled.rasterise(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
         self.compute_columns(count);
 
-        let [west, inside, filled, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
+        let [west, inside, fill_start, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
         let pixels = canvas.pixels_from_row(rows.start);
         kernels::tint(pixels, inside, outside, FILL_COLOUR, 1, NOT_FLOOR);
-        kernels::tint(pixels, filled, unfilled, FILL_COLOUR, 2, NOT_FLOOR);
+        kernels::tint(pixels, fill_start, unfilled, FILL_COLOUR, 2, NOT_FLOOR);
         for row in 0..count {
             draw_edge(pixels, row * PITCH, west[row]..inside[row]);
             draw_edge(pixels, row * PITCH, outside[row]..east[row]);
@@ -149,8 +149,8 @@ impl TelegraphRenderer {
 }
 
 #[inline(always)]
-fn draw_edge(pixels: &mut [u32], row: usize, span: Range<u16>) {
-    let (start, end) = (row + usize::from(span.start), row + usize::from(span.end));
+fn draw_edge(pixels: &mut [u32], row_offset: usize, span: Range<u16>) {
+    let (start, end) = (row_offset + usize::from(span.start), row_offset + usize::from(span.end));
     let paint = |pixel: &mut u32| *pixel = if *pixel & NOT_FLOOR == 0 { EDGE_COLOUR | EMISSIVE } else { *pixel };
     // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
     match end - start {

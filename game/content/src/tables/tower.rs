@@ -200,7 +200,7 @@ pub enum MechanicKind {
     Hearing,
     Mark { crushes: u8, blocked: u8 },
     Shame { rage: BattleTicks },
-    /// Lengthens cooldowns. `least`, `step` and `most` are percentages of a normal cooldown.
+    /// Lengthens cooldowns. `least` (the minimum), `step` and `most` (the maximum) are percentages of a normal cooldown.
     Lag { least: u16, step: u16, most: u16, wait: BattleTicks },
     Mirror { open: BattleTicks, shut: BattleTicks, backlash: u8 },
     Illusion { every: BattleTicks, backlash: u8 },

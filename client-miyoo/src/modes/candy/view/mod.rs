@@ -71,10 +71,6 @@ impl CandyClient {
     }
 
     /// Resets all state for a new match.
-    pub fn clear(&mut self) {
-        *self = Self::new(self.atlas.clone());
-    }
-
     /// Returns the player's predicted runner and the last input's sequence number.
     pub fn runner(&self) -> Option<(&Runner, u16)> {
         self.predicted.as_ref().map(|(runner, _)| (runner, self.input_number))

@@ -74,10 +74,6 @@ impl BattleView {
     }
 
     /// Resets all state for a new battle.
-    pub fn clear(&mut self) {
-        *self = Self::new(self.atlas.clone());
-    }
-
     /// Returns the battle time to draw: `state`'s tick, extrapolated by at most `MAX_EXTRAPOLATION_MS`.
     pub fn clock_ms(&self, state: &BattleState) -> u32 {
         state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(MAX_EXTRAPOLATION_MS))
