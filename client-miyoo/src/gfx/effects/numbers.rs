@@ -9,8 +9,7 @@ const MAX_NUMBERS: usize = 12;
 const LIFETIME_MS: u32 = 750;
 /// How far a floating number rises in its lifetime, in world pixels.
 const RISE_STEPS: u32 = 14;
-/// The distance east or west within which two gains are merged, in world units. The distance north or south is not
-/// checked.
+/// Two gains are merged if they are within this distance on both axes, in world units.
 const MERGE_RANGE: i32 = 30 * PIXEL;
 /// The space that a number takes up, in world units.
 const NUMBER_WIDTH: i32 = 16 * PIXEL;
@@ -76,6 +75,7 @@ impl FloatingNumber {
             && self.number.is_large == older.number.is_large
             && older.age_ms < LIFETIME_MS / 2
             && (older.position.x - self.position.x).abs() < MERGE_RANGE
+            && (older.position.y - self.position.y).abs() < MERGE_RANGE
     }
 
     fn would_overlap(&self, older: &Self) -> bool {
@@ -152,5 +152,14 @@ mod tests {
         }
         let shown: Vec<_> = numbers.as_slice().iter().map(|floating| (floating.number, floating.height())).collect();
         assert_eq!(shown, [(Number::gain(5, 1), 0), (Number::loss(4, 2), NUMBER_HEIGHT)]);
+    }
+
+    #[test]
+    fn gains_that_are_far_apart_in_one_column_stay_separate() {
+        let mut numbers = FloatingNumbers::default();
+        for y in [0, MERGE_RANGE] {
+            numbers.spawn(Number::gain(2, 1), Point { x: 0, y }, 0);
+        }
+        assert_eq!(numbers.as_slice().len(), 2);
     }
 }
