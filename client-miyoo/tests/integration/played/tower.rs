@@ -1,9 +1,11 @@
 //! Tests of the Tower, through real clients.
 
 use blackthorn::app::{App, ScreenId};
+use blackthorn::audio::{AudioCommand, Clip, Sound};
+use blackthorn::input::button::{Button, RawInput};
 use protocol::{Landing, LandingKind};
 
-use crate::rig::{Host, Player, Wifi, assert_legible, play_all, play_all_until, shows};
+use crate::rig::{FRAME_MS, Host, Player, Wifi, assert_legible, play_all, play_all_until, shows};
 
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
@@ -124,4 +126,22 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
     assert!(shows(&alone[0].app, "Wren") && shows(&alone[0].app, "5"));
     play_checking_text(&mut alone, &["tap B; autoplay stable; tap Y; until armoury; tap B; tap B; autoplay result"])
         .await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_heal_that_cannot_be_made_plays_one_error_sound() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("world"), None);
+    host.restart(1).await;
+    let mut player = host.launch(folder.path(), Some("Wren"));
+    player.play("autoplay landing; wait 600; tap A; until battle 3000; wait 600").await;
+
+    let error = Clip::sound(Sound::MenuDeny.as_ref()).unwrap();
+    let is_error = |command: &AudioCommand| matches!(command, AudioCommand::Play(clip, _) if *clip == error);
+    let mut errors = 0;
+    for _ in 0..20 {
+        player.app.frame(&RawInput { held: Button::X.into(), ..RawInput::default() }, FRAME_MS, None);
+        errors += player.app.drain_audio_commands().filter(is_error).count();
+    }
+    assert_eq!(errors, 1);
 }

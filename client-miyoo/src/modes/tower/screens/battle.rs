@@ -108,7 +108,12 @@ impl Screen for BattleScreen {
             None
         };
         match (menu, action_from_input(&context.input, &self.view, battle)) {
-            (Some(Err(reason)), _) | (None, Err(reason)) => context.show_error(reason),
+            (Some(Err(reason)), _) => context.show_error(reason),
+            (None, Err(reason)) => {
+                // A press stays buffered for several frames, and would fail again on each.
+                context.input.consume(Button::X);
+                context.show_error(reason);
+            }
             (Some(Ok(menu)), _) => {
                 self.view.menu = Some(menu);
                 context.input.consume(Button::A);
