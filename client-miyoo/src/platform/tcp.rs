@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
@@ -17,29 +18,33 @@ pub(crate) struct Connector {
     pub address: Address,
     /// The socket address that first worked. It is cached because a DNS lookup hangs for as long as the Wi-Fi is down.
     resolved: Arc<OnceLock<SocketAddr>>,
-    attempts: u32,
+    /// The number of attempts since the last one that succeeded.
+    attempts: Arc<AtomicU32>,
 }
 
 impl Connector {
-    /// The number of connection attempts between two lookups of the host name, which is repeated in case the server has
-    /// moved. The count carries on from one outage to the next. This many attempts take longer than any run's
-    /// reconnection grace period, so a lookup that hangs seldom delays the return to a run.
+    /// The number of failed attempts in a row after which the host name is looked up again, in case the server has
+    /// moved. They take longer than any run's reconnection grace period, so a lookup that hangs cannot cost a run.
     const ATTEMPTS_PER_LOOKUP: u32 = 300;
 
     pub fn new(address: Address) -> Self {
-        Self { address, resolved: Arc::default(), attempts: 0 }
+        Self { address, resolved: Arc::default(), attempts: Arc::default() }
     }
 
     /// Resolves and connects on a thread, because either can take seconds.
     pub fn connect(&mut self) -> PendingConnection {
-        self.attempts += 1;
-        if self.attempts.is_multiple_of(Self::ATTEMPTS_PER_LOOKUP) {
+        let attempt = self.attempts.fetch_add(1, Ordering::Relaxed) + 1;
+        if attempt.is_multiple_of(Self::ATTEMPTS_PER_LOOKUP) {
             self.resolved = Arc::default();
         }
         let (sender, pending) = mpsc::channel();
         let address = self.address.clone();
         let resolved = self.resolved.clone();
-        std::thread::spawn(move || sender.send(connect_tcp(&address, &resolved).map(OpenedStream::new)));
+        let attempts = self.attempts.clone();
+        std::thread::spawn(move || {
+            let stream = connect_tcp(&address, &resolved).inspect(|_| attempts.store(0, Ordering::Relaxed));
+            sender.send(stream.map(OpenedStream::new))
+        });
         pending
     }
 }
@@ -70,4 +75,24 @@ fn connect_tcp(address: &Address, resolved: &OnceLock<SocketAddr>) -> Result<Tcp
         }
     }
     outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn attempts_that_succeed_never_cause_another_lookup() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let mut connector = Connector::new(Address { host: "127.0.0.1".into(), port });
+        let first_lookup = connector.resolved.clone();
+        for _ in 0..Connector::ATTEMPTS_PER_LOOKUP {
+            assert!(connector.connect().recv().unwrap().is_ok());
+            listener.accept().unwrap();
+        }
+        assert!(Arc::ptr_eq(&connector.resolved, &first_lookup));
+    }
 }
