@@ -100,7 +100,7 @@ impl Modes {
 
     /// Returns whether a mode's client sends this message on a timer, so that it does not count as player activity.
     pub fn is_automatic(message: &ClientMessage) -> bool {
-        matches!(message, ClientMessage::Arena(ArenaOrder::Browse))
+        matches!(message, ClientMessage::Arena(ArenaOrder::Browse) | ClientMessage::GetLeaderboard)
     }
 
     /// Loads the modes' own profile data, such as the Tower card. It is sent after each profile in town or between

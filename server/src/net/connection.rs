@@ -205,7 +205,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                 _ = heartbeats.tick() => self.on_heartbeat()?,
                 () = &mut stop => return Err(Disconnect::Stopping.into()),
             }
-            if was_woken && self.permit.idle.is_evicted() {
+            if self.permit.idle.is_evicted() {
                 metrics::limit_exceeded(Limit::Idle);
                 return Err(Disconnect::Evicted.into());
             }

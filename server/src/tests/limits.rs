@@ -151,6 +151,8 @@ async fn a_full_server_evicts_the_longest_idle_player_outside_a_match() {
     advance_time(&mut clients, 5).await;
     clients.push(TestClient::connect_from("192.0.2.1", &server, 4).await);
     advance_time(&mut clients, 10).await;
+    // The client sends this on a timer, so it is no sign of a player.
+    clients[2].send(ClientMessage::GetLeaderboard);
     clients[1].request(Request::LeaveQueue).await.unwrap();
 
     let mut newcomers = Vec::new();
