@@ -94,18 +94,17 @@ impl RunWriter {
         let modes = self.modes.clone();
         async move {
             let written = store.call_with_retries(move |tx| modes.write_commit(tx, run, seat, &commit)).await;
-            match tokio::time::timeout(COMMIT_TIMEOUT, written).await.ok()? {
-                Ok(after_commit) => {
+            match tokio::time::timeout(COMMIT_TIMEOUT, written).await {
+                Ok(Ok(after_commit)) => {
                     if let Some(after_commit) = after_commit {
                         after_commit(&social.lock());
                     }
-                    Some(())
+                    return Some(());
                 }
-                Err(error) => {
-                    tracing::error!("run {} is aborted: {error}", run.0);
-                    None
-                }
+                Ok(Err(error)) => tracing::error!("run {}: a commit failed: {error}", run.0),
+                Err(_) => tracing::error!("run {}: a commit has taken over {COMMIT_TIMEOUT:?}", run.0),
             }
+            None
         }
     }
 }
