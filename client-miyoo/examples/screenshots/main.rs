@@ -290,7 +290,11 @@ fn heroes_near(app: &App, flag: StatusFlags) -> usize {
     let here = app.client_world().body().position;
     let things = app.client_world().visible(app.session().replica());
     things
-        .filter(|(thing, _)| thing.flags.has(flag) && thing.health_lost < protocol::Thing::MAX_HEALTH_LOST && here.within(thing.position, 5 * TILE))
+        .filter(|(thing, _)| {
+            thing.flags.has(flag)
+                && thing.health_lost < protocol::Thing::MAX_HEALTH_LOST
+                && here.within(thing.position, 5 * TILE)
+        })
         .count()
 }
 

@@ -38,7 +38,9 @@ pub struct Speed(pub u8);
 impl TryFrom<u16> for Speed {
     type Error = &'static str;
     fn try_from(pixels: u16) -> Result<Self, Self::Error> {
-        u8::try_from(u32::from(pixels) * PIXEL as u32 / TICK_RATE).map(Self).or(Err("a speed must be under 480 pixels per second"))
+        u8::try_from(u32::from(pixels) * PIXEL as u32 / TICK_RATE)
+            .map(Self)
+            .or(Err("a speed must be under 480 pixels per second"))
     }
 }
 

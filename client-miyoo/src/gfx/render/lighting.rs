@@ -54,7 +54,9 @@ impl Lighting {
                     kernels::interpolate_light(exposure, [&rows[above % 2][channel], &rows[below % 2][channel]]);
                 }
             }
-            let in_view = |channel: usize| exposure[channel][left..].first_chunk().expect("the light map is a tile wider than the canvas");
+            let in_view = |channel: usize| {
+                exposure[channel][left..].first_chunk().expect("the light map is a tile wider than the canvas")
+            };
             kernels::apply_light(canvas.row_mut(y), from_fn(in_view));
         }
     }

@@ -196,16 +196,44 @@ pub struct MechanicDef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum MechanicKind {
-    Gaze { countdown: BattleTicks },
+    Gaze {
+        countdown: BattleTicks,
+    },
     Hearing,
-    Mark { crushes: u8, blocked: u8 },
-    Shame { rage: BattleTicks },
+    Mark {
+        crushes: u8,
+        blocked: u8,
+    },
+    Shame {
+        rage: BattleTicks,
+    },
     /// Lengthens cooldowns. `least` (the minimum), `step` and `most` (the maximum) are percentages of a normal cooldown.
-    Lag { least: u16, step: u16, most: u16, wait: BattleTicks },
-    Mirror { open: BattleTicks, shut: BattleTicks, backlash: u8 },
-    Illusion { every: BattleTicks, backlash: u8 },
-    Strings { open: BattleTicks, shut: BattleTicks, backlash: u8 },
-    Regrowth { every: BattleTicks, heals: u8, burst: u8, broken: BattleTicks },
+    Lag {
+        least: u16,
+        step: u16,
+        most: u16,
+        wait: BattleTicks,
+    },
+    Mirror {
+        open: BattleTicks,
+        shut: BattleTicks,
+        backlash: u8,
+    },
+    Illusion {
+        every: BattleTicks,
+        backlash: u8,
+    },
+    Strings {
+        open: BattleTicks,
+        shut: BattleTicks,
+        backlash: u8,
+    },
+    Regrowth {
+        every: BattleTicks,
+        heals: u8,
+        burst: u8,
+        broken: BattleTicks,
+    },
 }
 
 impl Supply {

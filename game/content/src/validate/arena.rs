@@ -24,12 +24,15 @@ pub fn ruleset(file: Location, id: &str, ruleset: &Ruleset, portals: &[PortalTie
     }
     if arena.wins == WinCondition::Survival {
         at.key("wins").require(ruleset.rivals, "survival needs rivals = true")?;
-        at.key("recovers").require(arena.recovers.0 == 0, "survival needs recovers = 0, or no hero is ever eliminated")?;
+        at.key("recovers")
+            .require(arena.recovers.0 == 0, "survival needs recovers = 0, or no hero is ever eliminated")?;
     }
     at.key("truce").require(ruleset.rivals || arena.truce.0 == 0, "a truce needs rivals = true")?;
     let can_close = matches!(arena.deadline, Deadline::Minutes(_)) && ruleset.levels == 1;
-    at.key("closes_from")
-        .require(arena.closes_from.is_none() || can_close, "closes_from needs a deadline, and a dungeon of one level")?;
+    at.key("closes_from").require(
+        arena.closes_from.is_none() || can_close,
+        "closes_from needs a deadline, and a dungeon of one level",
+    )?;
     at.key("points").key("spilt").require(arena.points.spilt <= 100, "a percentage is at most 100")?;
     at.key("kit").key("potions").require(arena.kit.potions <= loot.belt, "that is more potions than a belt holds")
 }

@@ -65,7 +65,10 @@ pub fn ruleset(file: Location, ruleset: &Ruleset) -> Validation {
     }
     let team_size = file.key("team_size");
     team_size.require((1..=4).contains(&ruleset.team_size), "a team has 1 to 4 heroes")?;
-    team_size.require(ruleset.team_size == 4 || !ruleset.is_for_portals(), "a portal's ruleset needs team_size = 4, so that a party is not split")?;
+    team_size.require(
+        ruleset.team_size == 4 || !ruleset.is_for_portals(),
+        "a portal's ruleset needs team_size = 4, so that a party is not split",
+    )?;
     file.key("worn_destroyed").require(ruleset.worn_destroyed <= 100, "a percentage is at most 100")?;
     file.key("purse_lost").require(ruleset.purse_lost.1 <= 100, "a percentage is at most 100")
 }

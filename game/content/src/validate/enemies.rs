@@ -88,5 +88,6 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
 }
 
 fn windup(entry: Location, id: &str, windup: Ticks) -> Validation {
-    entry.require(windup >= MIN_WINDUP_MS.into(), &format!("every windup of [{id}] must be at least {MIN_WINDUP_MS} ms"))
+    entry
+        .require(windup >= MIN_WINDUP_MS.into(), &format!("every windup of [{id}] must be at least {MIN_WINDUP_MS} ms"))
 }

@@ -74,7 +74,10 @@ fn hall_enemies(at: Location, hall: &Hall, enemies: &EnemyTable) -> Validation {
     at.key("enemies").require(!hall.enemies.is_empty(), "a hall has at least one enemy")?;
     for (at, id) in at.key("enemies").items(&hall.enemies).chain([(at.key("boss"), &hall.boss)]) {
         let is_boss = !at.require_id(id, enemies, TOWER_FOES.path)?.riddles.is_empty();
-        at.require(is_boss == (*id == hall.boss), "a hall's boss needs a riddle, and its other enemies must have none")?;
+        at.require(
+            is_boss == (*id == hall.boss),
+            "a hall's boss needs a riddle, and its other enemies must have none",
+        )?;
     }
     Ok(())
 }

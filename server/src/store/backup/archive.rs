@@ -35,7 +35,8 @@ pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
     ensure!(parent_exists, "cannot back up to {}: there is no folder {}", to.display(), parent.display());
     if to.exists() {
         ensure!(to.canonicalize()? != live.canonicalize()?, "{} is the database itself", to.display());
-        require_ancestor(&to, &db).with_context(|| format!("{} already exists, and was not overwritten", to.display()))?;
+        require_ancestor(&to, &db)
+            .with_context(|| format!("{} already exists, and was not overwritten", to.display()))?;
     }
     let copy = TempDatabase::copy_of(&db, &to).with_context(|| format!("cannot back up to {}", to.display()))?;
     match copies::verify(copy.path(), &live) {

@@ -211,8 +211,9 @@ impl Writer {
             // On a full disk SQLite may roll the whole transaction back by itself. Fail the remaining jobs, or each of
             // their statements would be committed on its own.
             if db.is_autocommit() {
-                begun =
-                    begun.and(outcome.result.clone()).and(Err(StoreError::Unavailable("the transaction was rolled back".into())));
+                begun = begun
+                    .and(outcome.result.clone())
+                    .and(Err(StoreError::Unavailable("the transaction was rolled back".into())));
             }
             finished.push(FinishedAttempt { outcome, retry });
         }

@@ -81,7 +81,9 @@ impl Model {
     }
 
     pub fn on_granted(&mut self, player: usize, request: &Request, effect: ExpectedEffect) -> Result<()> {
-        let mut change = effect.change.with_context(|| format!("{request:?} was granted, but the player was shown no such offer"))?;
+        let mut change = effect
+            .change
+            .with_context(|| format!("{request:?} was granted, but the player was shown no such offer"))?;
         self.destroyed.extend(&change.destroyed);
         if let Some(item) = change.returned {
             ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");
