@@ -92,10 +92,13 @@ impl AddressLimiter {
             if state.connections >= self.limits.address_connections {
                 return Err(RejectReason::TooManyFromAddress);
             }
-            if !state.rate_limiter(LimitedAction::Connect).try_acquire(self.quota(LimitedAction::Connect), 1) {
+            let quota = self.quota(LimitedAction::Connect);
+            if !state.rate_limiter(LimitedAction::Connect).try_acquire(quota, 1) {
                 return Err(RejectReason::RateLimited);
             }
             if !global_connects.try_acquire(GLOBAL_CONNECT_QUOTA, 1) {
+                // Otherwise a player who retries during a flood would stay locked out after it.
+                state.rate_limiter(LimitedAction::Connect).refund(quota);
                 return Err(RejectReason::Full);
             }
             state.connections += 1;
@@ -243,5 +246,16 @@ mod tests {
         let limiter = AddressLimiter::new(Limits::default());
         let admitted = (0..1000).filter(|network| connect(&limiter, &format!("2001:db8:{network}::1")).is_ok()).count();
         assert_eq!(admitted as u32, GLOBAL_CONNECT_QUOTA.burst);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_refusal_during_a_flood_does_not_count_against_the_address() {
+        let limiter = AddressLimiter::new(Limits { address_connects_a_minute: 1, ..Limits::default() });
+        for network in 0..GLOBAL_CONNECT_QUOTA.burst {
+            connect(&limiter, &format!("2001:db8:{network}::1")).unwrap();
+        }
+        assert_eq!(connect(&limiter, "192.0.2.1").err(), Some(RejectReason::Full));
+        tokio::time::advance(GLOBAL_CONNECT_QUOTA.interval).await;
+        assert!(connect(&limiter, "192.0.2.1").is_ok());
     }
 }
