@@ -2,7 +2,7 @@
 
 use protocol::{CandyView, GameEvent, ServerMessage};
 
-use crate::net::session::{ModeState, Phase, Session, SessionParts};
+use crate::net::session::{ModeState, Session, SessionParts};
 
 #[derive(Default)]
 pub(super) struct CandyState {
@@ -16,7 +16,7 @@ impl ModeState for CandyState {
         let view = snapshot.apply(session.phase.state())?;
         match session.phase.state_mut::<CandyView>() {
             Some(shown) => *shown = view,
-            None => *session.phase = Phase::Match(Box::new(view)),
+            None => session.start_match(view),
         }
         self.acked_input = acked_input;
         session.inbox.match_events.append(&mut events);

@@ -22,7 +22,7 @@ impl ModeState for TowerState {
             ServerMessage::Tower(card) => self.on_card(*card, session),
             ServerMessage::Battle { card, state, mut events } => {
                 match card {
-                    Some(card) => *session.phase = Phase::Match(Box::new(ClientBattle { card: *card, state })),
+                    Some(card) => session.start_match(ClientBattle { card: *card, state }),
                     None => session.phase.state_mut::<ClientBattle>()?.state = state,
                 }
                 session.inbox.match_events.append(&mut events);

@@ -87,7 +87,10 @@ impl Session {
 
 #[cfg(test)]
 mod tests {
-    use protocol::{SquadInvitation, TowerCard};
+    use protocol::{
+        BattleCard, BattleEvent, BattleStage, BattleState, CooldownState, GameEvent, PooledVec, Scenery,
+        SquadInvitation, Target, TowerCard,
+    };
 
     use super::*;
     use crate::modes::registry::{active_mode, new_mode_states};
@@ -109,5 +112,39 @@ mod tests {
 
         session.leave_town();
         assert_eq!(*session.tower(), TowerCard::default());
+    }
+
+    #[test]
+    fn a_new_match_starts_without_the_unshown_events_of_the_last() {
+        let card = BattleCard {
+            floor: 2,
+            scenery: Scenery::default(),
+            players: Vec::new(),
+            me: 0,
+            enemies: Vec::new(),
+            mechanics: Vec::new(),
+            supplies: Vec::new(),
+        };
+        let state = BattleState {
+            tick: 0,
+            stage: BattleStage::Intermission,
+            players: PooledVec::default(),
+            enemies: PooledVec::default(),
+            mechanic: None,
+            cooldowns: [CooldownState { ready_tick: 0, next_ticks: 0 }; 4],
+            guard_ticks: 0,
+            supplies: PooledVec::default(),
+        };
+        let events = [1, 2].map(|amount| GameEvent::Battle(BattleEvent::Healed(Target::Enemy(0), amount)));
+        let mut session = Session::idle(new_mode_states, 1);
+        for event in events {
+            let card = Some(Box::new(card.clone()));
+            session.offer_to_modes(ServerMessage::Battle {
+                card,
+                state: state.clone(),
+                events: [event.clone()].into(),
+            });
+            assert_eq!(session.inbox.match_events, [event]);
+        }
     }
 }

@@ -15,6 +15,14 @@ pub(crate) struct SessionParts<'a> {
     pub seed_audit: &'a mut SeedAudit,
 }
 
+impl SessionParts<'_> {
+    /// Enters [`Phase::Match`] with a mode's `state`, and drops any events that the previous match left unshown.
+    pub fn start_match(&mut self, state: impl Any) {
+        *self.phase = Phase::Match(Box::new(state));
+        self.inbox.match_events.clear();
+    }
+}
+
 /// The state that one game mode keeps for the length of a session.
 pub(crate) trait ModeState: Any {
     /// Handles a message that belongs to this mode. Returns any other message, for the next mode.
