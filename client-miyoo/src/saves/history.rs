@@ -52,7 +52,7 @@ impl History {
         &mut self,
         server: PublicKey,
         Pledge { run, title, roster, hash }: Pledge,
-        fresh: [u8; 32],
+        new_contribution: [u8; 32],
     ) -> [u8; 32] {
         match self.find_unrevealed(server, run) {
             Some(entry) if entry.pledge == hash && entry.roster == roster => return entry.value,
@@ -71,12 +71,12 @@ impl History {
             title,
             roster,
             pledge: hash,
-            value: fresh,
+            value: new_contribution,
             fairness: FairnessStatus::Waiting,
             seed: None,
         };
         self.0.insert(0, entry);
-        fresh
+        new_contribution
     }
 
     pub fn unrevealed_runs(&self, server: PublicKey) -> impl Iterator<Item = RunId> {
@@ -173,8 +173,9 @@ mod tests {
     #[test]
     fn a_value_is_used_for_one_pledge_and_fair_matches_are_evicted_first() {
         let mut history = History::default();
-        let values = [(1, 2), (1, 3), (5, 4)]
-            .map(|(secret, fresh)| history.record_pledge(SERVER, pledge(0, secret), [fresh; 32])[0]);
+        let values = [(1, 2), (1, 3), (5, 4)].map(|(secret, new_contribution)| {
+            history.record_pledge(SERVER, pledge(0, secret), [new_contribution; 32])[0]
+        });
         assert_eq!(values, [2, 2, 4]);
         for run in 1..300 {
             history.record_pledge(SERVER, pledge(run, 1), [2; 32]);

@@ -55,7 +55,7 @@ pub fn begin(
             in_town.push(character);
         }
     }
-    if let Some(reason) = settings.validate(in_town.len() as u8, tx.content) {
+    if let Some(reason) = settings.start_refusal(in_town.len() as u8, tx.content) {
         return refuse(Refusal::other(InvalidLobby(reason)));
     }
     let run = create_run(tx, settings.game(), LOCATION, secret)?;

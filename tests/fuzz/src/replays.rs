@@ -19,7 +19,7 @@ const CONTROLS_BYTES: usize = 5;
 const DIGEST_BYTES: usize = 9;
 
 /// Sample values of `game::mode::Input` other than buttons, as JSON. The seeds include them, for the fuzzer to mutate.
-const COMMANDS: [&str; 12] = [
+const SAMPLE_INPUTS: [&str; 12] = [
     r#""disconnected""#,
     r#""connected""#,
     r#"{"command":"Search"}"#,
@@ -65,8 +65,8 @@ fn chunk(bytes: &[u8]) -> Vec<u8> {
 
 /// Returns a seed for each mode: its header, then each of `SAMPLE_INPUTS`, with button inputs in between.
 pub fn seeds() -> Vec<Vec<u8>> {
-    let ticks =
-        COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());
+    let ticks = SAMPLE_INPUTS
+        .map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());
     let seed = |setup| {
         let header = game::mode::replay::Header::new(
             setup,

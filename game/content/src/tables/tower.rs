@@ -177,7 +177,7 @@ pub struct TowerEnemyDef {
     pub atk: u16,
     pub windup: BattleTicks,
     pub rest: BattleTicks,
-    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::enrage_after`.
+    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::patience`.
     pub patience: Option<BattleTicks>,
     #[serde(default, rename = "riddle")]
     pub riddles: Vec<MechanicDef>,

@@ -6,7 +6,7 @@ use crate::location::{Location, Validation};
 use crate::stats::Stat;
 use crate::tables::{ANIMALS, AnimalDef, StableRules};
 
-/// The highest value that content may give `StableRules::max_animals`. It keeps the list of animals short enough to
+/// The highest value that content may give `StableRules::stalls`. It keeps the list of animals short enough to
 /// send and show.
 const MAX_STALLS: u8 = 60;
 

@@ -111,7 +111,7 @@ impl LobbySettings {
     }
 
     /// Returns the reason why this many humans cannot start the game, or `None` if they can.
-    pub fn validate(&self, humans: u8, content: &Content) -> Option<String> {
+    pub fn start_refusal(&self, humans: u8, content: &Content) -> Option<String> {
         let seats = self.seats(content);
         let has_rivals = self.arena_ruleset(content).is_none_or(|(ruleset, _)| ruleset.rivals);
         if humans > seats {

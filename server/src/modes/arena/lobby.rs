@@ -74,7 +74,7 @@ impl Lobby {
             settings: settings.rows(player_count, allows_bots, content),
             members,
             bots: settings.bot_count(player_count, content),
-            blocker: settings.validate(player_count, content),
+            blocker: settings.start_refusal(player_count, content),
         }
     }
 
