@@ -40,7 +40,7 @@ impl Battery {
             }
             Self::Charging => {
                 ui.bar(cell.inset(2), Gauge::new(ui.now_ms / 400 % 5, 4), AETHER);
-                ui.picture(cell.right() + 22, cell.y, "icon.bolt");
+                ui.sprite(cell.right() + 22, cell.y, "icon.bolt");
             }
         }
     }

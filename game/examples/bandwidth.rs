@@ -101,7 +101,7 @@ impl Player {
             self.predictor.reconcile(&self.replica);
             for thing in view.things.iter().filter(|thing| view.body.position.within(thing.position, SCREEN_RANGE)) {
                 let is_up_to_date =
-                    self.replica.thing(thing.id).is_some_and(|ours| ours.position == thing.position.to_pixel());
+                    self.replica.thing(thing.id).is_some_and(|ours| ours.position == thing.position.floor_to_pixel());
                 self.things_on_screen += 1;
                 self.things_up_to_date += usize::from(is_up_to_date);
             }

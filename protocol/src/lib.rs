@@ -33,7 +33,7 @@ pub use modes::candy::{
 };
 pub use modes::tower::battle::{
     Act, ActiveMechanic, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard,
-    BattlePlayerState, BattleStage, BattleState, Combatant, Cooldown, CooldownState, Impact, IncomingAttack,
+    BattlePlayerState, BattleStage, BattleState, Combatant, Cooldown, CooldownState, HitKind, IncomingAttack,
     MechanicCard, SafeWindow, Target, Tell,
 };
 pub use modes::tower::{
@@ -57,7 +57,7 @@ pub use progression::animal::{AnimalCard, AnimalId, Prize};
 pub use progression::character::{
     CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
 };
-pub use progression::currency::{Currency, Price};
+pub use progression::currency::{Currency, CurrencyAmount};
 pub use progression::item::{ItemCard, ItemId, Rarity, SellValue, Slot, StatLine};
 pub use registry::{Channel, GameEvent, SocialState};
 pub use snapshot::encoder::Encoder;

@@ -8,7 +8,7 @@ use crate::modes::candy::CandyEvent;
 use crate::modes::tower::battle::BattleEvent;
 use crate::notice::NoticeKind;
 use crate::progression::character::{CharacterCard, CharacterId};
-use crate::progression::currency::Price;
+use crate::progression::currency::CurrencyAmount;
 use crate::progression::item::Rarity;
 use crate::town::party::QueueCard;
 use crate::world::entity::ThingId;
@@ -23,14 +23,14 @@ pub enum GameEvent {
         /// The damage dealt.
         amount: u16,
         /// Whether it was a critical hit.
-        critical: bool,
+        is_critical: bool,
         /// Whether this player's hero dealt the damage.
-        mine: bool,
+        is_own_hit: bool,
     },
     /// This player's hero regained this much health.
     Healed(u16),
     /// This player's hero picked up currency.
-    Gained(Price),
+    Gained(CurrencyAmount),
     /// A notification to show. If a stalled connection's queue of events fills, the server drops notices last.
     Notice {
         /// The text to show.
@@ -53,9 +53,9 @@ pub struct SocialState {
     /// The party's members, leader first. Empty if the player has no party.
     pub party: Vec<CharacterCard>,
     /// The party members who are disconnected.
-    pub away: Vec<CharacterId>,
+    pub disconnected: Vec<CharacterId>,
     /// Whether the party has asked to be split among opposing teams, so that its members fight each other.
-    pub sparring: bool,
+    pub is_sparring: bool,
     /// The players who have invited this one to a party.
     pub invitations: Vec<CharacterCard>,
     /// The queue that this player or their party is in.

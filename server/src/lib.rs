@@ -70,7 +70,7 @@ pub struct ServerDeps {
     pub settings: Settings,
     /// Whether this is the offline world. Its runs can be paused and, if their mode allows, are resumed after a restart
     /// instead of refunded.
-    pub offline: bool,
+    pub is_offline: bool,
 }
 
 /// A running game server.
@@ -80,7 +80,7 @@ impl Server {
     /// Starts a server on the current tokio runtime, after resuming or refunding the runs that the last process left
     /// open.
     pub async fn start(deps: ServerDeps) -> anyhow::Result<Self> {
-        let ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline } = deps;
+        let ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline } = deps;
         let modes = Arc::new(Modes::new(&content, &settings));
         let social = Social::new(Queues::new(content.clone(), settings.bots), modes.social_hooks());
         let state = Arc::new(ServerState {
@@ -121,7 +121,7 @@ impl Server {
     pub async fn listen(&self, listener: Listener) {
         let beacon = || {
             let players = self.0.social.lock().presence.connected_count().try_into().unwrap_or(u16::MAX);
-            Beacon { name: self.0.settings.name.clone(), players }
+            Beacon { name: self.0.settings.name.clone(), player_count: players }
         };
         let accept_loop = async {
             loop {
@@ -146,7 +146,7 @@ impl Server {
     async fn stop_gameplay(&self) {
         self.0.shutdown.begin();
         self.0.shutdown.wait_for_tasks().await;
-        if let Err(error) = self.0.store.call(queue_fees::abort).await {
+        if let Err(error) = self.0.store.call(queue_fees::refund_all).await {
             tracing::error!("{error}; the queues will be refunded at the next start");
         }
     }

@@ -7,12 +7,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use blackthorn_server::admin::{backup, client};
-use blackthorn_server::cli::config::{
-    Configured, {self},
-};
-use blackthorn_server::cli::data_dir::{
-    DataDir, {self},
-};
+use blackthorn_server::cli::config::{self, ConfiguredCommand};
+use blackthorn_server::cli::data_dir::{self, DataDir};
 use blackthorn_server::cli::serve;
 use blackthorn_server::os::{args, content_dir};
 use blackthorn_server::tools::{content, load, simulate, verify};
@@ -100,9 +96,9 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let Configured { command, sets_data_dir } = match args::parse::<Options>().config {
+    let ConfiguredCommand { command, sets_data_dir } = match args::parse::<Options>().config {
         Some(file) => config::apply(Options::command(), &file)?,
-        None => Configured { command: Options::command(), sets_data_dir: false },
+        None => ConfiguredCommand { command: Options::command(), sets_data_dir: false },
     };
     let matches = args::get_matches(command);
     let options = Options::from_arg_matches(&matches)?;
@@ -118,7 +114,7 @@ fn run() -> Result<()> {
             }
             return serve::run(&options.serving, folder.for_serving()?, content);
         }
-        Some(Command::Config) => config::print(&Options::command(), &matches)?,
+        Some(Command::Config) => config::to_toml(&Options::command(), &matches)?,
         Some(Command::Check { file: Some(file) }) => backup::check(file)?,
         Some(Command::Check { file: None }) => backup::check(folder.for_subcommand()?)?,
         Some(Command::Backup { file }) => backup::back_up(folder.for_subcommand()?, file)?,

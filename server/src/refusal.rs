@@ -31,7 +31,7 @@ pub(crate) enum Refusal {
     #[error("A line cannot hold control characters.")]
     ChatControlCharacters,
     #[error("Not so fast. Try again in a moment.")]
-    ChatRate,
+    ChatRateLimited,
     #[error("The server's owner has muted you for {minutes} min.")]
     Muted { minutes: u64 },
 

@@ -36,7 +36,8 @@ impl SoloCamera {
     /// Lets the bot play until `is_good_frame` is true in a dungeon, and takes a screenshot. Fails if ten runs give no
     /// such frame.
     async fn capture_when(&mut self, name: &str, is_good_frame: impl Fn(&App) -> bool) -> Result<()> {
-        let is_good_frame = |app: &App| app.screen() == ScreenId::Dungeon && app.is_ready() && is_good_frame(app);
+        let is_good_frame =
+            |app: &App| app.screen() == ScreenId::Dungeon && app.is_screen_ready() && is_good_frame(app);
         for _ in 0..10 {
             if self.player.play_until("autoplay dungeon; autoplay result", &is_good_frame).await {
                 self.capture_after("", name).await;
@@ -69,8 +70,8 @@ fn count_primitives(app: &App, is_wanted: impl Fn(&Primitive) -> bool) -> usize 
 fn is_a_good_fight(app: &App) -> bool {
     count_primitives(app, |look| matches!(look, Primitive::Telegraph { progress: 0.4.., .. })) >= 1
         && count_primitives(app, |look| matches!(look, Primitive::Shadow { .. })) >= 4
-        && count_primitives(app, |look| matches!(look, Primitive::Block { width: ..3, .. })) >= 8
-        && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) == 0
+        && count_primitives(app, |look| matches!(look, Primitive::Fill { width: ..3, .. })) >= 8
+        && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.silhouette.is_some())) == 0
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
@@ -122,7 +123,7 @@ async fn capture_dungeons(folder: &Path, scratch: &Path) -> Result<()> {
     camera.capture_when("fight", is_a_good_fight).await?;
     camera
         .capture_when("loot", |app| {
-            shows(app, "Take") && app.world().is_some_and(|(world, _)| world.loadout().bag.len() > 1)
+            shows(app, "Take") && app.replica_and_body().is_some_and(|(world, _)| world.loadout().bag.len() > 1)
         })
         .await?;
     camera.capture_after("tap R1; wait 200; tap Select; until bag", "bag").await;
@@ -222,7 +223,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
 
 fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {
     let here = app.client_world().body().position;
-    let things = app.client_world().visible(app.session().replica());
+    let things = app.client_world().visible_things(app.session().replica());
     let near = things
         .filter(move |(thing, archetype)| thing.is_hostile(archetype) && here.within(thing.position, tiles * TILE));
     near.filter_map(|(_, archetype)| if let Role::Enemy { rank, .. } = &archetype.role { Some(rank) } else { None })
@@ -242,7 +243,7 @@ fn is_well_framed(app: &App) -> bool {
     let here = app.client_world().body().position.tile();
     here.around(2).all(|tile| !terrain.kind(tile).wall)
         && count_primitives(app, |look| matches!(look, Primitive::Telegraph { progress: 0.6.., .. })) >= 1
-        && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) == 0
+        && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.silhouette.is_some())) == 0
         && app
             .draw_list()
             .world
@@ -288,7 +289,7 @@ impl GroupCamera<'_> {
 
 fn heroes_near(app: &App, flag: StatusFlags) -> usize {
     let here = app.client_world().body().position;
-    let things = app.client_world().visible(app.session().replica());
+    let things = app.client_world().visible_things(app.session().replica());
     things
         .filter(|(thing, _)| {
             thing.flags.has(flag)

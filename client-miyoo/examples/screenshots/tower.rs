@@ -49,7 +49,7 @@ fn is_showing_tell(app: &App) -> bool {
     let is_winding_up =
         state.enemies.iter().any(|enemy| enemy.attack.is_some_and(|attack| attack.windup.end == state.tick + 3));
     let is_flashing =
-        count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) > 0;
+        count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.silhouette.is_some())) > 0;
     let is_late_mechanic = state.mechanic.is_some_and(|mechanic| mechanic.index >= 6);
     let is_good_frame = match state.tell().filter(|_| !is_late_mechanic) {
         None => is_winding_up && state.tick > 40,
@@ -57,7 +57,9 @@ fn is_showing_tell(app: &App) -> bool {
         Some(Tell::Gaze(TickSpan { end, .. })) => end == state.tick + 12,
         Some(Tell::Hearing | Tell::Shame { .. }) => state.stage == BattleStage::Fighting,
         Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) => window == SafeWindow::Shut,
-        Some(Tell::Regrowth { is_broken, break_percent, .. }) => !is_broken && break_percent > 50,
+        Some(Tell::Regrowth { is_interrupted: is_broken, interrupt_percent: break_percent, .. }) => {
+            !is_broken && break_percent > 50
+        }
         Some(Tell::Illusion { is_shuffling }) => !is_shuffling && state.tick > 90,
         Some(_) => is_winding_up,
     };

@@ -28,7 +28,7 @@ impl App {
             now_ms: self.now_ms,
         };
         // To save battery, the world behind a menu is frozen, except in a dungeon or a match.
-        let is_world_frozen = is_dimmed && was_dimmed && self.fade.has_settled() && !context.session.is_in_action();
+        let is_world_frozen = is_dimmed && was_dimmed && self.fade.has_settled() && !context.session.is_in_gameplay();
         if !is_world_frozen {
             ui.draw_list.world.clear();
             ui.draw_list.world.dimmed = is_dimmed;
@@ -40,6 +40,6 @@ impl App {
         if let Some(reason) = &context.session.outage {
             draw_reconnecting(ui, self.stack.is_base_uncovered().then_some(reason.as_str()));
         }
-        context.toasts.draw(ui, top.prompts_top());
+        context.toasts.draw(ui, top.toasts_bottom());
     }
 }

@@ -20,7 +20,7 @@ impl App {
         let is_menu = !self.is_typing() && !self.screen_flags().contains(ScreenFlags::EVERY_PRESS);
         let mut has_acted = false;
         for event in self.context.input.begin_frame(raw_input, elapsed_ms) {
-            if !self.is_shown() || state(self) != shown {
+            if !self.is_screen_shown() || state(self) != shown {
                 break;
             }
             self.context.input.deliver(event);
@@ -46,7 +46,7 @@ impl App {
     pub(super) fn update_screen(&mut self, elapsed_ms: u32) {
         self.context.input.bindings = self.bindings();
         self.context.elapsed_ms = elapsed_ms;
-        let is_over_a_fight = self.context.session.is_in_action() && self.stack.depth() == 1;
+        let is_over_a_fight = self.context.session.is_in_gameplay() && self.stack.depth() == 1;
         if self.stack.is_top_new()
             && (is_over_a_fight || self.screen_flags().contains(ScreenFlags::IGNORES_EARLY_CONFIRM))
         {

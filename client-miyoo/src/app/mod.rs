@@ -54,7 +54,7 @@ pub struct App {
     fade: Fade,
     /// The name of the character to select or create without asking (`--name`).
     auto_select_name: Option<String>,
-    party_calls: JoinQueueWatcher,
+    join_queue_watcher: JoinQueueWatcher,
     draw_list: DrawList,
     /// The time since the app started. It wraps.
     now_ms: u32,
@@ -94,7 +94,7 @@ impl App {
             context,
             fade: Fade::FROM_BLACK,
             auto_select_name: name,
-            party_calls: JoinQueueWatcher::default(),
+            join_queue_watcher: JoinQueueWatcher::default(),
             draw_list: DrawList::default(),
             now_ms: 0,
             has_quit: false,
@@ -103,7 +103,7 @@ impl App {
 
     /// Runs one frame: handles input, polls the network, updates the top screen and the world, and rebuilds the draw
     /// list.
-    pub fn frame(&mut self, raw_input: &RawInput, elapsed_ms: u32, keys: Option<KeyNames>) {
+    pub fn frame(&mut self, raw_input: &RawInput, elapsed_ms: u32, key_names: Option<KeyNames>) {
         self.now_ms = self.now_ms.wrapping_add(elapsed_ms);
         self.fade.advance(elapsed_ms);
         self.stack.advance(elapsed_ms);
@@ -113,7 +113,7 @@ impl App {
         self.poll_network(elapsed_ms);
         self.follow_session();
         self.update_screen(elapsed_ms);
-        if !self.is_shown() {
+        if !self.is_screen_shown() {
             // A screen that has just come to the top is updated once more before it is first drawn.
             self.update_screen(0);
         }
@@ -123,7 +123,7 @@ impl App {
         let settings = &self.context.saves.settings;
         self.context.sound.set_volumes(settings.music, settings.effects);
         self.stack.base.play_music(&mut self.context);
-        self.draw(keys);
+        self.draw(key_names);
     }
 
     /// Handles the server's messages, and shows the errors and notifications that have come up.
@@ -142,7 +142,7 @@ impl App {
     /// screen, or a prompt to join a party member at the portal.
     fn follow_session(&mut self) {
         if let Some(name) = &self.auto_select_name
-            && self.context.session.local_server.losses.is_empty()
+            && self.context.session.local_server.data_losses.is_empty()
             && auto_select(name, &mut self.context)
         {
             self.auto_select_name = None;
@@ -154,7 +154,7 @@ impl App {
         }
         // No prompt opens over a keyboard, where further typing would be taken as its answer.
         let can_answer = self.stack.base.flags().contains(ScreenFlags::ALLOWS_JOIN_PROMPT) && !self.is_typing();
-        if let Some(prompt) = self.party_calls.update(&mut self.context, can_answer) {
+        if let Some(prompt) = self.join_queue_watcher.update(&mut self.context, can_answer) {
             self.stack.push_unique(prompt);
         }
     }
@@ -170,7 +170,7 @@ impl App {
         if routing::is_disconnected(route) {
             self.network.disconnect();
         }
-        if routing::is_through_portal(from, route) {
+        if routing::is_run_start(from, route) {
             context.sound.play(Sound::Portal);
         }
         context.saves.store();
@@ -210,7 +210,7 @@ impl App {
     pub fn pause_offline(&mut self) {
         let session = &self.context.session;
         let is_running = !self.context.is_waiting_to_resume && !self.stack.pauses_game();
-        if session.is_offline() && session.is_in_action() && is_running {
+        if session.is_offline() && session.is_in_gameplay() && is_running {
             self.open_pause_menu();
         }
     }
@@ -256,7 +256,7 @@ impl App {
     pub fn must_stay_awake(&self) -> bool {
         let session = &self.context.session;
         session.target == ServerTarget::Host
-            || session.is_in_action() && !session.is_offline()
+            || session.is_in_gameplay() && !session.is_offline()
             || self.stack.base.must_stay_awake(session)
     }
 }
@@ -283,12 +283,12 @@ impl App {
     }
 
     /// Whether the top screen has been drawn. Until then presses are dropped, since they were meant for another screen.
-    pub fn is_shown(&self) -> bool {
+    pub fn is_screen_shown(&self) -> bool {
         self.stack.is_top_shown
     }
 
     /// Whether the top screen has faded in and accepts every button.
-    pub fn is_ready(&self) -> bool {
+    pub fn is_screen_ready(&self) -> bool {
         self.fade.is_over() && !self.stack.is_top_new()
     }
 
@@ -309,8 +309,8 @@ impl App {
 
     /// Returns the replica and the hero's predicted movement state, or `None` unless the player is in a town or dungeon
     /// that is connected and not paused.
-    pub fn world(&self) -> Option<(&Replica, &MoveState)> {
-        self.context.session.is_live().then(|| (self.context.session.replica(), self.context.world.body()))
+    pub fn replica_and_body(&self) -> Option<(&Replica, &MoveState)> {
+        self.context.session.can_send_input().then(|| (self.context.session.replica(), self.context.world.body()))
     }
 }
 

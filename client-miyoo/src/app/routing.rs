@@ -32,7 +32,7 @@ pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_s
     let mode_route = || MODES.iter().find_map(|mode| mode.route(session));
     let is_entering_town = is_auto_selecting || session.character().is_some();
     match session.phase {
-        _ if !session.local_server.losses.is_empty() => DATA_LOSS,
+        _ if !session.local_server.data_losses.is_empty() => DATA_LOSS,
         Phase::Idle => TITLE,
         Phase::Connecting => CONNECTING,
         Phase::Untrusted { .. } => KEY_CHANGED,
@@ -49,7 +49,7 @@ pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_s
         },
         Phase::World if session.in_run() => RUN.at_stage(session.replica().zone().depth),
         Phase::World if current.id == ScreenId::Queue && session.is_entering_run() => QUEUE,
-        Phase::World if session.social.queue.as_ref().is_some_and(|queue| queue.joined) => QUEUE,
+        Phase::World if session.social.queue.as_ref().is_some_and(|queue| queue.has_joined) => QUEUE,
         Phase::World => mode_route().unwrap_or(TOWN),
         Phase::Result(_) => mode_route().unwrap_or(RUN_RESULT),
         Phase::Match(_) | Phase::Intermission(_) => mode_route().unwrap_or(current),
@@ -67,6 +67,6 @@ pub(super) fn is_disconnected(route: Route) -> bool {
 }
 
 /// Whether this change of screen is the start of a dungeon run, from its queue.
-pub(super) fn is_through_portal(from: Route, to: Route) -> bool {
+pub(super) fn is_run_start(from: Route, to: Route) -> bool {
     from.id == QUEUE.id && to.id == RUN.id
 }

@@ -21,7 +21,7 @@ pub struct ScriptState<'a> {
 }
 
 impl App {
-    pub fn state(&self) -> ScriptState<'_> {
+    pub fn script_state(&self) -> ScriptState<'_> {
         let session = &self.context.session;
         let position = self.context.world.body().position;
         let profile = session.profile.as_ref();

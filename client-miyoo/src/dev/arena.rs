@@ -12,7 +12,7 @@ fn needs_lobby(goal: ScreenId) -> bool {
 
 impl ModeAutoplay for ArenaAutoplay {
     fn entrance(&self, goal: ScreenId) -> Option<Entrance> {
-        needs_lobby(goal).then(|| Entrance::by_the_square(ScreenId::Arena))
+        needs_lobby(goal).then(|| Entrance::near_town_square(ScreenId::Arena))
     }
 
     fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision> {

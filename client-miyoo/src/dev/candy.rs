@@ -19,19 +19,19 @@ use crate::modes::candy::CandyScreen;
 pub(super) struct CandyAutoplay {
     bot: Option<Bot>,
     /// The sequence number of the client's latest input at the time of the bot's last decision.
-    last_input: u16,
+    last_sequence: u16,
 }
 
 impl CandyAutoplay {
     /// Returns the bot's buttons, or `None` if it has already decided since the client last sent an input.
     fn buttons(&mut self, app: &App) -> Option<Buttons> {
         let view = app.session().candy()?;
-        let (runner, input) = app.base_screen::<CandyScreen>()?.client.runner()?;
+        let (runner, input) = app.base_screen::<CandyScreen>()?.client.runner_and_sequence()?;
         let bot = self.bot.get_or_insert_with(|| Bot::new(u64::from(view.card.me).into(), Difficulty::Hard));
-        if input == self.last_input {
+        if input == self.last_sequence {
             return None;
         }
-        self.last_input = input;
+        self.last_sequence = input;
         Some(to_buttons(bot.think(view, runner)))
     }
 }

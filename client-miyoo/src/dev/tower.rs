@@ -69,20 +69,21 @@ impl TowerAutoplay {
     }
 }
 
-fn is_inside(screen: ScreenId) -> bool {
+fn is_climb_screen(screen: ScreenId) -> bool {
     matches!(screen, ScreenId::Landing | ScreenId::Battle)
 }
 
 impl ModeAutoplay for TowerAutoplay {
     fn entrance(&self, goal: ScreenId) -> Option<Entrance> {
         // The Tower's entrance is out of sight of the town square, so it needs its own viewpoint.
-        (goal == ScreenId::Tower || is_inside(goal)).then_some(Entrance { screen: ScreenId::Tower, viewpoint: (8, 4) })
+        (goal == ScreenId::Tower || is_climb_screen(goal))
+            .then_some(Entrance { screen: ScreenId::Tower, viewpoint: (8, 4) })
     }
 
     fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision> {
         match app.screen() {
             ScreenId::Battle => Some(Decision::Hold(self.battle_buttons(app))),
-            ScreenId::Tower | ScreenId::Landing if is_inside(goal) && !app.is_typing() => {
+            ScreenId::Tower | ScreenId::Landing if is_climb_screen(goal) && !app.is_typing() => {
                 Some(Decision::Tap(Button::A))
             }
             _ => None,
@@ -101,7 +102,7 @@ pub(super) const SCENE: BenchScene = BenchScene {
 struct TowerScenario {
     battle: Battle,
     /// The other two players' bots.
-    friends: [(Seat, Bot); 2],
+    bots: [(Seat, Bot); 2],
 }
 
 impl TowerScenario {
@@ -117,13 +118,13 @@ impl TowerScenario {
         }
         let battle = Battle::new(&Setup { seed: SEED.into(), floor: Floor::TOP.number(), squad }, content)?;
         let friends = [1, 2].map(|seat| (Seat(seat), Bot::new(u64::from(seat).into(), BotStyle::Careful)));
-        Ok(BenchServer::new(Self { battle, friends }, [const { Input::Connected }; 3]))
+        Ok(BenchServer::new(Self { battle, bots: friends }, [const { Input::Connected }; 3]))
     }
 }
 
 impl Scenario for TowerScenario {
     fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode {
-        for (seat, bot) in &mut self.friends {
+        for (seat, bot) in &mut self.bots {
             inputs.extend(bot.next_input(&self.battle, *seat));
         }
         &mut self.battle

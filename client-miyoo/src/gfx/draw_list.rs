@@ -79,7 +79,7 @@ impl Rect {
     }
 
     /// Returns the rectangle without its top `by` rows.
-    pub const fn below(self, by: i32) -> Self {
+    pub const fn inset_top(self, by: i32) -> Self {
         Self::new(self.x, self.y + by, self.width, self.height - by)
     }
 
@@ -110,7 +110,7 @@ pub struct SpriteStyle {
     pub mirrored: bool,
     pub upside_down: bool,
     /// If set, only the sprite's silhouette is drawn, in this colour and unaffected by lighting.
-    pub flash: Option<Colour>,
+    pub silhouette: Option<Colour>,
 }
 
 impl SpriteStyle {
@@ -136,7 +136,7 @@ pub enum Primitive {
     /// An attack telegraph, which fills as `progress` goes from 0 to 1.
     Telegraph { shape: Shape, angle: Angle, progress: f32 },
     /// A filled rectangle that is unaffected by lighting.
-    Block { colour: Colour, width: i32, height: i32 },
+    Fill { colour: Colour, width: i32, height: i32 },
 }
 
 impl Primitive {
@@ -148,7 +148,7 @@ impl Primitive {
 
 /// A primitive to draw at a position in world pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SpriteCommand {
+pub struct WorldCommand {
     pub x: i32,
     pub y: i32,
     /// How many pixels above its position the primitive is drawn. This does not affect depth sorting.
@@ -171,7 +171,7 @@ pub struct WorldDrawList {
     pub camera: (i32, i32),
     /// The ambient light. `None` disables lighting and fog.
     pub ambient: Option<[u8; 3]>,
-    layers: [Vec<SpriteCommand>; Layer::ALL.len()],
+    layers: [Vec<WorldCommand>; Layer::ALL.len()],
     pub lights: Vec<Light>,
     /// The fog at each tile corner in view, by rows: from 0 (hidden) to 255 (clear).
     pub fog: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
@@ -213,10 +213,10 @@ impl WorldDrawList {
     /// Adds a primitive that is drawn `lift` pixels above its position.
     #[inline]
     pub fn push_lifted(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, primitive: Primitive) {
-        self.layers[layer as usize].push(SpriteCommand { x, y, lift, primitive });
+        self.layers[layer as usize].push(WorldCommand { x, y, lift, primitive });
     }
 
-    /// Adds a one-pixel outline for a standing sprite, in the colour of `style.flash`. Add the sprite itself after it.
+    /// Adds a one-pixel outline for a standing sprite, in the colour of `style.silhouette`. Add the sprite itself after it.
     pub fn push_outline(&mut self, (x, y): (i32, i32), lift: i32, frame: FrameId, style: SpriteStyle) {
         for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
             self.push_lifted(Layer::Standing, (x + dx, y), lift + dy, Primitive::Sprite(frame, style));
@@ -224,16 +224,16 @@ impl WorldDrawList {
     }
 
     /// Returns a layer's commands, in the order in which they were added.
-    pub fn layer(&self, layer: Layer) -> &[SpriteCommand] {
+    pub fn layer(&self, layer: Layer) -> &[WorldCommand] {
         &self.layers[layer as usize]
     }
 
-    pub fn commands(&self) -> impl Iterator<Item = &SpriteCommand> {
+    pub fn commands(&self) -> impl Iterator<Item = &WorldCommand> {
         self.layers.iter().flatten()
     }
 
     /// Returns the tile under the top left of the view.
-    pub fn first_tile(&self) -> (i32, i32) {
+    pub fn top_left_tile(&self) -> (i32, i32) {
         (self.camera.0.div_euclid(TILE_PIXELS), self.camera.1.div_euclid(TILE_PIXELS))
     }
 

@@ -42,10 +42,10 @@ impl Bindings {
         self.0[default_button as usize]
     }
 
-    pub fn bound_buttons(&self, default_button: Buttons) -> Buttons {
+    pub fn bound_buttons(&self, defaults: Buttons) -> Buttons {
         Button::ALL
             .into_iter()
-            .fold(Buttons::NONE, |all, button| all.with(self.bound_button(button), default_button.has(button)))
+            .fold(Buttons::NONE, |all, button| all.with(self.bound_button(button), defaults.has(button)))
     }
 
     /// Binds an action to `button`. The action that had `button` gets the button that this frees.

@@ -130,7 +130,7 @@ impl RawInput {
         self.events.extend(text.chars().map(InputEvent::Text));
     }
 
-    pub fn next_frame(&mut self) {
+    pub fn clear_events(&mut self) {
         self.events.clear();
     }
 }

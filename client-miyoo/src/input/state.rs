@@ -17,7 +17,7 @@ pub struct InputState {
     pressed: Buttons,
     repeated: Buttons,
     /// The held buttons that have been consumed. They count as up until they are pressed again.
-    stale: Buttons,
+    consumed: Buttons,
     held_ms: [u32; Button::ALL.len()],
 }
 
@@ -38,14 +38,14 @@ impl InputState {
         let unordered = raw_input.held & !self.held & !ordered;
         self.held = raw_input.held;
         self.pending = ordered | unordered;
-        self.stale &= self.held & !self.pending;
+        self.consumed &= self.held & !self.pending;
 
         let repeats = |ms: u32| ms.checked_sub(REPEAT_DELAY_MS).map(|over| over / REPEAT_INTERVAL_MS);
         let mut repeating = Buttons::NONE;
         for (button, held_ms) in Button::ALL.into_iter().zip(&mut self.held_ms) {
             let before = *held_ms;
             *held_ms = if (self.held & !self.pending).has(button) { before.saturating_add(elapsed_ms) } else { 0 };
-            repeating = repeating.with(button, repeats(*held_ms) > repeats(before) && !self.stale.has(button));
+            repeating = repeating.with(button, repeats(*held_ms) > repeats(before) && !self.consumed.has(button));
         }
         let actions = unordered.buttons().filter(|button| !button.is_direction());
         let directions = unordered.buttons().filter(|button| button.is_direction());
@@ -57,7 +57,7 @@ impl InputState {
     pub fn deliver(&mut self, event: InputEvent) {
         self.pressed = if let InputEvent::Press(button) = event { button.into() } else { Buttons::NONE };
         self.repeated =
-            if let InputEvent::Repeat(button) = event { Buttons::from(button) & !self.stale } else { self.pressed };
+            if let InputEvent::Repeat(button) = event { Buttons::from(button) & !self.consumed } else { self.pressed };
         self.pending &= !self.pressed;
     }
 
@@ -71,13 +71,13 @@ impl InputState {
     /// Makes `button` count as up until it is pressed again.
     pub fn consume(&mut self, button: Button) {
         let button = self.bindings.bound_button(button);
-        self.stale = self.stale.with(button, self.held.has(button));
+        self.consumed = self.consumed.with(button, self.held.has(button));
         self.pressed = self.pressed.with(button, false);
         self.repeated = self.repeated.with(button, false);
     }
 
     pub fn held(&self, button: Button) -> bool {
-        (self.held & !self.pending & !self.stale | self.pressed).has(self.bindings.bound_button(button))
+        (self.held & !self.pending & !self.consumed | self.pressed).has(self.bindings.bound_button(button))
     }
 
     pub fn held_ms(&self, button: Button) -> u32 {
@@ -94,7 +94,7 @@ impl InputState {
     }
 
     /// Returns the D-pad's step for menu navigation, as columns and rows, each from -1 to 1.
-    pub fn nav(&self) -> (i32, i32) {
+    pub fn menu_step(&self) -> (i32, i32) {
         let axis = |less, more| i32::from(self.repeated(more)) - i32::from(self.repeated(less));
         (axis(Button::Left, Button::Right), axis(Button::Up, Button::Down))
     }
@@ -150,7 +150,7 @@ mod tests {
             for _ in 0..100 {
                 for event in state.begin_frame(&raw_input, 10) {
                     state.deliver(event);
-                    rows += state.nav().1;
+                    rows += state.menu_step().1;
                 }
                 if consumed {
                     state.consume(Button::Down);

@@ -24,7 +24,7 @@ pub(super) enum ConnectionError {
 }
 
 /// How an attempt to connect has ended.
-pub(super) enum Attempt {
+pub(super) enum ConnectOutcome {
     Opened(OpenedStream),
     /// The server could not be reached, for this reason.
     Failed(String),
@@ -54,13 +54,13 @@ impl Connection {
         network: &mut dyn Network,
         target: &ServerTarget,
         client: &mut Client,
-    ) -> Option<Attempt> {
+    ) -> Option<ConnectOutcome> {
         match self {
             Self::Waiting { delay_ms } if *delay_ms > elapsed_ms => *delay_ms -= elapsed_ms,
             Self::Waiting { .. } => *self = Self::Opening(network.connect(target)),
             Self::Opening(pending) => match pending.try_recv() {
-                Ok(result) => return Some(result.map_or_else(Attempt::Failed, Attempt::Opened)),
-                Err(TryRecvError::Disconnected) => return Some(Attempt::Abandoned),
+                Ok(result) => return Some(result.map_or_else(ConnectOutcome::Failed, ConnectOutcome::Opened)),
+                Err(TryRecvError::Disconnected) => return Some(ConnectOutcome::Abandoned),
                 Err(TryRecvError::Empty) => {}
             },
             Self::Open(open) => open.read(elapsed_ms, client),

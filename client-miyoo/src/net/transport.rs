@@ -24,14 +24,14 @@ pub struct OpenedStream {
     /// A notice for the player, such as that the offline world was repaired.
     pub notice: Option<String>,
     /// Paragraphs that describe what the offline world has lost to database damage.
-    pub losses: Vec<String>,
+    pub data_losses: Vec<String>,
     /// The address at which friends can join, when hosting.
     pub hosted_at: Option<Address>,
 }
 
 impl OpenedStream {
     pub fn new(stream: impl Stream + 'static) -> Self {
-        Self { stream: Box::new(stream), notice: None, losses: Vec::new(), hosted_at: None }
+        Self { stream: Box::new(stream), notice: None, data_losses: Vec::new(), hosted_at: None }
     }
 }
 

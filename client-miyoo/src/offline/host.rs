@@ -116,14 +116,14 @@ impl Drop for ServerThread {
 }
 
 /// Wraps a stream to the offline world, with any notice of repair or data loss from opening its database.
-pub fn offline_stream(stream: impl Stream + 'static, opening: OpenOutcome) -> OpenedStream {
-    match opening {
+pub fn offline_stream(stream: impl Stream + 'static, outcome: OpenOutcome) -> OpenedStream {
+    match outcome {
         OpenOutcome::Existing | OpenOutcome::New => OpenedStream::new(stream),
         OpenOutcome::Repaired => {
             let notice = "The offline world was damaged, and is back from its backup. Nothing was lost.";
             OpenedStream { notice: Some(notice.into()), ..OpenedStream::new(stream) }
         }
-        OpenOutcome::Lost(losses) => OpenedStream { losses, ..OpenedStream::new(stream) },
+        OpenOutcome::ProgressLost(losses) => OpenedStream { data_losses: losses, ..OpenedStream::new(stream) },
     }
 }
 
@@ -149,8 +149,16 @@ async fn serve(
     let writer = WriterMode::OwnThread;
     let instance_runtime = tokio::runtime::Handle::current();
     let offline = lan.is_none();
-    let server =
-        Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await?;
+    let server = Server::start(ServerDeps {
+        content,
+        database,
+        writer,
+        instance_runtime,
+        entropy,
+        settings,
+        is_offline: offline,
+    })
+    .await?;
     server.serve_connection(server_end, Peer::Local);
     if result_sender.send(Ok(OpenedStream { hosted_at, ..offline_stream(client_end, opening) })).is_ok() {
         match listener {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::battery::Battery;
-use crate::gfx::render::FrameBuffer;
+use crate::gfx::render::RenderedFrame;
 use crate::input::button::{KeyNames, RawInput};
 
 /// How often an unchanged frame is presented again, in frames.
@@ -18,12 +18,12 @@ pub trait Platform {
     fn poll(&mut self, input: &mut RawInput, typing: bool) -> Result<bool>;
 
     /// Draws `frame` on the display.
-    fn present(&mut self, frame: &FrameBuffer) -> Result<()>;
+    fn present(&mut self, frame: &RenderedFrame) -> Result<()>;
 
     /// Presents `frame` if it has changed. An unchanged frame is still presented every `REPAINT_INTERVAL_FRAMES`,
     /// because Onion draws its volume bar over the game and does not erase it.
-    fn present_if_needed(&mut self, frame: &FrameBuffer) -> Result<()> {
-        if frame.repeats.is_multiple_of(REPAINT_INTERVAL_FRAMES) { self.present(frame) } else { Ok(()) }
+    fn present_if_needed(&mut self, frame: &RenderedFrame) -> Result<()> {
+        if frame.repeat_count.is_multiple_of(REPAINT_INTERVAL_FRAMES) { self.present(frame) } else { Ok(()) }
     }
 
     /// Returns how far ahead of schedule the main loop may run before it sleeps.

@@ -21,37 +21,37 @@ pub trait Timer {
 
 pub struct FramePacer {
     /// The instant up to which elapsed time has been reported. It lags the clock by less than a millisecond.
-    counted: Instant,
-    due: Instant,
+    counted_until: Instant,
+    next_frame_at: Instant,
 }
 
 impl FramePacer {
     pub fn new(now: Instant) -> Self {
-        Self { counted: now, due: now }
+        Self { counted_until: now, next_frame_at: now }
     }
 
     /// Returns the whole milliseconds since the last call, up to `MAX_FRAME_MS`.
     pub fn take_elapsed_ms(&mut self, now: Instant) -> u32 {
-        let elapsed_ms = (now - self.counted).as_millis() as u64;
-        self.counted += Duration::from_millis(elapsed_ms);
+        let elapsed_ms = (now - self.counted_until).as_millis() as u64;
+        self.counted_until += Duration::from_millis(elapsed_ms);
         elapsed_ms.min(MAX_FRAME_MS.into()) as u32
     }
 
     /// Waits until the next frame is due, unless that is within `slack`. Late frames are not made up for. It prefers
     /// waiting for display refreshes to sleeping, because the handheld's sleeps last a multiple of 10 ms.
-    pub fn wait_for_next_frame(&mut self, frame: Duration, slack: Duration, timer: &mut impl Timer) {
-        self.due = (self.due + frame).max(timer.now());
+    pub fn wait_for_next_frame(&mut self, period: Duration, slack: Duration, timer: &mut impl Timer) {
+        self.next_frame_at = (self.next_frame_at + period).max(timer.now());
         for _ in 0..MAX_REFRESHES {
-            if self.due <= timer.now() + slack || !timer.wait_for_refresh() {
+            if self.next_frame_at <= timer.now() + slack || !timer.wait_for_refresh() {
                 break;
             }
-            if self.due <= timer.now() + slack {
+            if self.next_frame_at <= timer.now() + slack {
                 // The display's rate differs slightly from the game's. Follow the display, so that the drift never adds
                 // up to a whole refresh.
-                self.due = timer.now();
+                self.next_frame_at = timer.now();
             }
         }
-        let left = self.due - timer.now();
+        let left = self.next_frame_at - timer.now();
         if left > slack {
             timer.sleep(left);
         }

@@ -51,7 +51,7 @@ fn query_and_listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Be
             next_query = Instant::now() + QUERY_INTERVAL;
         }
         if let Ok((length, server)) = socket.recv_from(&mut datagram)
-            && let Some(beacon) = Beacon::read(&datagram[..length])
+            && let Some(beacon) = Beacon::parse(&datagram[..length])
             && answers.send(Ok((server, beacon))).is_err()
         {
             break;

@@ -44,7 +44,7 @@ pub fn run(
         }
         let mut raw_input = device_input.clone();
         let elapsed_ms = pacer.take_elapsed_ms(Instant::now());
-        device_input.next_frame();
+        device_input.clear_events();
         if let Some(script) = &mut script
             && !script.update(&app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
         {

@@ -26,7 +26,7 @@ use self::linux::framebuffer;
 use self::linux::framebuffer::LinuxFramebuffer;
 use self::onion::RumbleMotor;
 use crate::battery::Battery;
-use crate::gfx::render::FrameBuffer;
+use crate::gfx::render::RenderedFrame;
 use crate::input::button::RawInput;
 
 /// The display backend, as chosen by `--display`.
@@ -97,7 +97,7 @@ impl Platform for Handheld {
         self.keypad.as_mut().map_or(Ok(()), |keypad| keypad.poll(input)).map(|()| true)
     }
 
-    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+    fn present(&mut self, frame: &RenderedFrame) -> Result<()> {
         self.screen.present(frame);
         Ok(())
     }
@@ -132,7 +132,7 @@ impl Platform for Headless {
 
     /// Produces the frame's scanlines and discards them, so that a headless frame does the same rendering work as a
     /// displayed one.
-    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+    fn present(&mut self, frame: &RenderedFrame) -> Result<()> {
         frame.for_each_line(false, |line| _ = std::hint::black_box(line));
         Ok(())
     }

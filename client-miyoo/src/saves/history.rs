@@ -30,7 +30,8 @@ pub struct HistoryEntry {
     pub pledge: [u8; 32],
     /// This device's contribution to the seed.
     #[serde(with = "hex::serde")]
-    pub value: [u8; 32],
+    #[serde(rename = "value")]
+    pub contribution: [u8; 32],
     #[serde(rename = "seal")]
     pub fairness: FairnessStatus,
     /// The match's seed in hex, once it is known.
@@ -55,7 +56,7 @@ impl History {
         new_contribution: [u8; 32],
     ) -> [u8; 32] {
         match self.find_unrevealed(server, run) {
-            Some(entry) if entry.pledge == hash && entry.roster == roster => return entry.value,
+            Some(entry) if entry.pledge == hash && entry.roster == roster => return entry.contribution,
             // The earlier match will never be revealed, because its run id has been reused.
             Some(entry) => entry.fairness = FairnessStatus::Aborted,
             None => {}
@@ -71,7 +72,7 @@ impl History {
             title,
             roster,
             pledge: hash,
-            value: new_contribution,
+            contribution: new_contribution,
             fairness: FairnessStatus::Waiting,
             seed: None,
         };
@@ -99,7 +100,7 @@ impl History {
             FairnessStatus::Broken
         } else if is_aborted {
             FairnessStatus::Aborted
-        } else if reveal.values.contains(&Some(entry.value)) {
+        } else if reveal.values.contains(&Some(entry.contribution)) {
             FairnessStatus::Fair
         } else {
             FairnessStatus::LeftOut

@@ -24,13 +24,13 @@ use self::storage::NoStorage;
 pub use self::storage::{Durability, Storage, StorageLock};
 
 const SETTINGS: &str = "settings.toml";
-const SETTINGS_COPY: &str = "settings.bak";
+const SETTINGS_BACKUP: &str = "settings.bak";
 const HISTORY: &str = "history.json";
 
-/// The last line of the settings' backup: `WRITING` until `settings.toml` has been written too, and then `WRITTEN`. The
-/// two must be equally long, because the second write is not synced.
-const WRITING: &str = "# copied\n";
-const WRITTEN: &str = "# stored\n";
+/// The last line of the settings' backup: `WRITING_MARKER` until `settings.toml` has been written too, and then
+/// `WRITTEN_MARKER`. The two must be equally long, because the second write is not synced.
+const WRITING_MARKER: &str = "# copied\n";
+const WRITTEN_MARKER: &str = "# stored\n";
 
 /// The player's saved data.
 pub struct Saves {
@@ -124,7 +124,7 @@ impl Saves {
     /// Reads the settings, or returns `None` if `settings.toml` is missing and has no intact backup. A damaged
     /// `settings.toml` is reported in `errors`, renamed, and rewritten from its backup or else from `stored_settings`.
     fn read_settings(&mut self) -> Option<Settings> {
-        let copy = read_checked(self.storage.as_ref(), SETTINGS_COPY);
+        let copy = read_checked(self.storage.as_ref(), SETTINGS_BACKUP);
         let backup = copy.as_deref().and_then(|text| Settings::parse(text).ok());
         let cause = match read_text(self.storage.as_ref(), SETTINGS) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return backup,
@@ -159,10 +159,10 @@ impl Saves {
     /// Writes the backup and then `settings.toml`, so that one of the two is always intact.
     fn write_settings(&self, settings: &Settings) -> io::Result<()> {
         let text = toml::to_string(settings).map_err(io::Error::other)?;
-        self.storage.write(SETTINGS_COPY, &with_checksum(&format!("{text}{WRITING}")), Durability::Synced)?;
+        self.storage.write(SETTINGS_BACKUP, &with_checksum(&format!("{text}{WRITING_MARKER}")), Durability::Synced)?;
         self.storage.write(SETTINGS, &text, Durability::Synced)?;
         // This write needs no sync, because the file's length does not change (see `Durability::Unsynced`).
-        self.storage.write(SETTINGS_COPY, &with_checksum(&format!("{text}{WRITTEN}")), Durability::Unsynced)
+        self.storage.write(SETTINGS_BACKUP, &with_checksum(&format!("{text}{WRITTEN_MARKER}")), Durability::Unsynced)
     }
 
     /// Writes the history. It is synced only if the file's length changes, since it is written for every match and no
@@ -181,9 +181,9 @@ impl Saves {
 /// parse. A prefix that ends at a line break counts as a person's edit, unless the backup shows that a write was
 /// interrupted.
 fn is_truncated(text: &str, copy: &str) -> bool {
-    let body = copy.strip_suffix(WRITING).or(copy.strip_suffix(WRITTEN)).unwrap_or(copy);
+    let body = copy.strip_suffix(WRITING_MARKER).or(copy.strip_suffix(WRITTEN_MARKER)).unwrap_or(copy);
     let Some(rest) = body.strip_prefix(text).filter(|rest| !rest.trim().is_empty()) else { return false };
-    copy.ends_with(WRITING) || !(text.ends_with('\n') || rest.starts_with('\n'))
+    copy.ends_with(WRITING_MARKER) || !(text.ends_with('\n') || rest.starts_with('\n'))
 }
 
 #[cfg(test)]

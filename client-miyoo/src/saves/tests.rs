@@ -51,7 +51,7 @@ fn an_entry_deleted_by_hand_stays_deleted_unless_a_write_was_interrupted() {
         let text = fs::read_to_string(folder.path().join(SETTINGS)).unwrap();
         fs::write(folder.path().join(SETTINGS), text.split("[[servers]]").next().unwrap()).unwrap();
         if was_cut_off {
-            fs::write(folder.path().join(SETTINGS_COPY), files::with_checksum(&(text + WRITING))).unwrap();
+            fs::write(folder.path().join(SETTINGS_BACKUP), files::with_checksum(&(text + WRITING_MARKER))).unwrap();
         }
         let saves = open_saves(folder.path());
         assert_eq!(saves.settings.servers, if was_cut_off { settings.servers } else { Vec::new() });

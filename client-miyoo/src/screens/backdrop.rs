@@ -21,7 +21,7 @@ pub(crate) fn draw_title(ui: &mut Painter) {
         let rise = ((ui.now_ms / ms_per_pixel).wrapping_add(head_start) % 150) as i32;
         let x = rng.random_range(0..VIEW.0) + (rise % 24 - 12).abs() / 3;
         let colour = if coin_flip(&mut rng) { CREAM } else { AETHER };
-        world.push(Layer::Air, (x, VIEW.1 - rise), Primitive::Block { colour, width: 1, height: 1 });
+        world.push(Layer::Air, (x, VIEW.1 - rise), Primitive::Fill { colour, width: 1, height: 1 });
     }
 }
 

@@ -56,7 +56,7 @@ impl Chat {
             tabs: Tabs::new(&pages, selected),
             pings: if session.has_hero_in_run() { &PingKind::ALL } else { &[] },
             phrases: setup.phrases.unwrap_or(&TOWN_PHRASES),
-            is_in_action: session.is_in_action(),
+            is_in_action: session.is_in_gameplay(),
             grid: Grid::new(COLUMNS),
             keyboard: None,
         }
@@ -161,7 +161,7 @@ impl Screen for Chat {
             let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
             ui.border(key, art);
             if let Some(&ping) = self.pings.get(index) {
-                ui.frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(ping)).nth(0), 2);
+                ui.sprite_frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(ping)).nth(0), 2);
                 ui.text(key.x + 36, key.y + 12, TextStyle::new(colour), ping.text());
             } else {
                 ui.text(
@@ -176,7 +176,7 @@ impl Screen for Chat {
         button_hints::draw_bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         Some(self.key_area().y).filter(|_| self.keyboard.is_none())
     }
 

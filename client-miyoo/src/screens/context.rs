@@ -77,7 +77,7 @@ impl Context {
 
     /// Passes input to the confirmation dialog, if there is one, and sends its request on "yes". Returns whether there
     /// was a dialog, in which case the caller should ignore this input.
-    pub fn confirm_request(&mut self, confirmation: &mut Option<Confirmation>) -> bool {
+    pub fn update_confirmation(&mut self, confirmation: &mut Option<Confirmation>) -> bool {
         let Some(Confirmation { dialog, .. }) = confirmation else { return false };
         if let Some(is_confirmed) = dialog.update(&self.input, &mut self.sound)
             && let Some(Confirmation { request, .. }) = confirmation.take()

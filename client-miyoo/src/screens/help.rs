@@ -22,7 +22,7 @@ const BUTTONS: [(Button, &str); 11] = [
     (Button::Start, "Menu"),
 ];
 
-const RULES: HelpPage = HelpPage {
+const RUN_RULES: HelpPage = HelpPage {
     label: "Runs",
     rules: [
         ("icon.chest", "Chests hold gear, Crux and Aether. None of it is yours until you are out."),
@@ -83,7 +83,7 @@ pub(super) struct Help(Tabs<Page>);
 impl Help {
     /// Opens on the page of the mode being played, or else on the buttons.
     pub fn new(session: &Session) -> Self {
-        let rules = [&RULES, &FEATURES, &PARTY, &TOWN].into_iter().chain(MODES.iter().map(|mode| mode.help_page()));
+        let rules = [&RUN_RULES, &FEATURES, &PARTY, &TOWN].into_iter().chain(MODES.iter().map(|mode| mode.help_page()));
         let mut pages = vec![(Page::Buttons, "Keys")];
         pages.extend(rules.map(|page| (Page::Rules(page), page.label)));
         let wanted = active_mode(session).map(|mode| mode.help_page().label);
@@ -126,7 +126,7 @@ impl Screen for Help {
 
 fn draw_rules(ui: &mut Painter, inside: Rect, page: &HelpPage) {
     for (y, (icon, text)) in (inside.y + 16..).step_by(72).zip(page.rules) {
-        ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
+        ui.sprite_frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
         ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), TextStyle::PLAIN, text);
     }
 }

@@ -80,14 +80,14 @@ impl Screen for RunHistory {
         let inside = ui.panel(Rect::centred(14, 620, 420));
         let entries = context.saves.history.entries();
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Run history");
-        let area = Rect { width: inside.width - 4, ..inside.below(34) };
+        let area = Rect { width: inside.width - 4, ..inside.inset_top(34) };
         for (index, entry) in self.0.visible(entries, VISIBLE_ROWS) {
             let rest = self.0.draw_text_row(ui, area, index, &entry.title);
             let FairnessLabel { icon, name, colour, .. } = describe_fairness(entry.fairness);
             ui.icon_text(rest.right(), rest.y, icon, TextStyle::new(colour).right(), name);
         }
         self.0.draw_scroll_bar(ui, area, entries.len(), VISIBLE_ROWS, ROW_HEIGHT);
-        let about = area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12);
+        let about = area.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12);
         match entries.get(self.0.cursor) {
             Some(entry) => {
                 ui.paragraph(

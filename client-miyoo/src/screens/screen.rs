@@ -65,7 +65,7 @@ pub(crate) trait Screen {
 
     /// Returns the y above which toasts are stacked at the left, so that they do not cover this screen's prompts or
     /// controls. With `None`, toasts are centred above the hint bar.
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         None
     }
 

@@ -37,7 +37,7 @@ pub fn width(ui: &Painter, (button, label): Hint) -> i32 {
 /// Draws a button's glyph, aligned with a line of text at `y`, and returns its right edge.
 pub fn draw_glyph(ui: &mut Painter, x: i32, y: i32, button: Button) -> i32 {
     let Some(keys) = ui.key_names else {
-        return ui.picture(x, y - 4, sprite_name(ui.bindings.bound_button(button))).right();
+        return ui.sprite(x, y - 4, sprite_name(ui.bindings.bound_button(button))).right();
     };
     let keycap = Rect::new(x, y - 4, glyph_width(ui, button), 24);
     ui.fill(keycap, STONE);

@@ -44,7 +44,7 @@ impl Dialog {
         let height = 2 * PADDING + LINE_HEIGHT + 20 + text_height + 2 * ROW_HEIGHT;
         let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));
         ui.text(inside.centre_x(), inside.y + 2, TextStyle::new(GOLD).centred(), self.title);
-        let below = ui.paragraph(inside.below(LINE_HEIGHT + 10), TextStyle::PLAIN.centred(), &self.text);
+        let below = ui.paragraph(inside.inset_top(LINE_HEIGHT + 10), TextStyle::PLAIN.centred(), &self.text);
         for (index, answer) in self.answers.iter().enumerate() {
             self.list.draw_text_row(ui, Rect { y: below + 10, ..inside }, index, answer);
         }

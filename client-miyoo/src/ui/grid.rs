@@ -9,17 +9,17 @@ pub struct Grid {
     pub cursor: usize,
     columns: usize,
     /// The first visible row.
-    top: usize,
+    first_row: usize,
 }
 
 impl Grid {
     pub const fn new(columns: usize) -> Self {
-        Self { cursor: 0, columns, top: 0 }
+        Self { cursor: 0, columns, first_row: 0 }
     }
 
     /// Moves the cursor among `length` cells, wrapping at the edges.
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
-        let (dx, dy) = input.nav();
+        let (dx, dy) = input.menu_step();
         let length = length.max(1);
         let before = self.cursor.min(length - 1);
         let row = wrap_index(before / self.columns, dy, length.div_ceil(self.columns));
@@ -33,12 +33,12 @@ impl Grid {
     /// Scrolls so that the cursor is within the `rows` visible rows.
     pub fn scroll(&mut self, rows: usize) {
         let row = self.cursor / self.columns;
-        self.top = self.top.clamp((row + 1).saturating_sub(rows), row);
+        self.first_row = self.first_row.clamp((row + 1).saturating_sub(rows), row);
     }
 
     /// Returns the index, column and on-screen row of each visible cell, given `length` cells and `rows` visible rows.
     pub fn visible_cells(&self, length: usize, rows: usize) -> impl Iterator<Item = (usize, i32, i32)> + use<> {
-        let Self { columns, top, .. } = *self;
+        let Self { columns, first_row: top, .. } = *self;
         let cells = top * columns..length.min((top + rows) * columns);
         cells.map(move |cell| (cell, (cell % columns) as i32, (cell / columns - top) as i32))
     }

@@ -37,27 +37,27 @@ pub fn draw_slot(
     gear_slot: Option<Slot>,
     is_selected: bool,
 ) {
-    ui.picture(x, y, "ui.slot");
+    ui.sprite(x, y, "ui.slot");
     if let Some(item) = item {
-        ui.picture(x + 4, y + 4, &item.icon);
+        ui.sprite(x + 4, y + 4, &item.icon);
         draw_rarity_pips(ui, (x, y), item.rarity);
-        if item.locked {
-            ui.picture(x + 22, y, "icon.lock");
+        if item.is_locked {
+            ui.sprite(x + 22, y, "icon.lock");
         }
     } else if let Some(slot) = gear_slot {
         let art = ["slot.weapon", "slot.offhand", "slot.head", "slot.body", "slot.boots", "slot.charm"];
-        ui.picture(x + 4, y + 4, art[slot as usize]);
+        ui.sprite(x + 4, y + 4, art[slot as usize]);
     }
     if is_selected {
-        ui.picture(x - 4, y - 4, "ui.cursor");
+        ui.sprite(x - 4, y - 4, "ui.cursor");
     }
 }
 
-/// Draws an item's name in the rectangle `room`, which is two lines tall. A two-line name starts half a line higher, so
+/// Draws an item's name in the rectangle `area`, which is two lines tall. A two-line name starts half a line higher, so
 /// that it stays centred on the item's slot.
-pub fn draw_name(ui: &mut Painter, room: Rect, item: &ItemCard) {
-    let y = room.y - (ui.text_height(&item.name, room.width).min(2 * LINE_HEIGHT) - LINE_HEIGHT) / 4 * 2;
-    ui.paragraph(Rect { y, ..room }, TextStyle::new(colour::of_rarity(item.rarity)), &item.name);
+pub fn draw_name(ui: &mut Painter, area: Rect, item: &ItemCard) {
+    let y = area.y - (ui.text_height(&item.name, area.width).min(2 * LINE_HEIGHT) - LINE_HEIGHT) / 4 * 2;
+    ui.paragraph(Rect { y, ..area }, TextStyle::new(colour::of_rarity(item.rarity)), &item.name);
 }
 
 /// Draws the bag's item count and capacity.
@@ -78,14 +78,14 @@ pub fn draw_bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
 pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], placeholder: &str) {
     let inside = ui.panel(CARD_PANEL);
     let Some(item) = item else {
-        ui.paragraph(inside.below(140), TextStyle::new(ASH).centred(), placeholder);
+        ui.paragraph(inside.inset_top(140), TextStyle::new(ASH).centred(), placeholder);
         return;
     };
-    ui.frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
+    ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
     let style = TextStyle::new(colour::of_rarity(item.rarity));
-    ui.text(inside.x + 76, inside.y + 10, style, if item.starter { "Starter" } else { item.rarity.name() });
+    ui.text(inside.x + 76, inside.y + 10, style, if item.is_starter { "Starter" } else { item.rarity.name() });
     ui.text(inside.x + 76, inside.y + 10 + LINE_HEIGHT, TextStyle::new(SILVER), slot_name(item.slot));
-    let mut y = ui.paragraph(inside.below(74), style, &item.name) + 8;
+    let mut y = ui.paragraph(inside.inset_top(74), style, &item.name) + 8;
     if !item.note.is_empty() {
         y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(CREAM), &item.note) + 8;
     }
@@ -120,10 +120,10 @@ pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], p
     }
     for (socket, augment) in (0..).zip(item.augments.iter().rev()) {
         let art = if augment.is_some() { "icon.augment" } else { "icon.socket" };
-        ui.picture(inside.right() - 18 - 20 * socket, inside.bottom() - 18, art);
+        ui.sprite(inside.right() - 18 - 20 * socket, inside.bottom() - 18, art);
     }
-    if is_worn || item.locked {
-        ui.text(inside.x, inside.bottom() - 16, TextStyle::new(ASH), if item.locked { "Locked" } else { "Worn" });
+    if is_worn || item.is_locked {
+        ui.text(inside.x, inside.bottom() - 16, TextStyle::new(ASH), if item.is_locked { "Locked" } else { "Worn" });
     }
 }
 

@@ -27,28 +27,28 @@ pub struct ItemGrid {
     sort_order: usize,
     /// Indices into the item list, in display order.
     sorted: Vec<usize>,
-    cells: usize,
+    cell_count: usize,
 }
 
 impl ItemGrid {
     /// Creates a grid with `rows` visible rows.
     pub fn new(rows: usize) -> Self {
-        Self { grid: Grid::new(COLUMNS), rows, sort_order: 0, sorted: Vec::new(), cells: 0 }
+        Self { grid: Grid::new(COLUMNS), rows, sort_order: 0, sorted: Vec::new(), cell_count: 0 }
     }
 
     pub fn height(&self) -> i32 {
         self.rows as i32 * SLOT_PITCH
     }
 
-    pub fn sort_order(&self) -> &'static str {
+    pub fn sort_label(&self) -> &'static str {
         SORT_ORDERS[self.sort_order].0
     }
 
     /// Moves the cursor, and switches to the next sort order when Select is pressed. The grid is padded with empty
     /// slots to `min_slots`.
     pub fn update(&mut self, input: &InputState, items: &[ItemCard], min_slots: usize, sound: &mut AudioQueue) {
-        self.cells = items.len().max(min_slots);
-        self.grid.update(input, self.cells, sound);
+        self.cell_count = items.len().max(min_slots);
+        self.grid.update(input, self.cell_count, sound);
         self.grid.scroll(self.rows);
         if input.pressed(Button::Select) {
             self.sort_order = (self.sort_order + 1) % SORT_ORDERS.len();
@@ -60,22 +60,22 @@ impl ItemGrid {
     }
 
     pub fn selected<'a>(&self, items: &'a [ItemCard]) -> Option<&'a ItemCard> {
-        self.in_cell(self.grid.cursor, items)
+        self.item_in_cell(self.grid.cursor, items)
     }
 
     pub fn draw(&self, ui: &mut Painter, (x, y): (i32, i32), items: &[ItemCard]) {
-        for (cell, column, row) in self.grid.visible_cells(self.cells, self.rows) {
+        for (cell, column, row) in self.grid.visible_cells(self.cell_count, self.rows) {
             item::draw_slot(
                 ui,
                 (x + column * SLOT_PITCH, y + row * SLOT_PITCH),
-                self.in_cell(cell, items),
+                self.item_in_cell(cell, items),
                 None,
                 cell == self.grid.cursor,
             );
         }
     }
 
-    fn in_cell<'a>(&self, cell: usize, items: &'a [ItemCard]) -> Option<&'a ItemCard> {
+    fn item_in_cell<'a>(&self, cell: usize, items: &'a [ItemCard]) -> Option<&'a ItemCard> {
         items.get(*self.sorted.get(cell)?)
     }
 }

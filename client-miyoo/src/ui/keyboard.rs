@@ -31,10 +31,10 @@ pub struct Keyboard {
     max_chars: usize,
     page: usize,
     is_upper_case: bool,
-    is_hidden: bool,
+    is_masked: bool,
     text: String,
     /// The hexadecimal digits typed so far on the page that enters a character by its Unicode code point.
-    code: String,
+    hex_digits: String,
     grid: Grid,
 }
 
@@ -53,15 +53,15 @@ impl Keyboard {
             max_chars,
             page: 0,
             is_upper_case: false,
-            is_hidden: false,
+            is_masked: false,
             text: String::new(),
-            code: String::new(),
+            hex_digits: String::new(),
             grid: Grid::new(COLUMNS),
         }
     }
 
     pub fn for_password(title: &'static str, help_text: &str, max_chars: usize) -> Self {
-        Self { alphabet: Alphabet::Password, is_hidden: true, ..Self::for_text(title, help_text, max_chars) }
+        Self { alphabet: Alphabet::Password, is_masked: true, ..Self::for_text(title, help_text, max_chars) }
     }
 
     pub fn for_address(text: &str) -> Self {
@@ -78,7 +78,7 @@ impl Keyboard {
             self.page = tabs::cycle(input, self.page, self.alphabet.pages().len(), sound);
         }
         if !self.is_on_code_point_page() {
-            self.code.clear();
+            self.hex_digits.clear();
         }
         self.grid.update(input, self.key_count(), sound);
         for ch in typed.chars() {
@@ -93,7 +93,7 @@ impl Keyboard {
         } else if input.pressed(Button::Y) && self.alphabet != Alphabet::Address {
             self.is_upper_case = !self.is_upper_case;
         } else if input.pressed(Button::Select) && self.alphabet == Alphabet::Password {
-            self.is_hidden = !self.is_hidden;
+            self.is_masked = !self.is_masked;
             sound.play(Sound::MenuTab);
         } else if input.pressed(Button::Start) {
             // If the calling screen refuses the text, it gives its reason in `help_text`. An error or the code point
@@ -112,12 +112,12 @@ impl Keyboard {
         let tabs_height = if self.has_pages() && ui.key_names.is_none() { PAGE_TAB_SIZE.1 } else { 0 };
         let inside = ui.panel(Rect::centred(40 - tabs_height / 2, COLUMNS as i32 * KEY_SIZE.0 + 32, 368 + tabs_height));
         ui.text(inside.centre_x(), inside.y + 2, TextStyle::new(GOLD).centred(), self.title);
-        self.draw_field(ui, Rect { height: 44, ..inside.below(30) });
-        let help_text = Rect { height: 2 * LINE_HEIGHT, ..inside.below(88) };
+        self.draw_field(ui, Rect { height: 44, ..inside.inset_top(30) });
+        let help_text = Rect { height: 2 * LINE_HEIGHT, ..inside.inset_top(88) };
         match &self.error {
             Some(error) => ui.paragraph(help_text, TextStyle::new(CORAL).centred(), error),
             None if self.is_on_code_point_page() => {
-                let message = format_args!("Any other character: its Unicode number, then Add.\nU+{}", self.code);
+                let message = format_args!("Any other character: its Unicode number, then Add.\nU+{}", self.hex_digits);
                 ui.paragraph(help_text, TextStyle::new(CREAM).centred(), message)
             }
             None => ui.paragraph(help_text, TextStyle::new(SILVER).centred(), &self.help_text),
@@ -156,12 +156,12 @@ impl Keyboard {
                 ui,
                 right,
                 text_y,
-                (Button::Select, if self.is_hidden { "Show" } else { "Hide" }),
+                (Button::Select, if self.is_masked { "Show" } else { "Hide" }),
                 TextStyle::new(ASH),
             );
         }
         let max_width = right - field.x - 22;
-        let written = if self.is_hidden {
+        let written = if self.is_masked {
             let stars = self.text.chars().count().min((max_width / ui.text_width("*").max(1)) as usize);
             ui.text(field.x + 14, text_y, TextStyle::PLAIN, format_args!("{:*<stars$}", ""))
         } else {
@@ -195,7 +195,7 @@ impl Keyboard {
     }
 
     fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.code.is_empty()
+        self.text.is_empty() && self.hex_digits.is_empty()
     }
 
     fn has_pages(&self) -> bool {
@@ -223,18 +223,20 @@ impl Keyboard {
     fn press_key(&mut self) -> bool {
         match self.key(self.grid.cursor) {
             Some(ch) if !self.is_on_code_point_page() => self.insert(ch),
-            Some(_) if self.code.len() == MAX_CODE_DIGITS => {
+            Some(_) if self.hex_digits.len() == MAX_CODE_DIGITS => {
                 self.reject("A Unicode number has up to six digits.".into())
             }
             Some(digit) => {
-                self.code.push(digit);
+                self.hex_digits.push(digit);
                 self.error = None;
                 true
             }
-            None => match u32::from_str_radix(&std::mem::take(&mut self.code), 16).ok().and_then(char::from_u32) {
-                Some(ch) => self.insert(ch),
-                None => self.reject("No character has that number. That of € is 20AC.".into()),
-            },
+            None => {
+                match u32::from_str_radix(&std::mem::take(&mut self.hex_digits), 16).ok().and_then(char::from_u32) {
+                    Some(ch) => self.insert(ch),
+                    None => self.reject("No character has that number. That of € is 20AC.".into()),
+                }
+            }
         }
     }
 
@@ -255,7 +257,7 @@ impl Keyboard {
 
     /// Erases the last code point digit or character, and returns whether there was one.
     fn erase(&mut self) -> bool {
-        let erased = self.code.pop().or_else(|| self.text.pop());
+        let erased = self.hex_digits.pop().or_else(|| self.text.pop());
         self.error = None;
         self.reset_case();
         erased.is_some()

@@ -15,17 +15,17 @@ pub const ROW_HEIGHT: i32 = 36;
 pub struct List {
     pub cursor: usize,
     /// The first visible row.
-    top: usize,
+    first_row: usize,
 }
 
 impl List {
     pub fn at(cursor: usize) -> Self {
-        Self { cursor, top: 0 }
+        Self { cursor, first_row: 0 }
     }
 
     /// Moves the cursor among `length` rows, wrapping at the ends.
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
-        let moved = wrap_index(self.cursor, input.nav().1, length);
+        let moved = wrap_index(self.cursor, input.menu_step().1, length);
         if std::mem::replace(&mut self.cursor, moved) != moved {
             sound.play(Sound::MenuMove);
         }
@@ -33,33 +33,33 @@ impl List {
 
     /// Scrolls so that the cursor is within the `rows` visible rows.
     pub fn scroll(&mut self, rows: usize) {
-        self.top = self.top.clamp((self.cursor + 1).saturating_sub(rows), self.cursor);
+        self.first_row = self.first_row.clamp((self.cursor + 1).saturating_sub(rows), self.cursor);
     }
 
     /// Returns whether row `index` is among the `rows` visible rows.
     pub fn is_visible(&self, index: usize, rows: usize) -> bool {
-        (self.top..self.top + rows).contains(&index)
+        (self.first_row..self.first_row + rows).contains(&index)
     }
 
     /// Returns the entries in the `rows` visible rows, each with its index.
     pub fn visible<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
-        entries.iter().enumerate().skip(self.top).take(rows)
+        entries.iter().enumerate().skip(self.first_row).take(rows)
     }
 
-    /// Draws a scroll bar just right of `area`, if `length` exceeds the `rows` visible rows. `height` is one row's
+    /// Draws a scroll bar just right of `area`, if `length` exceeds the `rows` visible rows. `row_height` is one row's
     /// height.
-    pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize, height: i32) {
+    pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize, row_height: i32) {
         if length > rows {
-            let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * height);
+            let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * row_height);
             let to_pixels = |count: usize| (count as i32 * track.height / length as i32) & !1;
             ui.fill(track, SHADE);
-            ui.fill(Rect { y: track.y + to_pixels(self.top), height: to_pixels(rows), ..track }, SILVER);
+            ui.fill(Rect { y: track.y + to_pixels(self.first_row), height: to_pixels(rows), ..track }, SILVER);
         }
     }
 
     /// Draws the highlight if the cursor is on row `index`, and returns the row's rectangle within `area`.
-    pub fn draw_row(&self, ui: &mut Painter, area: Rect, height: i32, index: usize) -> Rect {
-        let row = Rect { y: area.y + (index as i32 - self.top as i32) * height, height, ..area };
+    pub fn draw_row(&self, ui: &mut Painter, area: Rect, row_height: i32, index: usize) -> Rect {
+        let row = Rect { y: area.y + (index as i32 - self.first_row as i32) * row_height, height: row_height, ..area };
         if index == self.cursor {
             ui.border(row, "ui.focus");
         }
@@ -70,7 +70,7 @@ impl List {
     pub fn draw_text_row(&self, ui: &mut Painter, area: Rect, index: usize, label: impl Display) -> Rect {
         let row = self.draw_row(ui, area, ROW_HEIGHT, index);
         if index == self.cursor {
-            ui.picture(row.x + 8 + (ui.now_ms / 300 % 2 * 2) as i32, row.y + 9, "ui.pointer");
+            ui.sprite(row.x + 8 + (ui.now_ms / 300 % 2 * 2) as i32, row.y + 9, "ui.pointer");
         }
         let style = TextStyle::new(if index == self.cursor { WHITE } else { SILVER });
         let label = ui.text(row.x + 30, row.y + 10, style, label);

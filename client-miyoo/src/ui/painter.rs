@@ -126,17 +126,17 @@ impl Painter<'_> {
     }
 
     /// Draws an animated sprite with its top left corner at (`x`, `y`), and returns its bounds.
-    pub fn picture(&mut self, x: i32, y: i32, art: &str) -> Rect {
-        self.frame(x, y, self.atlas.sprite(art).at(self.now_ms), SCALE)
+    pub fn sprite(&mut self, x: i32, y: i32, art: &str) -> Rect {
+        self.sprite_frame(x, y, self.atlas.sprite(art).frame_at(self.now_ms), SCALE)
     }
 
     /// Draws the icon of an animal or a crate, and returns its bounds.
     pub fn small_icon(&mut self, x: i32, y: i32, art: &str) -> Rect {
-        let sprite = self.atlas.find_part(art, "icon").unwrap_or_else(|| self.atlas.sprite("item.basket"));
-        self.frame(x, y, sprite.nth(0), SCALE)
+        let sprite = self.atlas.find_suffixed(art, "icon").unwrap_or_else(|| self.atlas.sprite("item.basket"));
+        self.sprite_frame(x, y, sprite.nth(0), SCALE)
     }
 
-    pub fn frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
+    pub fn sprite_frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
         let art = self.atlas.frame(frame);
         let rect = Rect::new(x, y & !1, art.width * scale, art.height * scale);
         self.push(rect, UiCommand::Image { frame, scale });
@@ -144,22 +144,22 @@ impl Painter<'_> {
     }
 
     /// Draws an actor facing the viewer, with its feet at (`x`, `y`).
-    pub fn portrait(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
-        let sprite = self.atlas.find_part(art, format_args!("{pose}.down"));
-        let sprite = sprite.or_else(|| self.atlas.find_part(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
-        self.anchored(x, y, sprite.at(self.now_ms), scale);
+    pub fn actor(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
+        let sprite = self.atlas.find_suffixed(art, format_args!("{pose}.down"));
+        let sprite = sprite.or_else(|| self.atlas.find_suffixed(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
+        self.anchored_frame(x, y, sprite.frame_at(self.now_ms), scale);
     }
 
     /// Draws a sprite frame with its anchor at (`x`, `y`).
-    pub fn anchored(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) {
+    pub fn anchored_frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) {
         let anchor = self.atlas.frame(frame).anchor;
-        self.frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
+        self.sprite_frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
     }
 
     /// Draws a sprite, or an actor's idle pose, centred in `area` and scaled to fit (from 2 to 6 times).
-    pub fn fit(&mut self, area: Rect, art: &str, is_silhouette: bool) {
-        let Some(sprite) = self.atlas.find_part(art, "idle").or_else(|| self.atlas.find(art)) else { return };
-        let frame = sprite.at(if is_silhouette { 0 } else { self.now_ms });
+    pub fn fit_sprite(&mut self, area: Rect, art: &str, is_silhouette: bool) {
+        let Some(sprite) = self.atlas.find_suffixed(art, "idle").or_else(|| self.atlas.find(art)) else { return };
+        let frame = sprite.frame_at(if is_silhouette { 0 } else { self.now_ms });
         let (width, height) = (self.atlas.frame(frame).width, self.atlas.frame(frame).height);
         let scale = ((area.width / width).min(area.height / height) & !1).clamp(SCALE, 6);
         let (width, height) = (width * scale, height * scale);
@@ -217,7 +217,7 @@ impl Painter<'_> {
     pub fn icon_text(&mut self, x: i32, y: i32, icon: &str, style: TextStyle, text: impl Display) -> Rect {
         const ICON_WIDTH: i32 = 24;
         let text = self.text(x + ICON_WIDTH - style.align.offset(ICON_WIDTH), y, style, text);
-        self.picture(text.x - ICON_WIDTH, y - 2, icon);
+        self.sprite(text.x - ICON_WIDTH, y - 2, icon);
         Rect { x: text.x - ICON_WIDTH, width: text.width + ICON_WIDTH, ..text }
     }
 

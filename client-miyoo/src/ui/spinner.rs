@@ -21,7 +21,7 @@ impl Spinner {
         let held_ms = input.held_ms(Button::Left).max(input.held_ms(Button::Right));
         let before = self.amount(max);
         let step = 10u32.pow(1 + (held_ms / ACCELERATION_MS).min(7));
-        self.0 = match input.nav().0 {
+        self.0 = match input.menu_step().0 {
             0 => return,
             1.. => Some((before / step + 1).saturating_mul(step)),
             _ => Some(before.saturating_sub(1) / step * step),

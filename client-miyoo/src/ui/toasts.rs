@@ -47,16 +47,16 @@ impl Toasts {
         self.0.clear();
     }
 
-    /// Draws the toasts stacked upwards, with the newest lowest. If `prompts_top` is given, they are left-aligned above
+    /// Draws the toasts stacked upwards, with the newest lowest. If `toasts_bottom` is given, they are left-aligned above
     /// that y. Otherwise they are centred above the hint bar.
-    pub fn draw(&self, ui: &mut Painter, prompts_top: Option<i32>) {
+    pub fn draw(&self, ui: &mut Painter, toasts_bottom: Option<i32>) {
         let (mut bottom, max_width) =
-            prompts_top.map_or((button_hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
+            toasts_bottom.map_or((button_hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
         for Toast { text, colour, .. } in self.0.iter().rev() {
             let width = ui.text_width(text).min(max_width);
             let height = ui.text_height(text, width) + 10;
             let strip = Rect::centred(bottom - height, width + 24, height);
-            let strip = Rect { x: if prompts_top.is_some() { 8 } else { strip.x }, ..strip };
+            let strip = Rect { x: if toasts_bottom.is_some() { 8 } else { strip.x }, ..strip };
             ui.border(strip, "ui.inset");
             ui.paragraph(Rect::new(strip.x + 12, strip.y + 8, width, height), TextStyle::new(*colour).centred(), text);
             bottom = strip.y - 2;

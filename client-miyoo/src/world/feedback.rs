@@ -1,8 +1,8 @@
 //! Hit feedback: turns game events and entity changes into effects, particles, numbers, sounds and rumble.
 
 use protocol::{
-    Angle, Currency, EnemyRank, GameEvent, Move, NoticeKind, PIXEL, Point, Pose, Price, Replica, Role, SIGHT_RANGE,
-    StatusFlags, TILE, Thing,
+    Angle, Currency, CurrencyAmount, EnemyRank, GameEvent, Move, NoticeKind, PIXEL, Point, Pose, Replica, Role,
+    SIGHT_RANGE, StatusFlags, TILE, Thing,
 };
 
 use super::interpolation::SnapshotBuffer;
@@ -44,7 +44,7 @@ impl<'a> Feedback<'a> {
     pub fn on_event(&mut self, event: &GameEvent, toasts: &mut Toasts) {
         match *event {
             GameEvent::Hit { target, amount, .. } if target == self.replica.status().me => self.on_hero_hit(amount),
-            GameEvent::Hit { target, amount, critical, mine } => {
+            GameEvent::Hit { target, amount, is_critical: critical, is_own_hit: mine } => {
                 if let Some(thing) = self.snapshots.shown().iter().find(|thing| thing.id == target) {
                     self.on_target_hit(thing, amount, critical, mine);
                 }
@@ -53,7 +53,7 @@ impl<'a> Feedback<'a> {
                 self.effects.spawn_number(Number::gain(amount.into(), LIME), self.hero, NUMBER_HEIGHT);
                 self.start_effect(EffectKind::Heal, self.hero);
             }
-            GameEvent::Gained(Price { currency, amount }) => {
+            GameEvent::Gained(CurrencyAmount { currency, amount }) => {
                 self.effects.spawn_number(Number::gain(amount, currency::colour(currency)), self.hero, NUMBER_HEIGHT);
                 self.sound.play(match currency {
                     Currency::Crux | Currency::Bank | Currency::Token => Sound::Coin,

@@ -19,7 +19,7 @@ impl Fog {
 
     /// Fades the tiles that are in or near the view. A tile darkens at half the speed at which it brightens.
     pub fn update(&mut self, elapsed_ms: u32, in_view: &TileRect, replica: &Replica) {
-        if !replica.zone().dark {
+        if !replica.zone().is_dark {
             return;
         }
         let step = (elapsed_ms * 5 / 4).min(255) as u8;

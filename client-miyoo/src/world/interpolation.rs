@@ -26,14 +26,14 @@ struct Sample {
 /// A jitter buffer of snapshots, and the render clock that plays them back.
 #[derive(Default)]
 pub(super) struct SnapshotBuffer {
-    /// The buffered snapshots, oldest first. The first is the latest one at or before `time`.
+    /// The buffered snapshots, oldest first. The first is the latest one at or before `render_tick`.
     samples: VecDeque<Sample>,
     pool: Vec<Vec<Thing>>,
     /// The render clock, in ticks.
-    time: f64,
-    /// The correction still to be applied to `time`, in ticks.
-    error: f64,
-    /// A moving average of the size of `error`, in ticks. Each error counts as at most `MIN_JITTER_MARGIN_TICKS`.
+    render_tick: f64,
+    /// The correction still to be applied to `render_tick`, in ticks.
+    clock_error: f64,
+    /// A moving average of the size of `clock_error`, in ticks. Each error counts as at most `MIN_JITTER_MARGIN_TICKS`.
     jitter: f64,
     is_starved: bool,
     shown_time: f64,
@@ -58,11 +58,11 @@ impl SnapshotBuffer {
     pub fn advance(&mut self, ticks: f32) {
         let Some(newest) = self.samples.back() else { return };
         let ticks = f64::from(ticks);
-        let slew = (self.error * ticks / 8.0).clamp(-MAX_SLEW_RATE * ticks, MAX_SLEW_RATE * ticks);
-        self.error -= slew;
-        self.is_starved = self.time + ticks + slew > newest.tick.into();
-        self.time = (self.time + ticks + slew).min(newest.tick.into());
-        while self.samples.get(1).is_some_and(|next| f64::from(next.tick) <= self.time) {
+        let slew = (self.clock_error * ticks / 8.0).clamp(-MAX_SLEW_RATE * ticks, MAX_SLEW_RATE * ticks);
+        self.clock_error -= slew;
+        self.is_starved = self.render_tick + ticks + slew > newest.tick.into();
+        self.render_tick = (self.render_tick + ticks + slew).min(newest.tick.into());
+        while self.samples.get(1).is_some_and(|next| f64::from(next.tick) <= self.render_tick) {
             self.drop_oldest();
         }
     }
@@ -72,7 +72,7 @@ impl SnapshotBuffer {
         let Some(from) = self.samples.front() else { return };
         let to = self.samples.get(1).unwrap_or(from);
         let span = f64::from(to.tick.wrapping_sub(from.tick).max(1));
-        let fraction = ((self.time - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
+        let fraction = ((self.render_tick - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
         std::mem::swap(&mut self.shown, &mut self.shown_before);
         self.shown.clear();
         self.shown.reserve(THINGS_CAPACITY);
@@ -84,7 +84,7 @@ impl SnapshotBuffer {
                 ..*thing
             }
         }));
-        self.shown_time = self.time;
+        self.shown_time = self.render_tick;
     }
 
     /// Whether interpolation has stalled, waiting for a snapshot.
@@ -104,11 +104,11 @@ impl SnapshotBuffer {
     }
 
     /// Returns the render clock, in ticks. It keeps running during a hit stop.
-    pub fn time(&self) -> f64 {
-        self.time
+    pub fn render_tick(&self) -> f64 {
+        self.render_tick
     }
 
-    pub fn tick(&self) -> u32 {
+    pub fn shown_tick(&self) -> u32 {
         self.shown_time as u32
     }
 
@@ -121,11 +121,11 @@ impl SnapshotBuffer {
         let gap = self.samples.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
         let margin = (MIN_JITTER_MARGIN_TICKS + 2.0 * self.jitter).min(MAX_JITTER_MARGIN_TICKS);
         let wanted = f64::from(tick) - f64::from(gap) - margin;
-        if self.samples.is_empty() || (wanted - self.time).abs() > RESYNC_TICKS {
-            self.time = wanted;
+        if self.samples.is_empty() || (wanted - self.render_tick).abs() > RESYNC_TICKS {
+            self.render_tick = wanted;
         }
-        self.error = wanted - self.time;
-        self.jitter += (self.error.abs().min(MIN_JITTER_MARGIN_TICKS) - self.jitter) / 32.0;
+        self.clock_error = wanted - self.render_tick;
+        self.jitter += (self.clock_error.abs().min(MIN_JITTER_MARGIN_TICKS) - self.jitter) / 32.0;
         if self.samples.len() == MAX_SAMPLES {
             self.drop_oldest();
         }

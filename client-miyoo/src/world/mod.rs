@@ -58,7 +58,7 @@ impl ClientWorld {
     }
 
     /// Returns the hero's drawn position, which is between two ticks and includes error smoothing.
-    pub fn drawn_at(&self) -> Point {
+    pub fn drawn_position(&self) -> Point {
         self.state.player.position()
     }
 
@@ -74,7 +74,7 @@ impl ClientWorld {
 
     /// Returns the tick that is being drawn.
     pub fn tick(&self) -> u32 {
-        self.state.snapshots.tick()
+        self.state.snapshots.shown_tick()
     }
 
     /// Adds to the hero's controls for this frame.
@@ -83,8 +83,8 @@ impl ClientWorld {
     }
 
     /// Returns the entities that the fog does not hide, at their interpolated positions.
-    pub fn visible<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Archetype)> {
-        self.state.visible(replica)
+    pub fn visible_things<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Archetype)> {
+        self.state.visible_things(replica)
     }
 
     /// Returns the drawn positions of the visible, living enemies and rivals.
@@ -136,8 +136,8 @@ impl ClientWorld {
         self.state.snapshots.advance(ticks);
         let round_trip_ms = 1000 * self.unacked_inputs() as u32 / u32::from(tick_rate.max(1));
         self.net_graph.record_frame(elapsed_ms, round_trip_ms, self.state.snapshots.is_starved());
-        if session.is_live() {
-            self.state.player.advance(elapsed_ms, ticks, self.state.snapshots.time());
+        if session.can_send_input() {
+            self.state.player.advance(elapsed_ms, ticks, self.state.snapshots.render_tick());
             while let Some(input) = self.state.player.next_input(session.replica()) {
                 session.send(&ClientMessage::Input(input));
             }

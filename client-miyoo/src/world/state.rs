@@ -43,7 +43,7 @@ impl WorldState {
     }
 
     /// Returns the entities that the fog does not hide, at their interpolated positions.
-    pub fn visible<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Archetype)> {
+    pub fn visible_things<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Archetype)> {
         self.snapshots.shown().iter().filter_map(|thing| {
             let archetype = replica.archetype(thing.archetype)?;
             let is_visible = replica.visibility().get(thing.position.tile()) >= min_visibility(&archetype.role);
@@ -52,7 +52,9 @@ impl WorldState {
     }
 
     pub fn enemy_positions<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = Point> {
-        self.visible(replica).filter(|(thing, archetype)| thing.is_hostile(archetype)).map(|(thing, _)| thing.position)
+        self.visible_things(replica)
+            .filter(|(thing, archetype)| thing.is_hostile(archetype))
+            .map(|(thing, _)| thing.position)
     }
 
     /// Returns the nearby living boss, if one has been seen, with its name and music.

@@ -36,7 +36,7 @@ impl Style for DotStyle {
 
     fn draw(&self, view: &WorldView, world: &mut WorldDrawList) {
         for entity in view.entities() {
-            let dot = Primitive::Block { colour: entity.thing.id.0.into(), width: 1, height: 1 };
+            let dot = Primitive::Fill { colour: entity.thing.id.0.into(), width: 1, height: 1 };
             world.push(Layer::Standing, self.project(entity.thing.position, 0), dot);
         }
     }
@@ -66,7 +66,7 @@ impl Fixture {
         let floor = TileKind { ground: "crypt.floor".into(), ..TileKind::default() };
         let wall = TileKind { ground: "crypt.wall".into(), solid: true, wall: true, ..TileKind::default() };
         for tile in terrain.tiles() {
-            let code = terrain.define(if tile.x == WALL_COLUMN { &wall } else { &floor }).unwrap();
+            let code = terrain.intern_kind(if tile.x == WALL_COLUMN { &wall } else { &floor }).unwrap();
             terrain.set(tile, code);
         }
         let enemy = Role::Enemy { radius: 80, rank: EnemyRank::Common };
@@ -80,7 +80,7 @@ impl Fixture {
         };
         let view = View {
             tick: 10,
-            zone: Arc::new(Zone { tick_rate: 30, dark: true, ..Zone::default() }),
+            zone: Arc::new(Zone { tick_rate: 30, is_dark: true, ..Zone::default() }),
             terrain: Arc::new(terrain),
             trail: Arc::default(),
             archetypes: Arc::new(archetypes.into()),
@@ -125,7 +125,7 @@ fn a_view_is_enough_to_place_every_visible_entity_and_no_other() {
 
     let draw_list = fixture.draw();
     let dots: Vec<_> = draw_list.commands().map(|command| (command.primitive, command.x, command.y)).collect();
-    let dot = |id, x, y| (Primitive::Block { colour: id, width: 1, height: 1 }, x, y);
+    let dot = |id, x, y| (Primitive::Fill { colour: id, width: 1, height: 1 }, x, y);
     assert_eq!(dots, [dot(0, 100, 100), dot(1, 99, 98), dot(3, 101, 94)]);
     assert_eq!(fixture.world.to_screen(ENEMY.centre()), (99, 98));
 }
@@ -136,7 +136,7 @@ fn a_hit_reaches_a_style_once_and_in_world_units() {
     let style = DotStyle::default();
     let effects = style.effects.clone();
     fixture.world.set_style(Box::new(style), &fixture.replica);
-    fixture.receive(vec![GameEvent::Hit { target: ThingId(1), amount: 7, critical: false, mine: true }]);
+    fixture.receive(vec![GameEvent::Hit { target: ThingId(1), amount: 7, is_critical: false, is_own_hit: true }]);
     fixture.receive(Vec::new());
 
     assert_eq!(*effects.borrow(), [VisualEffect { kind: EffectKind::Hit, position: ENEMY.centre() }]);

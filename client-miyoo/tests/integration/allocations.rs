@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::App;
-use blackthorn::dev::bench::{BenchRun, FRAMES, scenes};
+use blackthorn::dev::bench::{BenchRun, MEASURED_FRAMES, scenes};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
 use protocol::{ArchetypeId, GameEvent, Loadout};
@@ -45,13 +45,13 @@ fn no_warm_frame_allocates() {
         let mut text = ReceivedText::default();
         let mut allocating_frames = 0;
         text.update(&bench.app);
-        for frame in 0..FRAMES {
+        for frame in 0..MEASURED_FRAMES {
             bench.prepare_frame().unwrap();
             let count = allocation_counter::measure(|| bench.run_frame(platform.as_mut()).unwrap()).count_total;
             let has_new_text = text.update(&bench.app);
             assert!(count == 0 || has_new_text, "frame {frame} of the scene {} allocates {count} times", scene.name);
             allocating_frames += u32::from(count > 0);
         }
-        assert!(allocating_frames <= FRAMES / 50, "the scene {} never gets warm", scene.name);
+        assert!(allocating_frames <= MEASURED_FRAMES / 50, "the scene {} never gets warm", scene.name);
     }
 }

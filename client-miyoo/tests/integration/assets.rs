@@ -37,7 +37,7 @@ fn collect_strings<'a>(key: &'a str, value: &'a Value) -> Vec<(&'a str, &'a str)
 
 fn has_art(atlas: &Atlas, name: &str) -> bool {
     atlas.find(name).is_some()
-        || ["idle", "idle.down", "top", "e"].iter().any(|part| atlas.find_part(name, part).is_some())
+        || ["idle", "idle.down", "top", "e"].iter().any(|part| atlas.find_suffixed(name, part).is_some())
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
     let content = game::content::Content::embedded().unwrap();
     let require = |art: &str, parts: &[&str]| {
         for part in parts.iter() {
-            assert!(atlas.find_part(art, part).is_some(), "{art}.{part}");
+            assert!(atlas.find_suffixed(art, part).is_some(), "{art}.{part}");
         }
     };
     for species in content.enemies.values().chain(content.bosses.values()) {
@@ -134,7 +134,9 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
     let tower_art = content.tower_foes.values().map(|it| &it.art).chain(content.animals.values().map(|it| &it.art));
     let enemy_art = enemy_art.chain(tower_art).map(|art| format!("{art}.idle"));
     let mut outlines = std::collections::HashSet::new();
-    for art in enemy_art.chain(content.bases.values().chain(content.uniques.values()).map(|base| base.icon.clone())) {
+    for art in
+        enemy_art.chain(content.item_bases.values().chain(content.uniques.values()).map(|base| base.icon.clone()))
+    {
         let frame = atlas.frame(atlas.sprite(&art).nth(0));
         assert!(
             outlines.insert(frame.pixels().iter().map(|&pixel| pixel != 0).collect::<Vec<_>>()),
@@ -293,11 +295,11 @@ fn sprites_are_limited_singly_together_and_through_their_copies() {
     write_png(&sprite(0), 1024, 1024);
     fs::write(&sheet, (0..8).fold("@ big0 frames=1\n".to_owned(), |text, n| text + &format!("@ copy{n} from=big0\n")))
         .unwrap();
-    assert!(load_error(folder.path()).contains("all sprites together may take 28 MB"));
+    assert!(load_error(folder.path()).contains("all sprites together may take at most 28 MB"));
 
     for n in 1..8 {
         write_png(&sprite(n), 1024, 1024);
     }
     fs::write(&sheet, (0..8).map(|n| format!("@ big{n} frames=1\n")).collect::<String>()).unwrap();
-    assert!(load_error(folder.path()).contains("all sprites together may take 28 MB"));
+    assert!(load_error(folder.path()).contains("all sprites together may take at most 28 MB"));
 }

@@ -9,7 +9,7 @@ use protocol::Beacon;
 fn a_server_is_found_though_the_first_query_is_lost() {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = socket.local_addr().unwrap();
-    let beacon = Beacon { name: "Pi".into(), players: 2 };
+    let beacon = Beacon { name: "Pi".into(), player_count: 2 };
     std::thread::spawn(move || {
         let mut query = [0; 256];
         socket.recv_from(&mut query).unwrap();

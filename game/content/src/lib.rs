@@ -41,11 +41,11 @@ pub struct Content {
     pub bosses: BTreeMap<String, Arc<EnemyDef>>,
     pub elites: BTreeMap<String, Arc<EliteDef>>,
     pub biomes: BTreeMap<String, (Biome, Tileset)>,
-    pub traps: BTreeMap<String, Arc<TrapKind>>,
-    pub shrines: BTreeMap<String, Arc<ShrineKind>>,
+    pub traps: BTreeMap<String, Arc<TrapDef>>,
+    pub shrines: BTreeMap<String, Arc<ShrineDef>>,
     pub portals: Vec<PortalTier>,
     pub rulesets: BTreeMap<String, Ruleset>,
-    pub bases: BTreeMap<String, ItemBase>,
+    pub item_bases: BTreeMap<String, ItemBase>,
     pub uniques: BTreeMap<String, ItemBase>,
     pub affixes: BTreeMap<String, Affix>,
     pub augments: BTreeMap<String, Augment>,
@@ -79,7 +79,7 @@ impl Content {
             shrines: wrap_in_arcs(loader.read(&SHRINES)?),
             portals: loader.read::<Portals>(&PORTALS)?.portal,
             rulesets: loader.read_folder(&RULESETS)?,
-            bases: loader.read(&ITEMS)?,
+            item_bases: loader.read(&ITEMS)?,
             uniques: loader.read(&UNIQUES)?,
             affixes: loader.read(&AFFIXES)?,
             augments: loader.read(&AUGMENTS)?,
@@ -102,14 +102,14 @@ impl Content {
 
     fn validate(&self, loader: &Loader) -> Validation {
         let file = |spec: FileSpec| loader.root(spec.path);
-        validate::economy::bases(file(ITEMS), &self.bases)?;
-        validate::classes::classes(file(CLASSES), &self.classes, &self.bases)?;
+        validate::economy::bases(file(ITEMS), &self.item_bases)?;
+        validate::classes::classes(file(CLASSES), &self.classes, &self.item_bases)?;
         validate::enemies::enemies(file(ENEMIES), &self.enemies)?;
         validate::enemies::bosses(file(BOSSES), &self.bosses, &self.enemies)?;
         validate::enemies::elites(file(ELITES), &self.elites)?;
         validate::dungeon::biomes(file(BIOMES), &self.biomes, &self.enemies, &self.bosses, &self.traps)?;
         validate::enemies::traps(file(TRAPS), &self.traps)?;
-        validate::economy::uniques(file(UNIQUES), &self.uniques, &self.bases)?;
+        validate::economy::uniques(file(UNIQUES), &self.uniques, &self.item_bases)?;
         validate::dungeon::portals(file(PORTALS), &self.portals, &self.rulesets)?;
         for (id, ruleset) in &self.rulesets {
             let file = loader.root(&RULESETS.path_of(id));
@@ -118,12 +118,12 @@ impl Content {
         }
         validate::economy::loot(file(LOOT), &self.loot)?;
         validate::economy::bounties(file(BOUNTIES), &self.bounties)?;
-        validate::economy::trade(file(TRADE), &self.trade, &self.bases)?;
+        validate::economy::trade(file(TRADE), &self.trade, &self.item_bases)?;
         validate::arena::candy(file(CANDY), &self.candy)?;
         validate::arena::chains(file(CHAINS), &self.chains)?;
         validate::animals::animals(file(ANIMALS), &self.animals)?;
         validate::animals::stable(file(TOWER).key("stable"), self.stable(), &self.animals)?;
-        validate::tower::weapons(file(ITEMS), &self.bases)?;
+        validate::tower::weapons(file(ITEMS), &self.item_bases)?;
         validate::tower::rules(file(TOWER), &self.tower, &self.tower_foes)?;
         validate::tower::enemies(file(TOWER_FOES), &self.tower_foes)
     }
@@ -156,8 +156,8 @@ impl Content {
     }
 
     /// Looks up an item base or a unique.
-    pub fn base(&self, id: &str) -> Option<&ItemBase> {
-        self.bases.get(id).or_else(|| self.uniques.get(id))
+    pub fn item_base(&self, id: &str) -> Option<&ItemBase> {
+        self.item_bases.get(id).or_else(|| self.uniques.get(id))
     }
 }
 

@@ -139,7 +139,7 @@ pub struct Tileset {
 
 /// Makes a tile solid, for example under a chest or a shopkeeper. Returns `None` if the terrain's legend is full.
 pub fn make_solid(terrain: &mut Terrain, tile: Tile) -> Option<()> {
-    let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
+    let code = terrain.intern_kind(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
     terrain.set(tile, code);
     Some(())
 }
@@ -152,7 +152,17 @@ impl Legend {
             known.ok_or_else(|| format!("the prop '{prop}' is not in the legend"))?;
         let wall = floor.wall;
         let solid = solid || floor.solid || wall;
-        Ok((TileKind { ground: floor.art.clone(), prop: art, flat, solid, wall, glow: light.map(Into::into) }, mark))
+        Ok((
+            TileKind {
+                ground: floor.art.clone(),
+                prop: art,
+                is_prop_flat: flat,
+                solid,
+                wall,
+                glow: light.map(Into::into),
+            },
+            mark,
+        ))
     }
 
     fn parse_template(&self, ground: &str, props: &str) -> Result<MapTemplate, String> {
@@ -172,7 +182,7 @@ impl Legend {
             let keys = (ground[tile.y as usize][tile.x as usize], props[tile.y as usize][tile.x as usize]);
             if let Entry::Vacant(entry) = codes.entry(keys) {
                 let (kind, mark) = self.tile_kind(keys.0, keys.1)?;
-                entry.insert((template.terrain.define(&kind).ok_or(TOO_MANY_KINDS)?, mark));
+                entry.insert((template.terrain.intern_kind(&kind).ok_or(TOO_MANY_KINDS)?, mark));
             }
             let (code, mark) = &codes[&keys];
             template.terrain.set(tile, *code);
@@ -254,7 +264,7 @@ impl Tileset {
         let drawn =
             drawn.chain([&self.rock, &self.lit_rock, &self.corridor, &under_gate]).chain(&self.clutter).cloned();
         let mut legend = Terrain::new(0, 0);
-        drawn.chain(under_chests).all(|kind| legend.define(&kind).is_some())
+        drawn.chain(under_chests).all(|kind| legend.intern_kind(&kind).is_some())
     }
 }
 

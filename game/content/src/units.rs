@@ -96,7 +96,7 @@ pub enum HitArea {
 
 impl HitArea {
     /// Returns the reach in world units: a lane's length, or else the radius.
-    pub fn length(self) -> i32 {
+    pub fn reach(self) -> i32 {
         let (Self::Circle { radius: length } | Self::Cone { radius: length, .. } | Self::Lane { length, .. }) = self;
         length.0
     }

@@ -14,7 +14,7 @@ pub struct Seed(pub [u8; 32]);
 impl Seed {
     /// Returns a one-way hash of this seed. The server picks a match's teams and bots before it may reveal its secret
     /// seed, so it picks them from this hash, which gives nothing of the secret away.
-    pub fn derived(self) -> Self {
+    pub fn hashed(self) -> Self {
         Self(Sha256::new().chain_update(b"blackthorn muster").chain_update(self.0).finalize().into())
     }
 

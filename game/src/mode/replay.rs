@@ -37,17 +37,25 @@ pub struct Header {
     content: [u8; 32],
     /// The commit-reveal commitment: the hash of the server's secret and the players' names, which the players were
     /// sent before they contributed to the seed.
-    pub pledge: [u8; 32],
-    pub draw: SeedReveal,
+    #[serde(rename = "pledge")]
+    pub commitment: [u8; 32],
+    #[serde(rename = "draw")]
+    pub reveal: SeedReveal,
     #[serde(rename = "match")]
     pub setup: MatchSetup,
 }
 
 impl Header {
     /// Builds a header, and replaces the setup's seed with the one that `reveal` yields.
-    pub fn new(mut setup: MatchSetup, draw: SeedReveal, content: &Content) -> Self {
-        setup.set_seed(Seed(draw.seed()));
-        Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge_hash(&setup.names()), draw, setup }
+    pub fn new(mut setup: MatchSetup, reveal: SeedReveal, content: &Content) -> Self {
+        setup.set_seed(Seed(reveal.seed()));
+        Self {
+            rules: RULES_VERSION,
+            content: content.digest,
+            commitment: reveal.pledge_hash(&setup.names()),
+            reveal,
+            setup,
+        }
     }
 
     /// Encodes the header as a log's first chunk.
@@ -94,7 +102,7 @@ struct HeaderVersion {
 /// Buffers each tick's inputs until they are taken as a chunk.
 #[derive(Default)]
 pub struct Recorder {
-    ticks: Vec<u8>,
+    pending_bytes: Vec<u8>,
     outcome: Vec<RecordedResult>,
 }
 
@@ -103,22 +111,22 @@ impl Recorder {
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)]) {
         for (Seat(seat), input) in inputs {
             if let Input::Controls { controls, lag } = input {
-                self.ticks.extend([CONTROLS, *seat, *lag]);
-                self.ticks.extend(controls.0.to_le_bytes());
+                self.pending_bytes.extend([CONTROLS, *seat, *lag]);
+                self.pending_bytes.extend(controls.0.to_le_bytes());
             } else {
-                self.ticks.extend([JSON_INPUT, *seat]);
-                self.ticks.extend(encode_chunk(&to_json(input)));
+                self.pending_bytes.extend([JSON_INPUT, *seat]);
+                self.pending_bytes.extend(encode_chunk(&to_json(input)));
             }
         }
-        self.ticks.push(END_OF_TICK);
+        self.pending_bytes.push(END_OF_TICK);
         self.outcome.extend(results(effects));
     }
 
     /// Returns a chunk that holds the ticks since the last call and the current digest of `mode`.
     pub fn take_chunk(&mut self, mode: &dyn GameMode) -> Vec<u8> {
-        self.ticks.push(DIGEST);
-        self.ticks.extend(mode.digest().to_le_bytes());
-        encode_chunk(&std::mem::take(&mut self.ticks))
+        self.pending_bytes.push(DIGEST);
+        self.pending_bytes.extend(mode.digest().to_le_bytes());
+        encode_chunk(&std::mem::take(&mut self.pending_bytes))
     }
 
     /// Returns the last chunk of ticks, followed by the outcome chunk if the match is over.
@@ -178,10 +186,10 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     if header.content != content.digest {
         return Err(ReplayError::Content);
     }
-    if header.draw.pledge_hash(&header.setup.names()) != header.pledge {
+    if header.reveal.pledge_hash(&header.setup.names()) != header.commitment {
         return Err(ReplayError::Secret);
     }
-    if header.draw.seed() != header.setup.seed().0 {
+    if header.reveal.seed() != header.setup.seed().0 {
         return Err(ReplayError::Seed);
     }
     let mut mode = header.setup.start(content)?;

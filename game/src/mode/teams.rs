@@ -80,7 +80,7 @@ impl RosterBuilder<'_> {
             portal: self.portal.id.clone(),
             first_item: next_item,
             roster,
-            terms: MatchOptions::default(),
+            options: MatchOptions::default(),
         }
     }
 }

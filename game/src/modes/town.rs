@@ -47,7 +47,7 @@ impl Town {
                 tick_rate: TICK_RATE as u8,
                 ambient: map.ambient,
                 music: town.music.clone(),
-                dark: false,
+                is_dark: false,
             }),
             terrain: Arc::new(map.template.terrain.clone()),
             spawn: marker_position("spawn"),

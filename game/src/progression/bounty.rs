@@ -26,7 +26,7 @@ impl Period {
 
     /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
     /// seconds. Their epoch is a Thursday, so weeks are counted from four days after it.
-    pub fn end(self, now: i64) -> i64 {
+    pub fn next_reset(self, now: i64) -> i64 {
         let (length, first) = match self {
             Self::Daily => (DAY_SECONDS, 0),
             Self::Weekly => (7 * DAY_SECONDS, 4 * DAY_SECONDS),
@@ -91,9 +91,9 @@ mod tests {
     fn days_end_at_midnight_and_weeks_on_sunday_night() {
         // 28 December 2026, 00:00 UTC.
         const MONDAY: i64 = 1_798_416_000;
-        let ends = |now| Period::ALL.map(|period| period.end(now) - MONDAY);
+        let ends = |now| Period::ALL.map(|period| period.next_reset(now) - MONDAY);
         assert_eq!([ends(MONDAY - 1), ends(MONDAY)], [[0, 0], [DAY_SECONDS, 7 * DAY_SECONDS]]);
-        assert_eq!(Period::ALL.map(|period| period.end(0)), [DAY_SECONDS, 4 * DAY_SECONDS]);
-        assert_eq!(Period::ALL.map(|period| period.end(-1)), [0, 4 * DAY_SECONDS]);
+        assert_eq!(Period::ALL.map(|period| period.next_reset(0)), [DAY_SECONDS, 4 * DAY_SECONDS]);
+        assert_eq!(Period::ALL.map(|period| period.next_reset(-1)), [0, 4 * DAY_SECONDS]);
     }
 }

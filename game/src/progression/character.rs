@@ -116,7 +116,7 @@ pub(crate) fn move_config(class: &Class, stats: Stats) -> MoveConfig {
 
 /// Returns the item bases of the class's starter kit for the slots that `worn` leaves empty.
 pub fn missing_kit<'a>(class: &'a Class, worn: &[Item], content: &Content) -> Vec<&'a str> {
-    let is_missing = |base: &&String| worn.iter().all(|item| item.slot != content.bases[*base].slot);
+    let is_missing = |base: &&String| worn.iter().all(|item| item.slot != content.item_bases[*base].slot);
     class.kit.iter().filter(is_missing).map(String::as_str).collect()
 }
 

@@ -41,7 +41,7 @@ impl Item {
         Self {
             id,
             base: base.into(),
-            slot: content.base(base).expect("the base is in the content").slot,
+            slot: content.item_base(base).expect("the base is in the content").slot,
             rarity: if content.uniques.contains_key(base) { Rarity::Legendary } else { Rarity::Common },
             affixes: Vec::new(),
             augments: Vec::new(),
@@ -71,7 +71,7 @@ impl Item {
         {
             return unique;
         }
-        let base = rng.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
+        let base = rng.weighted(content.item_bases.iter().map(|(id, base)| (id, base.weight)));
         Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
     }
 
@@ -100,7 +100,7 @@ impl Item {
     /// item is kept.
     pub fn stats(&self, content: &Content) -> Stats {
         let scale = STAT_PERCENT_BY_RARITY[self.rarity as usize];
-        let base = content.bases.get(&self.base).map(|base| base.stats.scaled(scale));
+        let base = content.item_bases.get(&self.base).map(|base| base.stats.scaled(scale));
         let unique = content.uniques.get(&self.base).map(|unique| unique.stats);
         let affixes = self
             .affixes
@@ -133,14 +133,14 @@ impl Item {
     pub fn name(&self, content: &Content) -> String {
         let affix_names = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
         let is_suffix = |word: &&str| word.starts_with("of ");
-        let base = content.base(&self.base).map_or("Forgotten Relic", |base| &base.name);
+        let base = content.item_base(&self.base).map_or("Forgotten Relic", |base| &base.name);
         let parts = [affix_names().find(|word| !is_suffix(word)), Some(base), affix_names().find(is_suffix)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     pub fn card(&self, content: &Content) -> ItemCard {
         let stats = self.stats(content);
-        let base = content.base(&self.base);
+        let base = content.item_base(&self.base);
         let augment = |(id, roll): &ModifierRoll| {
             content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
         };
@@ -155,8 +155,8 @@ impl Item {
             note: base.map(|base| base.note.clone()).unwrap_or_default(),
             sell_value: self.sell_value(content),
             power: stats.power(),
-            starter: self.starter,
-            locked: self.locked,
+            is_starter: self.starter,
+            is_locked: self.locked,
         }
     }
 }
@@ -188,12 +188,13 @@ mod tests {
         for _ in 0..3000 {
             let item = Item::roll(ItemId(1), [1; 5], &content, &mut rng);
             let is_unique = content.uniques.contains_key(&item.base);
-            assert!(content.base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
+            assert!(content.item_base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
             assert_eq!(item.affixes.len(), if is_unique { 0 } else { item.rarity as usize });
             assert!(item.affixes.iter().all(|(id, _)| content.affixes[id].slots.contains(&item.slot)));
             seen.extend(item.affixes.into_iter().map(|(id, _)| id).chain([item.base]));
         }
-        let drops = content.bases.iter().chain(&content.uniques).filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
+        let drops =
+            content.item_bases.iter().chain(&content.uniques).filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
         for id in drops.chain(content.affixes.keys()) {
             assert!(seen.contains(id), "{id}");
         }

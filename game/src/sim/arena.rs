@@ -13,7 +13,7 @@ use crate::modes::arena::lobby::{self, LobbySettings};
 /// Statistics from one simulated Delve, the arena game of fetching a treasure before a hidden deadline.
 pub struct DelveResult {
     /// Whether the hero escaped with the treasure.
-    pub has_escaped: bool,
+    pub is_won: bool,
     /// Whether the hero was killed before the deadline collapsed the dungeon.
     pub was_killed: bool,
     pub seconds: u32,
@@ -37,7 +37,7 @@ pub fn play_arena_match(settings: &LobbySettings, seed: u64, content: &Arc<Conte
 pub fn play_delve(game: &str, chain: usize, seed: u64, content: &Arc<Content>) -> DelveResult {
     let settings = LobbySettings { choices: vec![chain], ..LobbySettings::new(game, content) };
     let ArenaResult { podium, seconds, was_slain, .. } = play_arena_match(&settings, seed, content);
-    DelveResult { has_escaped: podium.is_won, was_killed: was_slain, seconds }
+    DelveResult { is_won: podium.is_won, was_killed: was_slain, seconds }
 }
 
 /// Returns each game's id, with a match of it for one human at the default settings.

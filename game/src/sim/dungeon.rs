@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Currency, ItemId, Price, Rarity, RunOutcome, SellValue, Slot};
+use protocol::{Currency, CurrencyAmount, ItemId, Rarity, RunOutcome, SellValue, Slot};
 
 use crate::content::{Content, PortalTier};
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -27,7 +27,7 @@ const MAX_CAREER_SECONDS: u32 = 10 * 60 * 60;
 
 /// A bot's goal for a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BotGoal {
+pub enum RunGoal {
     /// Open one chest for every two rooms, and avoid the boss.
     LootHalfMap,
     /// Stay until the boss is dead.
@@ -48,19 +48,19 @@ pub struct SimulatedRun {
 pub struct Career {
     pub survived_first_run: bool,
     /// The number of runs that the character left alive before it could afford the second portal.
-    pub extractions: Option<u32>,
+    pub extractions_to_second_portal: Option<u32>,
     /// The play time, including town visits, until the character could afford the last portal.
-    pub seconds: Option<u32>,
+    pub seconds_to_last_portal: Option<u32>,
 }
 
 /// Simulates one solo run by a hero of this class, with the level, gear and potions that the portal is balanced for
 /// (`par` in `portals.toml`). The run never uses the weaker enemies that new players get.
-pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
+pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: RunGoal, seed: u64) -> SimulatedRun {
     let par = portal.par;
     let mut rng = Rng::new(seed.into(), RngStream::Town);
     let mut worn = Vec::new();
     for (id, slot) in (1..).zip(Slot::ALL) {
-        let bases = content.bases.iter().filter(|(_, base)| base.slot == slot);
+        let bases = content.item_bases.iter().filter(|(_, base)| base.slot == slot);
         if let Some(base) = rng.weighted(bases.map(|(id, base)| (id, base.weight)))
             && let Some(rarity) = par.gear
         {
@@ -85,20 +85,21 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
     let mut extractions = 0;
     for number in 0.. {
         let can_pay = |portal: &PortalTier| match portal.cost {
-            Some(Price { currency: Currency::Core, amount }) => cores >= amount,
-            Some(Price { currency: Currency::Aether, amount }) => purse.aether >= amount,
+            Some(CurrencyAmount { currency: Currency::Core, amount }) => cores >= amount,
+            Some(CurrencyAmount { currency: Currency::Aether, amount }) => purse.aether >= amount,
             cost => cost.is_none_or(|cost| purse.crux >= cost.amount),
         };
-        career.extractions = career.extractions.or(can_pay(second).then_some(extractions));
-        career.seconds = can_pay(last).then_some(seconds);
-        if career.seconds.is_some() || seconds > MAX_CAREER_SECONDS {
+        career.extractions_to_second_portal =
+            career.extractions_to_second_portal.or(can_pay(second).then_some(extractions));
+        career.seconds_to_last_portal = can_pay(last).then_some(seconds);
+        if career.seconds_to_last_portal.is_some() || seconds > MAX_CAREER_SECONDS {
             break;
         }
         let rarity_rank = |rarity: Rarity| rarity as usize;
         let has_par_gear = hero.worn.iter().map(|item| rarity_rank(item.rarity)).sum::<usize>()
             >= Slot::ALL.len() * second.par.gear.map_or(0, rarity_rank);
         let (portal, goal) =
-            if can_pay(second) && has_par_gear { (second, BotGoal::KillBoss) } else { (first, BotGoal::LootHalfMap) };
+            if can_pay(second) && has_par_gear { (second, RunGoal::KillBoss) } else { (first, RunGoal::LootHalfMap) };
         let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
         purse.aether = purse.aether.saturating_sub(fee);
 
@@ -137,7 +138,7 @@ fn play(
     content: &Arc<Content>,
     portal: &PortalTier,
     mut hero: CharacterSetup,
-    goal: BotGoal,
+    goal: RunGoal,
     seed: u64,
     adjust: impl Fn(Setup) -> Setup,
 ) -> SimulatedRun {
@@ -151,7 +152,7 @@ fn play(
         let bought = i64::from(potions.saturating_sub(1)) * i64::from(content.trade.trader.potion);
         value(items.iter().map(|item| item.sell_value(content)).sum()) + bought
     };
-    let fee = portal.cost.map_or(0, |Price { currency, amount }| {
+    let fee = portal.cost.map_or(0, |CurrencyAmount { currency, amount }| {
         i64::from(amount)
             * match currency {
                 Currency::Core => CORE_IN_CRUX,
@@ -172,10 +173,10 @@ fn play(
         first_item: ItemId(100),
     };
     let bot = |seed| match goal {
-        BotGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
-        BotGoal::KillBoss => Bot::boss_hunter(seed),
+        RunGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
+        RunGoal::KillBoss => Bot::boss_hunter(seed),
     };
-    let make_stand_in = |_: &MatchSetup, seat: Seat| bot(seed.for_seat(seat.0)).in_seat(seat);
+    let make_stand_in = |_: &MatchSetup, seat: Seat| bot(seed.for_seat(seat.0)).into_server_bot(seat);
     let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
         .expect("the portal is in the content");
     let run = result.run_results.into_iter().next().expect("every run gives its human a result");

@@ -74,7 +74,7 @@ pub(crate) fn new_character(class: &str, seat: u8) -> CharacterSetup {
 /// Plays and records a dungeon run. A bot plays each human seat, and opens `chest_quota` chests before it leaves.
 pub fn play_dungeon(setup: &Setup, chest_quota: usize, content: &Arc<Content>) -> Result<MatchResult, SetupError> {
     let match_setup = MatchSetup::Dungeon(setup.clone());
-    record(match_setup, |_, seat| Bot::new(setup.seed.for_seat(seat.0), chest_quota).in_seat(seat), content)
+    record(match_setup, |_, seat| Bot::new(setup.seed.for_seat(seat.0), chest_quota).into_server_bot(seat), content)
 }
 
 /// Plays and records a match as a server would: the setup's seed is the commit-reveal secret, and each human seat

@@ -47,13 +47,13 @@ pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: Bo
         && resets < MAX_CHECKPOINT_RESETS
     {
         for (player, wallet) in squad.iter_mut().zip(&mut wallets) {
-            if progress.landing_state() != LandingKind::BetweenFights {
+            if progress.landing_kind() != LandingKind::BetweenFights {
                 for (_, wounds) in &mut player.animals {
                     *wounds = 0;
                 }
             }
             shop(player, wallet, floor, content);
-            if progress.landing_state() == LandingKind::Rest {
+            if progress.landing_kind() == LandingKind::SafeFloor {
                 train(player, wallet, content);
             }
         }
@@ -69,7 +69,7 @@ pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: Bo
             }
         }
         if result.outcome == BattleOutcome::Cleared {
-            progress.clear(content);
+            progress.record_win(content);
             for wallet in &mut wallets {
                 *wallet += floor.tokens(content);
             }
@@ -79,7 +79,7 @@ pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: Bo
             }
         } else {
             climb.wipes += 1;
-            resets += u32::from(progress.wipe() != DefeatPenalty::Retry);
+            resets += u32::from(progress.record_defeat() != DefeatPenalty::Retry);
         }
     }
     climb

@@ -58,8 +58,8 @@ fn the_replay_of_every_mode_verifies_and_no_forgery_of_it_does() {
             forge(&mut chunks);
             verify(&join_chunks(&chunks), content.clone()).err()
         };
-        assert_eq!(forged(&|log| change_the_header(log, |it| it.draw.secret[0] ^= 1)), Some(ReplayError::Secret));
-        assert_eq!(forged(&|log| change_the_header(log, |it| it.draw.values[0] = None)), Some(ReplayError::Seed));
+        assert_eq!(forged(&|log| change_the_header(log, |it| it.reveal.secret[0] ^= 1)), Some(ReplayError::Secret));
+        assert_eq!(forged(&|log| change_the_header(log, |it| it.reveal.values[0] = None)), Some(ReplayError::Seed));
         assert!(
             matches!(forged(&|log| remove_first_players_inputs(log)), Some(ReplayError::Diverged(..=300))),
             "{mode}"

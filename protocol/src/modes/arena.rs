@@ -34,7 +34,7 @@ pub struct ArenaLobby {
     /// The members, host first.
     pub members: Vec<LobbyMember>,
     /// The number of bots that would fill the match.
-    pub bots: u8,
+    pub bot_count: u8,
     /// The reason why the match cannot start, if any.
     pub blocker: Option<String>,
 }

@@ -5,13 +5,13 @@ use crate::net::codec::Malformed;
 #[derive(Default)]
 pub(crate) struct BitWriter {
     bytes: Vec<u8>,
-    length: usize,
+    bit_count: usize,
 }
 
 impl BitWriter {
     /// Returns the number of bits written.
     pub fn len(&self) -> usize {
-        self.length
+        self.bit_count
     }
 
     pub fn write_bit(&mut self, bit: bool) {
@@ -22,24 +22,24 @@ impl BitWriter {
     pub fn write_number(&mut self, number: u32) {
         let code = u64::from(number) + 1;
         let zeros = code.ilog2() as usize;
-        self.length += zeros;
+        self.bit_count += zeros;
         self.push(code.reverse_bits() >> code.leading_zeros(), zeros + 1);
     }
 
     /// Appends `count` bits, lowest first. The buffer is kept longer than the data, so that a whole `u64` can be
     /// stored.
     fn push(&mut self, bits: u64, count: usize) {
-        let start = self.length / 8;
+        let start = self.bit_count / 8;
         if self.bytes.len() < start + 8 {
             self.bytes.resize(2 * start + 256, 0);
         }
-        let word = bits << (self.length % 8) | u64::from(self.bytes[start]);
+        let word = bits << (self.bit_count % 8) | u64::from(self.bytes[start]);
         self.bytes[start..start + 8].copy_from_slice(&word.to_le_bytes());
-        self.length += count;
+        self.bit_count += count;
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.bytes.truncate(self.length.div_ceil(8));
+        self.bytes.truncate(self.bit_count.div_ceil(8));
         self.bytes
     }
 }

@@ -14,7 +14,7 @@ pub struct Beacon {
     /// The server's display name.
     pub name: String,
     /// The number of players online.
-    pub players: u16,
+    pub player_count: u16,
 }
 
 impl Beacon {
@@ -36,7 +36,7 @@ impl Beacon {
     }
 
     /// Parses `datagram`, if it is a valid answer.
-    pub fn read(datagram: &[u8]) -> Option<Self> {
+    pub fn parse(datagram: &[u8]) -> Option<Self> {
         decode::<Self>(datagram.strip_prefix(ANSWER_PREFIX)?).ok().map(|beacon| beacon.sanitised())
     }
 
@@ -52,12 +52,12 @@ mod tests {
 
     #[test]
     fn an_answer_keeps_its_bytes_and_is_never_longer_than_its_query() {
-        let beacon = Beacon { name: "Pi".into(), players: 3 };
+        let beacon = Beacon { name: "Pi".into(), player_count: 3 };
         let answer = beacon.answer(&Beacon::query()).unwrap();
-        assert_eq!((&answer[..], Beacon::read(&answer)), (&b"BLKT!\x02Pi\x03"[..], Some(beacon.clone())));
+        assert_eq!((&answer[..], Beacon::parse(&answer)), (&b"BLKT!\x02Pi\x03"[..], Some(beacon.clone())));
         assert_eq!([b"BLKT?", &answer[..], &[0; 128]].map(|datagram| beacon.answer(datagram)), [None, None, None]);
 
-        let longest = Beacon { name: "🦀".repeat(99), players: u16::MAX };
+        let longest = Beacon { name: "🦀".repeat(99), player_count: u16::MAX };
         assert!(longest.answer(&Beacon::query()).is_some());
     }
 }

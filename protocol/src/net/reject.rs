@@ -17,7 +17,7 @@ pub enum RejectReason {
     #[error("Your address is connecting too often. Wait a minute.")]
     RateLimited = 2,
     #[error("Connecting took too long. Check the Wi-Fi.")]
-    Slow = 3,
+    HandshakeTimeout = 3,
     #[error("The server was sent a message that is too long.")]
     TooLong = 4,
     #[error("The server was sent something that it could not read.")]

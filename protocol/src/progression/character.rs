@@ -34,7 +34,7 @@ pub struct PerkCard {
     /// A longer explanation of the perk's effect.
     pub description: String,
     /// Whether the character has chosen this perk.
-    pub chosen: bool,
+    pub is_chosen: bool,
 }
 
 /// A character's summary, for lists.
@@ -51,7 +51,7 @@ pub struct CharacterCard {
     /// The character's level, from 1.
     pub level: u8,
     /// Whether the character is in a dungeon run, an arena match or the Tower.
-    pub in_run: bool,
+    pub is_in_run: bool,
 }
 
 /// A deleted character that can still be restored.

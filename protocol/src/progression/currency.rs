@@ -36,7 +36,7 @@ impl Currency {
 
 /// An amount of one currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Price {
+pub struct CurrencyAmount {
     /// The currency that `amount` counts.
     pub currency: Currency,
     /// The number of units of `currency`.

@@ -108,7 +108,7 @@ pub struct ItemCard {
     /// A rough measure of the item's strength, for sorting.
     pub power: u16,
     /// Whether the item belongs to the free starter kit.
-    pub starter: bool,
+    pub is_starter: bool,
     /// Whether the owner has locked the item against being sold or discarded.
-    pub locked: bool,
+    pub is_locked: bool,
 }

@@ -118,7 +118,7 @@ impl Header {
 
 /// Returns the thing as the client will decode it, with its position rounded down to a pixel.
 pub(crate) fn quantised(thing: Thing) -> Thing {
-    Thing { position: thing.position.to_pixel(), ..thing }
+    Thing { position: thing.position.floor_to_pixel(), ..thing }
 }
 
 pub(crate) fn write_thing(thing: &Thing, before: &Thing, bits: &mut BitWriter) {

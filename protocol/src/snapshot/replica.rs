@@ -72,7 +72,7 @@ impl Replica {
         self.header = Header::read(&self.header, &mut bits)?;
         self.read_tiles(&mut bits)?;
         self.read_things(&mut bits)?;
-        if self.zone.dark {
+        if self.zone.is_dark {
             let trail = zone_init.iter().flat_map(|zone_init| zone_init.trail());
             for viewpoint in trail.chain([self.header.body.position.tile()]) {
                 self.visibility.update(&self.terrain, viewpoint);
@@ -152,7 +152,7 @@ impl Replica {
     }
 
     /// Returns the things on visible tiles, with their archetypes.
-    pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Archetype)> {
+    pub fn visible_things(&self) -> impl Iterator<Item = (&Thing, &Archetype)> {
         self.things.iter().filter_map(|thing| self.if_visible(thing))
     }
 
@@ -189,7 +189,10 @@ impl Replica {
         Self {
             snapshots_received: 0,
             entered_zone: false,
-            visibility: VisibilityMap::new(&terrain, if zone.dark { Visibility::Hidden } else { Visibility::Visible }),
+            visibility: VisibilityMap::new(
+                &terrain,
+                if zone.is_dark { Visibility::Hidden } else { Visibility::Visible },
+            ),
             zone,
             terrain,
             header: Header::default(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::gauge::Gauge;
-use crate::progression::currency::Price;
+use crate::progression::currency::CurrencyAmount;
 use crate::progression::item::{ItemCard, StatLine};
 
 /// A bounty's id, valid until the bounty expires.
@@ -43,11 +43,11 @@ pub struct RecipeCard {
     /// The augment's display name.
     pub name: String,
     /// The stat that the augment adds, with the minimum of its random value.
-    pub min: StatLine,
+    pub min_stat: StatLine,
     /// The maximum of the augment's random value.
-    pub max: i32,
+    pub max_value: i32,
     /// The prices, all of which must be paid.
-    pub cost: Vec<Price>,
+    pub cost: Vec<CurrencyAmount>,
 }
 
 /// A daily or weekly task that pays a reward, listed on the town's Bounty Board.
@@ -68,13 +68,13 @@ pub struct BountyCard {
     /// The seconds until the bounty is replaced, from when this card was sent.
     pub seconds_left: u32,
     /// Whether the reward has been claimed.
-    pub claimed: bool,
+    pub is_claimed: bool,
 }
 
 impl BountyCard {
     /// Returns whether the bounty is complete and its reward is unclaimed.
     pub fn is_claimable(&self) -> bool {
-        self.progress.current >= self.progress.max && !self.claimed
+        self.progress.current >= self.progress.max && !self.is_claimed
     }
 }
 

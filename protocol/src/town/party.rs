@@ -20,7 +20,7 @@ pub struct QueueCard {
     /// The kind of run that the queue is for.
     pub choice: RunChoice,
     /// Whether this player has joined the queue. If not, their party is waiting for them.
-    pub joined: bool,
+    pub has_joined: bool,
     /// An id for the prompt that asks this player to join their party in the queue, so that the client shows each
     /// prompt once. It changes when a party member joins a queue in which no other member is waiting.
     pub prompt_id: u32,
@@ -47,7 +47,7 @@ pub enum PartyOrder {
     Leave,
     /// Leader only: removes the named member.
     Kick(String),
-    /// Leader only: sets [`crate::SocialState::sparring`], which splits the party among opposing teams.
+    /// Leader only: sets [`crate::SocialState::is_sparring`], which splits the party among opposing teams.
     Spar(bool),
     /// Tells the members who are queueing that this player is not joining them yet.
     DeclineQueue,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::progression::currency::Price;
+use crate::progression::currency::CurrencyAmount;
 
 /// How matchmaking fills the remaining seats of a player's or party's run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub struct PortalCard {
     /// A description of the tier.
     pub blurb: String,
     /// The entry fee. `None` if the portal is free.
-    pub cost: Option<Price>,
+    pub cost: Option<CurrencyAmount>,
     /// A run's time limit, in minutes.
     pub minutes: u16,
     /// The reason why this character cannot enter, if any.

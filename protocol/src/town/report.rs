@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::progression::animal::Prize;
-use crate::progression::currency::Price;
+use crate::progression::currency::CurrencyAmount;
 use crate::progression::item::ItemCard;
 
 /// How a run ended for one hero.
@@ -34,17 +34,17 @@ pub struct RunReport {
     /// The experience gained, which is kept whatever the outcome.
     pub experience: u32,
     /// The amount of each currency gained; or, after a refund, the fee returned.
-    pub gained: Vec<Price>,
+    pub gained: Vec<CurrencyAmount>,
     /// Currency lost, including what was found during the run.
-    pub lost: Vec<Price>,
+    pub lost: Vec<CurrencyAmount>,
     /// The new items brought home; or, after a refund, the items returned.
     pub items_gained: Vec<ItemCard>,
     /// The items that the character lost in the run.
     pub items_lost: Vec<ItemCard>,
     /// The number of lost items that a teammate could still recover.
-    pub recoverable: u16,
+    pub recoverable_count: u16,
     /// The number of dead teammates' items that this hero returned to them.
-    pub rescued: u16,
+    pub rescued_count: u16,
     /// The animals freed from cages. They go to the stable after an extraction, and are otherwise lost.
     pub animals: Vec<Prize>,
     /// The scoreboard of a completed arena match. The outcome is then `Extracted`, and the only gain is Crux.

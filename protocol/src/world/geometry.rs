@@ -30,7 +30,7 @@ impl Point {
     }
 
     /// Rounds down to a whole pixel, which is the precision of things in snapshots.
-    pub fn to_pixel(self) -> Self {
+    pub fn floor_to_pixel(self) -> Self {
         Self::new(self.x & -PIXEL, self.y & -PIXEL)
     }
 

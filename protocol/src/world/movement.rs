@@ -180,7 +180,7 @@ pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
     let aside = |length: i32| if by.x == 0 { Point::new(length, 0) } else { Point::new(0, length) };
     let gap = (1..=CORNER_ASSIST_RANGE / PIXEL)
         .flat_map(|pixels| [pixels * PIXEL, -pixels * PIXEL])
-        .find(|&gap| fits(terrain, from + aside(gap)) && fits(terrain, from + aside(gap) + by));
+        .find(|&gap| can_stand_at(terrain, from + aside(gap)) && can_stand_at(terrain, from + aside(gap) + by));
     let step_length = by.x.abs() + by.y.abs();
     gap.map_or(from, |gap| from + aside(gap.clamp(-step_length, step_length)))
 }
@@ -188,7 +188,7 @@ pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
 /// Moves along one axis, stopping flush against any solid tile.
 fn move_along_axis(terrain: &Terrain, from: Point, by: Point) -> Point {
     let to = from + by;
-    if fits(terrain, to) {
+    if can_stand_at(terrain, to) {
         return to;
     }
     let flush = |at: i32, step: i32| match step.signum() {
@@ -200,7 +200,7 @@ fn move_along_axis(terrain: &Terrain, from: Point, by: Point) -> Point {
 }
 
 /// Returns whether a collision box centred on `feet` overlaps no solid tile.
-fn fits(terrain: &Terrain, feet: Point) -> bool {
+fn can_stand_at(terrain: &Terrain, feet: Point) -> bool {
     let corners = [
         (-HITBOX_HALF_SIZE, -HITBOX_HALF_SIZE),
         (HITBOX_HALF_SIZE - 1, -HITBOX_HALF_SIZE),
@@ -290,7 +290,7 @@ pub(crate) mod tests {
                 for _ in 0..ticks {
                     let before = body.position;
                     body.step(Controls(controls), &MOVE_CONFIG, &terrain);
-                    prop_assert!(fits(&terrain, body.position));
+                    prop_assert!(can_stand_at(&terrain, body.position));
                     prop_assert!(before.within(body.position, 121));
                 }
             }

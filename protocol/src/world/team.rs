@@ -23,19 +23,19 @@ pub enum TeammateState {
     /// Alive and playing.
     Active,
     /// Disconnected. The hero stays in the run and defends itself.
-    Away,
+    Disconnected,
     /// Downed, and waiting to be revived.
     Downed,
     /// Dead. Holds the corpse's tile while the corpse still has loot.
     Dead(Option<Tile>),
     /// Has left the run alive: extracted, or withdrawn after a disconnection.
-    Out,
+    LeftAlive,
 }
 
 impl TeammateState {
     /// Returns whether the teammate is still in the run.
     pub fn is_in_run(self) -> bool {
-        matches!(self, Self::Active | Self::Away | Self::Downed)
+        matches!(self, Self::Active | Self::Disconnected | Self::Downed)
     }
 }
 

@@ -26,7 +26,7 @@ pub struct TileKind {
     /// The art name of the prop on the tile.
     pub prop: Option<String>,
     /// Whether the prop is drawn under actors.
-    pub flat: bool,
+    pub is_prop_flat: bool,
     /// Whether the tile blocks movement.
     pub solid: bool,
     /// Whether the tile blocks sight and projectiles.
@@ -80,7 +80,7 @@ impl Terrain {
     }
 
     /// Returns the code of `kind`, adding it to the legend if it is new. Returns `None` if all 256 codes are taken.
-    pub fn define(&mut self, kind: &TileKind) -> Option<u8> {
+    pub fn intern_kind(&mut self, kind: &TileKind) -> Option<u8> {
         let known = self.legend.iter().position(|other| other == kind);
         let code = u8::try_from(known.unwrap_or(self.legend.len())).ok()?;
         if known.is_none() {
@@ -162,7 +162,7 @@ impl Terrain {
         for tile in terrain.tiles() {
             let wall = rows[tile.y as usize].as_bytes()[tile.x as usize] == b'#';
             let kind = TileKind { ground: "stone".into(), solid: wall, wall, ..TileKind::default() };
-            let code = terrain.define(&kind).unwrap();
+            let code = terrain.intern_kind(&kind).unwrap();
             terrain.set(tile, code);
         }
         terrain

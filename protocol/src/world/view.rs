@@ -16,7 +16,7 @@ use crate::world::team::{Ping, Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
 
 /// The maximum distance from the hero at which things are sent to a client, in world units. In a [`Zone`] that is
-/// `dark`, it limits the tiles too.
+/// `is_dark`, it limits the tiles too.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
 
 /// An area that a hero has entered: the town, or one level of a dungeon.
@@ -33,7 +33,7 @@ pub struct Zone {
     /// The music tracks to loop together.
     pub music: Vec<String>,
     /// Whether the map must be explored. If not, the whole map is sent at once.
-    pub dark: bool,
+    pub is_dark: bool,
 }
 
 /// A hero's status in a run. Times are ticks.
@@ -118,7 +118,7 @@ pub struct Loadout {
     /// The bag's capacity, in items.
     pub bag_size: u8,
     /// The number of items carried for dead teammates. They take no bag space.
-    pub rescued: u16,
+    pub rescued_count: u16,
     /// The other members of the team.
     pub team: Vec<Teammate>,
     /// The contest's rules, if the run is an arena contest.

@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 
 use crate::os::entropy::Entropy;
 use crate::store::backup::archive;
-use crate::store::backup::restore::{self, Restored};
+use crate::store::backup::restore::{self, RestoreOutcome};
 
 /// Audits a database. Prints any faults, and returns an error that counts them.
 pub fn check(path: &Path) -> Result<String> {
-    let audit = archive::check(path)?;
+    let audit = archive::audit_path(path)?;
     if audit.faults.is_empty() {
         return Ok(format!("{} is sound ({audit}).\n", path.display()));
     }
@@ -27,7 +27,8 @@ pub fn back_up(folder: &Path, to: &Path) -> Result<String> {
 
 pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> {
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
-    let Restored { audit, aside, kept_sanctions } = restore::restore(folder, file, other_world, &entropy)?;
+    let RestoreOutcome { audit, replaced_file: aside, kept_sanctions } =
+        restore::restore(folder, file, other_world, &entropy)?;
     let aside = aside.map(|aside| format!(" What was there is now {}.", aside.display())).unwrap_or_default();
     let sanctions = if kept_sanctions {
         "Bans, mutes and changed passwords still stand."

@@ -166,7 +166,7 @@ fn generate_password(entropy: &Entropy) -> String {
 fn list_players(server: &ServerState) -> Reply {
     let social = server.social.lock();
     let rows = social.presence.connected().map(|(card, peer)| {
-        let place = social.place_name(card.id);
+        let place = social.location_name(card.id);
         [json!(card.name), json!(card.class), json!(card.level), json!(place), json!(peer.to_string())]
     });
     table_reply(["name", "class", "level", "place", "address"], rows)

@@ -14,14 +14,14 @@ use super::data_dir;
 use crate::os::args;
 
 /// A command line whose defaults may come from a configuration file.
-pub struct Configured {
+pub struct ConfiguredCommand {
     pub command: Command,
     /// Whether the file sets the data folder.
     pub sets_data_dir: bool,
 }
 
 /// Reads the TOML `file`, and makes its values the defaults of `command`'s flags. An error names the line at fault.
-pub fn apply(command: Command, file: &Path) -> Result<Configured> {
+pub fn apply(command: Command, file: &Path) -> Result<ConfiguredCommand> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
     let error_at = |at: usize, cause: &str| {
         let line = 1 + bytes[..at.min(bytes.len())].iter().filter(|&&byte| byte == b'\n').count();
@@ -44,11 +44,11 @@ pub fn apply(command: Command, file: &Path) -> Result<Configured> {
         let default = default.map_err(|cause| error_at(at, &format!("{key} cannot be {value}: {cause}")))?;
         command = command.mut_arg(key, |setting| setting.default_value(default));
     }
-    Ok(Configured { command, sets_data_dir })
+    Ok(ConfiguredCommand { command, sets_data_dir })
 }
 
 /// Formats the current settings as a configuration file. Paths are absolute, so the file works from any folder.
-pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
+pub fn to_toml(command: &Command, matches: &ArgMatches) -> Result<String> {
     let mut file =
         "# Settings for blackthorn-server --config FILE. Flags and the environment win over these.\n".to_owned();
     for setting in settings(command) {

@@ -113,7 +113,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         instance_runtime,
         entropy,
         settings,
-        offline: false,
+        is_offline: false,
     };
     let server = Server::start(deps).await?;
 

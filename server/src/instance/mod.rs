@@ -90,7 +90,7 @@ impl Instance {
 
     async fn run(mut self, mut joins: JoinReceiver, shutdown: ShutdownGuard) {
         let lateness = TickLateness::new();
-        let mut stop = std::pin::pin!(shutdown.begun());
+        let mut stop = std::pin::pin!(shutdown.wait_until_begun());
         let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         while !self.mode.is_over() {

@@ -51,9 +51,9 @@ impl RunWriter {
     }
 
     /// Stores the players' contributions to the seed, and creates the replay log with `header`.
-    pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
+    pub async fn start_replay(&self, header: &Header) -> Result<(), StoreError> {
         let run = self.run;
-        let reveal = header.draw.clone();
+        let reveal = header.reveal.clone();
         let bytes = header.to_bytes();
         let job = move |tx: &Tx| {
             seeds::record_contributions(tx, run, &reveal)?;

@@ -14,7 +14,7 @@ const MAX_BUFFERED_INPUTS: usize = 6;
 const INPUTS_KEPT_AFTER_STALL: usize = 2;
 /// The number of consecutive inputs with no button held after which the hero is at rest. Further such inputs can be
 /// skipped with no effect.
-const IDLE_TICKS: u8 = 15;
+const IDLE_TICKS_BEFORE_SKIP: u8 = 15;
 const MAX_COMMANDS: usize = 4;
 const MAX_EVENTS: usize = 48;
 
@@ -37,7 +37,7 @@ struct State {
     input_buffer: VecDeque<protocol::Input>,
     idle_ticks: u8,
     commands: Vec<Input>,
-    paused: bool,
+    is_paused: bool,
     last_input_sequence: Option<u16>,
     /// The newest view. Older views are discarded.
     view: Option<PlayerView>,
@@ -47,7 +47,7 @@ struct State {
     /// The pledge (a hash of the server's seed secret), held until the connection sends it to the player.
     pledge: Option<Pledge>,
     contribution: Option<Contribution>,
-    closed: bool,
+    is_closed: bool,
 }
 
 struct Shared {
@@ -70,7 +70,7 @@ impl ChannelEnd {
 
 impl Drop for ChannelEnd {
     fn drop(&mut self) {
-        self.state().closed = true;
+        self.state().is_closed = true;
         self.wake_connection();
     }
 }
@@ -104,16 +104,16 @@ impl ConnectionSide {
         self.0.state().pledge.take()
     }
 
-    pub fn contribute(&self, run: RunId, value: [u8; 32]) {
+    pub fn contribute_seed(&self, run: RunId, value: [u8; 32]) {
         self.0.state().contribution = Some(Contribution { run, value });
     }
 
     pub fn set_paused(&self, paused: bool) {
-        self.0.state().paused = paused;
+        self.0.state().is_paused = paused;
     }
 
     pub fn is_closed(&self) -> bool {
-        self.0.state().closed
+        self.0.state().is_closed
     }
 
     pub fn take_update(&self) -> Option<ViewUpdate> {
@@ -125,7 +125,7 @@ impl ConnectionSide {
 
 impl InstanceSide {
     pub fn is_closed(&self) -> bool {
-        self.0.state().closed
+        self.0.state().is_closed
     }
 
     pub fn send_pledge(&self, pledge: Pledge) {
@@ -147,7 +147,7 @@ impl InstanceSide {
     }
 
     pub fn is_paused(&self) -> bool {
-        self.0.state().paused
+        self.0.state().is_paused
     }
 
     /// Takes the player's inputs for the step that ends on `tick`: all commands, and at most one tick of buttons.
@@ -155,7 +155,7 @@ impl InstanceSide {
         let mut state = self.0.state();
         let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
         // Jitter leaves inputs in the buffer, which adds latency. While the player stands still, skip one per tick.
-        if state.idle_ticks >= IDLE_TICKS && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
+        if state.idle_ticks >= IDLE_TICKS_BEFORE_SKIP && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
             state.input_buffer.pop_front_if(|input| is_idle(input));
         }
         let mut controls = None;

@@ -16,7 +16,7 @@ use crate::store::runs::{self, queue_fees, replays};
 /// queues and every other unfinished run, and prunes old replays.
 pub(crate) async fn recover(server: &ServerState) -> Result<(), StoreError> {
     let modes = server.mode_persistence.clone();
-    server.store.call(move |tx| queue_fees::abort(tx).and_then(|()| modes.abort_unresumable(tx))).await?;
+    server.store.call(move |tx| queue_fees::refund_all(tx).and_then(|()| modes.abort_unresumable(tx))).await?;
     for (run, is_local) in server.store.call(runs::list_open).await? {
         let resumed = if is_local { resume(server, run).await } else { Err(anyhow!("the server stopped")) };
         if let Err(cause) = resumed {

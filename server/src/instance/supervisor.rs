@@ -50,7 +50,7 @@ pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, See
         let exchange = seed_exchange::collect_contributions(&pledge, &setup.human_seats(), &mut joins).await;
         reveal.values = exchange.contributions;
         let header = Header::new(setup, reveal, &content);
-        run_writer.open(&header).await?;
+        run_writer.start_replay(&header).await?;
         let instance = Instance::new(header.setup.start(content)?, header.setup.bots(), Some(run_writer), is_local);
         Ok((instance.with_players(exchange.waiting_players, pledge), joins))
     });
@@ -77,7 +77,7 @@ pub(crate) fn supervise<Ready>(
     let task = tokio::spawn(async move {
         let (instance, joins) = tokio::select! {
             biased;
-            () = instance_shutdown.begun() => return Ok(()),
+            () = instance_shutdown.wait_until_begun() => return Ok(()),
             ready = prepare(run_writer, joins) => ready?,
         };
         anyhow::Ok(instance_runtime.spawn(instance.run(joins, instance_shutdown)).await?)

@@ -35,7 +35,7 @@ pub(crate) enum LimitedAction {
 
 #[derive(Default)]
 struct AddressState {
-    connections: u32,
+    connection_count: u32,
     rate_limiters: [RateLimiter; LimitedAction::COUNT],
     request_lock: Arc<tokio::sync::Mutex<()>>,
 }
@@ -52,8 +52,8 @@ struct Table {
     /// evicted. An evicted connection is removed at once, without waiting for it to close.
     connections: BTreeMap<u64, Option<IdleTimer>>,
     /// The number of connections admitted so far, which is also the newest one's id.
-    admitted: u64,
-    global_connects: RateLimiter,
+    admitted_count: u64,
+    global_limiter: RateLimiter,
     addresses: BTreeMap<IpAddr, AddressState>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct AddressLimiter {
 pub(crate) struct ConnectionPermit {
     limiter: AddressLimiter,
     id: u64,
-    pub idle: IdleTimer,
+    pub idle_timer: IdleTimer,
     /// The address that this connection's limits are counted against, or `None` if it is exempt from them.
     pub origin: Option<IpAddr>,
 }
@@ -80,8 +80,11 @@ impl AddressLimiter {
     /// Admits a connection, or returns why not. The local player has no address, and is always admitted. A full server
     /// makes room by evicting the connection that has been idle longest, or refuses if none can be evicted.
     pub fn try_admit(&self, address: Option<IpAddr>) -> Result<ConnectionPermit, RejectReason> {
-        let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
-        let Table { connections, admitted, global_connects, addresses } = &mut *self.table.lock();
+        let origin = address
+            .filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback()))
+            .map(normalise_address);
+        let Table { connections, admitted_count: admitted, global_limiter: global_connects, addresses } =
+            &mut *self.table.lock();
         let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
         let evicted = if is_full { Some(longest_idle(connections).ok_or(RejectReason::Full)?) } else { None };
         if let Some(origin) = origin {
@@ -89,7 +92,7 @@ impl AddressLimiter {
                 return Err(RejectReason::Full);
             }
             let state = addresses.entry(origin).or_default();
-            if state.connections >= self.limits.address_connections {
+            if state.connection_count >= self.limits.address_connections {
                 return Err(RejectReason::TooManyFromAddress);
             }
             let quota = self.quota(LimitedAction::Connect);
@@ -101,7 +104,7 @@ impl AddressLimiter {
                 state.rate_limiter(LimitedAction::Connect).refund(quota);
                 return Err(RejectReason::Full);
             }
-            state.connections += 1;
+            state.connection_count += 1;
         }
         if let Some(id) = evicted
             && let Some(Some(idle)) = connections.remove(&id)
@@ -111,7 +114,7 @@ impl AddressLimiter {
         let idle = IdleTimer::new();
         *admitted += 1;
         connections.insert(*admitted, address.map(|_| idle.clone()));
-        Ok(ConnectionPermit { limiter: self.clone(), id: *admitted, idle, origin })
+        Ok(ConnectionPermit { limiter: self.clone(), id: *admitted, idle_timer: idle, origin })
     }
 
     pub fn connection_count(&self) -> u32 {
@@ -122,7 +125,7 @@ impl AddressLimiter {
     pub fn prune(&self) {
         let now = Instant::now();
         let has_used_quota = |state: &AddressState| !state.rate_limiters.iter().all(|limiter| limiter.is_full(now));
-        self.table.lock().addresses.retain(|_, state| state.connections > 0 || has_used_quota(state));
+        self.table.lock().addresses.retain(|_, state| state.connection_count > 0 || has_used_quota(state));
     }
 
     fn quota(&self, action: LimitedAction) -> Quota {
@@ -165,7 +168,7 @@ impl ConnectionPermit {
     ///
     /// Some requests hold the matchmaking lock during a disk sync. Without this limit, one address with many
     /// connections could line up many of those ahead of every other player.
-    pub async fn request_lock(&self) -> Option<OwnedMutexGuard<()>> {
+    pub async fn lock_requests(&self) -> Option<OwnedMutexGuard<()>> {
         Some(self.with_state(|state| state.request_lock.clone())?.lock_owned().await)
     }
 
@@ -181,7 +184,7 @@ impl ConnectionPermit {
 
 impl Drop for ConnectionPermit {
     fn drop(&mut self) {
-        self.with_state(|state| state.connections -= 1);
+        self.with_state(|state| state.connection_count -= 1);
         self.limiter.table.lock().connections.remove(&self.id);
     }
 }
@@ -193,7 +196,7 @@ fn longest_idle(connections: &BTreeMap<u64, Option<IdleTimer>>) -> Option<u64> {
 }
 
 /// Normalises an address for rate limiting. An IPv6 household has a whole /64, so that counts as one address.
-fn origin(address: IpAddr) -> IpAddr {
+fn normalise_address(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,

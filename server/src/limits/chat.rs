@@ -26,7 +26,7 @@ impl ChatLimiter {
     /// Counts one action against a character's rate limit, and fails if the limit is reached.
     pub fn acquire_token(&self, character: CharacterId) -> Result<(), Refusal> {
         let is_allowed = self.0.lock().entry(character).or_default().rate_limiter.try_acquire(CHAT_QUOTA, 1);
-        if is_allowed { Ok(()) } else { Err(Refusal::ChatRate) }
+        if is_allowed { Ok(()) } else { Err(Refusal::ChatRateLimited) }
     }
 
     pub fn check_unmuted(&self, character: CharacterId) -> Result<(), Refusal> {
@@ -64,7 +64,7 @@ mod tests {
         while limiter.acquire_token(talkative).is_ok() {}
         limiter.prune();
         assert_eq!(limiter.check_unmuted(muted), Err(Refusal::Muted { minutes: 2 }));
-        assert_eq!(limiter.acquire_token(talkative), Err(Refusal::ChatRate));
+        assert_eq!(limiter.acquire_token(talkative), Err(Refusal::ChatRateLimited));
         for (wait_secs, remembered) in [(10, 1), (80, 0)] {
             tokio::time::advance(Duration::from_secs(wait_secs)).await;
             limiter.prune();

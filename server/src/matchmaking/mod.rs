@@ -39,7 +39,7 @@ pub(crate) async fn join_queue(request: RequestContext<'_>, choice: RunChoice) -
         check?;
         Ok(queue_fees::join(tx, me, &stored_choice)?)
     };
-    if request.in_town(pay_fee).await?.is_some() {
+    if request.run_in_town(pay_fee).await?.is_some() {
         server.social.lock().enqueue(me, choice);
     }
     drop(matchmaking_guard);
@@ -60,7 +60,7 @@ fn check_can_join(request: RequestContext, me: CharacterId, choice: &RunChoice) 
 pub(crate) async fn leave_queue(request: RequestContext<'_>) -> Result<(), RequestError> {
     let me = request.require_character()?;
     let _matchmaking_guard = request.server.matchmaking_lock.lock().await;
-    if request.idempotent(move |tx| Ok(queue_fees::leave(tx, me)?)).await?.is_some() {
+    if request.run_once(move |tx| Ok(queue_fees::leave(tx, me)?)).await?.is_some() {
         let mut social = request.server.social.lock();
         social.queues.leave(me);
         social.publish_to([me]);

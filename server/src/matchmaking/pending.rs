@@ -6,10 +6,10 @@ use game::content::Ruleset;
 use protocol::{CharacterId, FillMode, RunChoice};
 
 use crate::social::party::Party;
-use crate::social::tick::{Ticks, seconds};
+use crate::social::tick::{SocialTicks, secs_to_ticks};
 
 /// How long a match that is open to anyone waits for its empty seats to fill before it starts.
-const FILL_TIMEOUT_TICKS: Ticks = seconds(20);
+const FILL_TIMEOUT_TICKS: SocialTicks = secs_to_ticks(20);
 
 /// One player's entry in the matchmaking queue.
 pub(super) struct Ticket {
@@ -17,7 +17,7 @@ pub(super) struct Ticket {
     /// The player's party when they joined the queue. The ticket expires if the party changes, since they agreed to
     /// play with these members.
     pub party: Party,
-    pub since: Ticks,
+    pub queued_at: SocialTicks,
     /// An id shared by the tickets of all party members in the same queue. When one member queues, the others are
     /// prompted to join, and their clients use this id, from [`protocol::QueueCard`], to show each prompt only once.
     pub prompt_id: u32,
@@ -29,13 +29,13 @@ pub(crate) struct PendingMatch {
     /// The parties, longest waiting first.
     parties: Vec<Party>,
     /// The tick at which the last member of the first party joined the queue. The fill timeout counts from it.
-    since: Ticks,
+    queued_at: SocialTicks,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum QueueStatus {
     Ready,
-    StartsIn(Ticks),
+    StartsIn(SocialTicks),
     Blocked(Blocker),
 }
 
@@ -56,13 +56,19 @@ impl PendingMatch {
     /// Returns the groups of players that must each stay on one team: whole parties, except that a sparring party is
     /// split into single players if the ruleset has rival teams.
     pub(super) fn groups(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
-        let size = |party: &Party| if party.sparring && ruleset.rivals { 1 } else { party.members.len() };
+        let size = |party: &Party| if party.is_sparring && ruleset.rivals { 1 } else { party.members.len() };
         self.parties.iter().flat_map(|party| party.members.chunks(size(party)).map(<[_]>::to_vec)).collect()
     }
 
-    pub(super) fn status(&self, now: Ticks, ruleset: &Ruleset, has_bots: bool, can_start_run: bool) -> QueueStatus {
+    pub(super) fn status(
+        &self,
+        now: SocialTicks,
+        ruleset: &Ruleset,
+        has_bots: bool,
+        can_start_run: bool,
+    ) -> QueueStatus {
         let is_open = self.choice.fill == FillMode::Anyone && self.players().count() < ruleset.seats.into();
-        let fill_ticks_left = (self.since + FILL_TIMEOUT_TICKS).saturating_sub(now);
+        let fill_ticks_left = (self.queued_at + FILL_TIMEOUT_TICKS).saturating_sub(now);
         if ruleset.rivals && !has_bots && self.groups(ruleset).len() < 2 {
             QueueStatus::Blocked(Blocker::NoRivals)
         } else if is_open && fill_ticks_left > 0 {
@@ -84,12 +90,12 @@ pub(super) fn build_matches(
 ) -> Vec<PendingMatch> {
     let leaders = tickets.iter().filter(|&(&character, ticket)| ticket.party.members[0] == character);
     let complete_since = |ticket: &Ticket| {
-        ticket.party.members.iter().try_fold(0, |since: Ticks, &member| {
+        ticket.party.members.iter().try_fold(0, |since: SocialTicks, &member| {
             let theirs = tickets.get(&member).filter(|it| it.choice == ticket.choice && it.party == ticket.party)?;
-            is_connected(member).then_some(since.max(theirs.since))
+            is_connected(member).then_some(since.max(theirs.queued_at))
         })
     };
-    let mut ready: Vec<(Ticks, &Ticket)> =
+    let mut ready: Vec<(SocialTicks, &Ticket)> =
         leaders.filter_map(|(_, ticket)| Some((complete_since(ticket)?, ticket))).collect();
     ready.sort_by_key(|&(since, _)| since);
 
@@ -102,7 +108,11 @@ pub(super) fn build_matches(
         };
         match pending_matches.iter_mut().find(accepts) {
             Some(pending) => pending.parties.push(party.clone()),
-            None => pending_matches.push(PendingMatch { choice: choice.clone(), parties: vec![party.clone()], since }),
+            None => pending_matches.push(PendingMatch {
+                choice: choice.clone(),
+                parties: vec![party.clone()],
+                queued_at: since,
+            }),
         }
     }
     pending_matches

@@ -12,7 +12,7 @@ use crate::refusal::Refusal;
 use crate::settings::BotPolicy;
 use crate::social::party::{Parties, Party};
 use crate::social::presence::Presence;
-use crate::social::tick::{TICKS_PER_SECOND, Ticks};
+use crate::social::tick::{SOCIAL_TICKS_PER_SECOND, SocialTicks};
 
 /// A match that is ready to start. Its players have been removed from the queue.
 pub(crate) struct ReadyMatch {
@@ -35,7 +35,7 @@ pub(crate) enum CancelReason {
 
 pub(crate) struct Queues {
     content: Arc<Content>,
-    bots: BotPolicy,
+    bot_policy: BotPolicy,
     tickets: BTreeMap<CharacterId, Ticket>,
     /// A wrapping count of joins, which supplies each `Ticket::prompt_id`.
     join_count: u32,
@@ -44,14 +44,14 @@ pub(crate) struct Queues {
 }
 
 impl Queues {
-    pub fn new(content: Arc<Content>, bots: BotPolicy) -> Self {
-        Self { content, bots, tickets: BTreeMap::new(), join_count: 0, can_start_run: true }
+    pub fn new(content: Arc<Content>, bot_policy: BotPolicy) -> Self {
+        Self { content, bot_policy, tickets: BTreeMap::new(), join_count: 0, can_start_run: true }
     }
 
     /// Checks that nothing about `party` prevents queueing for `choice`.
     pub fn check_party(&self, party: &Party, choice: &RunChoice) -> Result<(), Refusal> {
         let ruleset = self.content.rulesets.get(&choice.ruleset).ok_or(Refusal::NoSuchRun)?;
-        let lacks_rivals = ruleset.rivals && !party.sparring && !self.has_bots(choice);
+        let lacks_rivals = ruleset.rivals && !party.is_sparring && !self.has_bots(choice);
         if self.tickets_of(party).any(|ticket| ticket.choice != *choice) {
             Err(Refusal::PartyInOtherQueue)
         } else if party.members.len() > ruleset.seats.into() {
@@ -63,11 +63,11 @@ impl Queues {
         }
     }
 
-    pub fn join(&mut self, character: CharacterId, party: Party, choice: RunChoice, now: Ticks) {
+    pub fn join(&mut self, character: CharacterId, party: Party, choice: RunChoice, now: SocialTicks) {
         self.join_count = self.join_count.wrapping_add(1);
         let earlier_ticket = self.tickets_of(&party).find(|ticket| ticket.choice == choice);
         let prompt_id = earlier_ticket.map_or(self.join_count, |ticket| ticket.prompt_id);
-        self.tickets.insert(character, Ticket { choice, party, since: now, prompt_id });
+        self.tickets.insert(character, Ticket { choice, party, queued_at: now, prompt_id });
     }
 
     pub fn leave(&mut self, character: CharacterId) {
@@ -96,7 +96,7 @@ impl Queues {
     }
 
     /// Returns the oldest match that can start now, and removes its players from the queue.
-    pub fn take_ready(&mut self, presence: &Presence, now: Ticks, can_start_run: bool) -> Option<ReadyMatch> {
+    pub fn take_ready(&mut self, presence: &Presence, now: SocialTicks, can_start_run: bool) -> Option<ReadyMatch> {
         self.can_start_run = can_start_run;
         let ready = self.pending_matches(presence).into_iter().find(|it| self.status(it, now) == QueueStatus::Ready)?;
         for character in ready.players() {
@@ -121,18 +121,18 @@ impl Queues {
         party: &Party,
         pending: Option<&PendingMatch>,
         presence: &Presence,
-        now: Ticks,
+        now: SocialTicks,
     ) -> Option<QueueCard> {
         let Ticket { choice, .. } = self.tickets.get(&me).or_else(|| self.tickets_of(party).next())?;
         let (starts_in_secs, blocker) = match pending.map(|pending| self.status(pending, now)) {
             Some(QueueStatus::Ready) => (Some(0), None),
-            Some(QueueStatus::StartsIn(ticks)) => (Some(ticks.div_ceil(TICKS_PER_SECOND) as u16), None),
+            Some(QueueStatus::StartsIn(ticks)) => (Some(ticks.div_ceil(SOCIAL_TICKS_PER_SECOND) as u16), None),
             Some(QueueStatus::Blocked(blocker)) => (None, Some(blocker.to_string())),
             None => (None, Some(self.describe_missing_members(party, presence))),
         };
         let characters = pending.map_or_else(|| party.members.clone(), |pending| pending.players().collect());
         let waiting_player = |character| {
-            let waited_secs = (now - self.tickets.get(&character)?.since) / TICKS_PER_SECOND;
+            let waited_secs = (now - self.tickets.get(&character)?.queued_at) / SOCIAL_TICKS_PER_SECOND;
             Some(QueuedPlayer {
                 character: presence.card(character)?,
                 waited_secs: u16::try_from(waited_secs).unwrap_or(u16::MAX),
@@ -140,7 +140,7 @@ impl Queues {
         };
         Some(QueueCard {
             choice: choice.clone(),
-            joined: self.contains(me),
+            has_joined: self.contains(me),
             prompt_id: self.tickets_of(party).map(|ticket| ticket.prompt_id).max().unwrap_or(0),
             waiting: characters.into_iter().filter_map(waiting_player).collect(),
             seats: self.ruleset(choice).seats,
@@ -165,12 +165,12 @@ impl Queues {
         party.members.iter().filter_map(|member| self.tickets.get(member))
     }
 
-    fn status(&self, pending: &PendingMatch, now: Ticks) -> QueueStatus {
+    fn status(&self, pending: &PendingMatch, now: SocialTicks) -> QueueStatus {
         pending.status(now, self.ruleset(&pending.choice), self.has_bots(&pending.choice), self.can_start_run)
     }
 
     fn has_bots(&self, choice: &RunChoice) -> bool {
-        self.bots.fills_seats(self.ruleset(choice), choice.fill)
+        self.bot_policy.fills_seats(self.ruleset(choice), choice.fill)
     }
 
     fn ruleset(&self, choice: &RunChoice) -> &Ruleset {

@@ -12,7 +12,7 @@ use crate::instance::persistence::{AfterCommit, ModePersistence};
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::RequestError;
 use crate::runtime::state::ServerState;
-use crate::session::phase::{Destination, MatchRules, Phase};
+use crate::session::phase::{ConnectionRules, Destination, Phase};
 use crate::session::request_context::RequestContext;
 use crate::settings::Settings;
 use crate::social::Social;
@@ -46,15 +46,15 @@ impl Modes {
         match activity {
             Activity::Town => Destination::Town,
             Activity::Queue => Destination::Queue,
-            Activity::Run(run, seat) => Destination::Match { run, seat, rules: MatchRules::DEFAULT },
+            Activity::Run(run, seat) => Destination::Match { run, seat, rules: ConnectionRules::DEFAULT },
             Activity::Result(report) => Destination::Result(report),
             Activity::Landing(climb) => {
-                self.tower.enter(&mut server.social.lock(), character, climb);
+                self.tower.register_climber(&mut server.social.lock(), character, climb);
                 Destination::Intermission
             }
             Activity::Battle(climb, run, seat) => {
-                self.tower.enter(&mut server.social.lock(), character, climb);
-                Destination::Match { run, seat, rules: Tower::BATTLE_RULES }
+                self.tower.register_climber(&mut server.social.lock(), character, climb);
+                Destination::Match { run, seat, rules: Tower::CONNECTION_RULES }
             }
         }
     }
@@ -99,7 +99,7 @@ impl Modes {
     }
 
     /// Returns whether a mode's client sends this message on a timer, so that it does not count as player activity.
-    pub fn is_automatic(message: &ClientMessage) -> bool {
+    pub fn is_sent_on_timer(message: &ClientMessage) -> bool {
         matches!(message, ClientMessage::Arena(ArenaOrder::Browse) | ClientMessage::GetLeaderboard)
     }
 

@@ -30,7 +30,7 @@ const HANDSHAKE_TIMEOUT_SECS: u8 = 5;
 const BACKPRESSURE_BYTES: usize = 16 * 1024;
 /// The maximum number of further bytes, such as chat, that may be queued for sending once backpressure applies.
 /// Exceeding it closes the connection.
-const MAX_UNSENT_BYTES: usize = 192 * 1024;
+const MAX_BACKLOG_GROWTH_BYTES: usize = 192 * 1024;
 /// The message rate limit's burst, in seconds' worth of messages. Such a burst follows a network stall.
 const BURST_SECS: u32 = 6;
 /// The rate-limit cost of an expensive message: any but a heartbeat, an input or a command, which cost 1. Most
@@ -55,7 +55,7 @@ impl From<Disconnect> for CloseReason {
     }
 }
 
-/// Converts an error in sending. An error in receiving is the client's fault, and goes through `reject_reason` instead.
+/// Converts an error in sending. An error in receiving is the client's fault, and goes through `close_reason` instead.
 impl From<LinkError> for CloseReason {
     fn from(error: LinkError) -> Self {
         Self::Broken(error.to_string())
@@ -183,7 +183,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
     async fn run(&mut self, shutdown: &ShutdownGuard) -> Result<Infallible, CloseReason> {
         let mut heartbeats = tokio::time::interval(HEARTBEAT_INTERVAL);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let mut stop = pin!(shutdown.begun());
+        let mut stop = pin!(shutdown.wait_until_begun());
         let mut bytes = [0; READ_BUFFER_BYTES];
         loop {
             let Transport { reader, writer, link } = &mut self.transport;
@@ -201,11 +201,11 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     0 => return Err(CloseReason::Broken("the client closed the connection".into())),
                     count => link.receive(&bytes[..count]),
                 },
-                () = self.permit.idle.wakeup.notified() => was_woken = true,
+                () = self.permit.idle_timer.wakeup.notified() => was_woken = true,
                 _ = heartbeats.tick() => self.on_heartbeat()?,
                 () = &mut stop => return Err(Disconnect::Stopping.into()),
             }
-            if self.permit.idle.is_evicted() {
+            if self.permit.idle_timer.is_evicted() {
                 metrics::limit_exceeded(Limit::Idle);
                 return Err(Disconnect::Evicted.into());
             }
@@ -223,7 +223,9 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
     fn on_heartbeat(&mut self) -> Result<(), CloseReason> {
         self.silent_secs += 1;
         match &self.session {
-            None if self.silent_secs > HANDSHAKE_TIMEOUT_SECS => Err(CloseReason::Reject(RejectReason::Slow)),
+            None if self.silent_secs > HANDSHAKE_TIMEOUT_SECS => {
+                Err(CloseReason::Reject(RejectReason::HandshakeTimeout))
+            }
             None => Ok(()),
             Some(session) if self.silent_secs > session.timeout_secs() => {
                 Err(CloseReason::Broken("the client timed out".into()))
@@ -238,7 +240,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
     /// Handles the received messages, until none is left or backpressure applies.
     async fn process_incoming(&mut self) -> Result<(), CloseReason> {
         while self.transport.link.outgoing().len() < BACKPRESSURE_BYTES
-            && let Some(event) = self.transport.link.poll().map_err(reject_reason)?
+            && let Some(event) = self.transport.link.poll().map_err(close_reason)?
         {
             self.silent_secs = 0;
             match event {
@@ -287,7 +289,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         }
         self.backlog_growth =
             if backlog < BACKPRESSURE_BYTES { 0 } else { self.backlog_growth + link.outgoing().len() - backlog };
-        if self.backlog_growth > MAX_UNSENT_BYTES {
+        if self.backlog_growth > MAX_BACKLOG_GROWTH_BYTES {
             Err(CloseReason::Broken("the client stopped reading".into()))
         } else {
             Ok(())
@@ -295,7 +297,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
     }
 }
 
-fn reject_reason(error: LinkError) -> CloseReason {
+fn close_reason(error: LinkError) -> CloseReason {
     match error {
         LinkError::TooLong(_) => CloseReason::Reject(RejectReason::TooLong),
         LinkError::Version { .. } => CloseReason::Broken(error.to_string()),

@@ -41,7 +41,7 @@ impl From<RejectReason> for Limit {
             RejectReason::Full => Self::Connections,
             RejectReason::TooManyFromAddress => Self::AddressConnections,
             RejectReason::RateLimited => Self::AddressConnects,
-            RejectReason::Slow => Self::Handshake,
+            RejectReason::HandshakeTimeout => Self::Handshake,
             RejectReason::TooLong => Self::Frame,
             _ => Self::Garbled,
         }

@@ -43,7 +43,7 @@ impl ShutdownGuard {
     }
 
     /// Waits until the shutdown begins. Returns at once if it already has.
-    pub async fn begun(&self) {
+    pub async fn wait_until_begun(&self) {
         self.token.cancelled().await;
     }
 }
@@ -62,7 +62,7 @@ mod tests {
         let spawn_task = |cleanup_secs| {
             let guard = shutdown.guard();
             tokio::spawn(async move {
-                guard.begun().await;
+                guard.wait_until_begun().await;
                 sleep(Duration::from_secs(cleanup_secs)).await;
             });
         };

@@ -18,7 +18,7 @@ pub(crate) fn spawn(server: Arc<ServerState>, modes: Arc<Modes>) {
         loop {
             tokio::select! {
                 biased;
-                () = shutdown.begun() => return,
+                () = shutdown.wait_until_begun() => return,
                 _ = ticks.tick() => {}
             }
             if let Err(panic) = tokio::spawn(tick(server.clone(), modes.clone())).await {

@@ -5,7 +5,7 @@ use protocol::{Channel, CharacterId, ClientMessage, Controls, Request, RequestId
 
 use super::Session;
 use super::disconnect::Disconnect;
-use super::phase::{MatchRules, Phase};
+use super::phase::{ConnectionRules, Phase};
 use super::request_context::RequestContext;
 use crate::modes::registry::Modes;
 use crate::refusal::refusal_notice;
@@ -18,7 +18,7 @@ impl Session {
     /// changed.
     pub async fn handle_message(&mut self, message: ClientMessage) -> Result<(), Disconnect> {
         if is_activity(&message) {
-            self.permit.idle.record_activity();
+            self.permit.idle_timer.record_activity();
         }
         match (message, self.character()) {
             (ClientMessage::Request(id, request), _) => self.handle_request(id, request).await,
@@ -34,9 +34,9 @@ impl Session {
             (
                 ClientMessage::Input(input),
                 Phase::Town { instance, .. }
-                | Phase::Match { instance, rules: MatchRules { takes_controls: true, .. } },
+                | Phase::Match { instance, rules: ConnectionRules { takes_controls: true, .. } },
             ) => {
-                self.views.acknowledge(input.snapshots_received);
+                self.view_stream.acknowledge(input.snapshots_received);
                 instance.push_input(input);
             }
             (ClientMessage::Command(command), Phase::Match { instance, .. }) => {
@@ -44,7 +44,7 @@ impl Session {
             }
             (ClientMessage::Pause(paused), Phase::Match { instance, .. }) => instance.set_paused(paused),
             (ClientMessage::ContributeSeed(run, value), Phase::Match { instance, .. }) => {
-                instance.contribute(run, value);
+                instance.contribute_seed(run, value);
             }
             (ClientMessage::DismissReport, Phase::Result) => {
                 server.store.call(move |tx| results::dismiss(tx, me)).await?;
@@ -94,7 +94,7 @@ impl Session {
         let device = self.device;
         let character = self.character();
         let answer = async move {
-            let request_guard = permit.request_lock().await;
+            let request_guard = permit.lock_requests().await;
             let context = RequestContext { server: &server, permit: &permit, device, character, id };
             let outcome = modes.handle_request(context, request).await;
             drop(request_guard);
@@ -128,6 +128,6 @@ fn is_activity(message: &ClientMessage) -> bool {
         | ClientMessage::GetPlayerList
         | ClientMessage::Refresh
         | ClientMessage::GetSeedReveal(_) => false,
-        message => !Modes::is_automatic(message),
+        message => !Modes::is_sent_on_timer(message),
     }
 }

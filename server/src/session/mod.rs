@@ -34,7 +34,7 @@ type Reply = Result<Vec<ServerMessage>, StoreError>;
 
 /// The guards held while a character is selected. `presence` must drop before `lock`, or it could mark the character as
 /// disconnected after another connection has taken it over.
-struct Playing {
+struct CharacterGuards {
     presence: PresenceGuard,
     lock: CharacterLock,
 }
@@ -49,8 +49,8 @@ pub(crate) struct Session {
     wakeup: Arc<Notify>,
     /// The current phase. It must drop before `playing`, so that a connection that takes over finds the seat free.
     phase: Phase,
-    playing: Option<Playing>,
-    views: ViewStream,
+    playing: Option<CharacterGuards>,
+    view_stream: ViewStream,
     /// The reply to a message that needs the store, while a background task computes it during a match.
     pending_reply: Option<oneshot::Receiver<Reply>>,
     pub outbox: Vec<ServerMessage>,
@@ -68,12 +68,12 @@ impl Session {
             server,
             modes,
             peer,
-            wakeup: permit.idle.wakeup.clone(),
+            wakeup: permit.idle_timer.wakeup.clone(),
             permit,
             device,
             phase: Phase::CharacterSelect,
             playing: None,
-            views: ViewStream::default(),
+            view_stream: ViewStream::default(),
             pending_reply: None,
             outbox: Vec::new(),
         };
@@ -95,7 +95,7 @@ impl Session {
     }
 
     pub fn update_eviction_class(&self) {
-        self.permit.idle.set_class(match self.character() {
+        self.permit.idle_timer.set_class(match self.character() {
             None => EvictionClass::CharacterSelect,
             Some(me) if self.phase.is_match() || self.server.social.lock().queues.contains(me) => EvictionClass::Match,
             Some(_) => EvictionClass::Town,
@@ -129,10 +129,10 @@ impl Session {
         }
         self.outbox.extend(instance.take_pledge().map(ServerMessage::Pledge));
         if socket_is_drained
-            && self.views.can_send()
+            && self.view_stream.can_send()
             && let Some(update) = instance.take_update()
         {
-            self.outbox.push(self.views.encode(update));
+            self.outbox.push(self.view_stream.encode(update));
         }
         Ok(())
     }
@@ -163,8 +163,14 @@ impl Session {
     }
 
     async fn process_mailbox(&mut self) -> Result<(), Disconnect> {
-        let Some(Playing { presence, .. }) = &self.playing else { return Ok(()) };
-        let Mail { messages, social_state, phase_changed, profile_dirty, kick_reason } = presence.mailbox.take();
+        let Some(CharacterGuards { presence, .. }) = &self.playing else { return Ok(()) };
+        let Mail {
+            messages,
+            social_state,
+            has_phase_changed: phase_changed,
+            is_profile_dirty: profile_dirty,
+            kick_reason,
+        } = presence.mailbox.take();
         if let Some(reason) = kick_reason {
             return Err(reason);
         }

@@ -22,7 +22,7 @@ const MAX_CONCURRENT_HASHES: usize = 2;
 /// The capacity allocated for a hash's memory. A hash needs only 19 MiB, but glibc would keep a freed block of that
 /// size, so a flood of logins would leave a dozen in its heaps. A block this large is always returned to the system,
 /// and the part that is never touched costs no memory.
-const MMAP_THRESHOLD_BYTES: usize = 33 << 20;
+const HASH_CAPACITY_BYTES: usize = 33 << 20;
 const SALT_BYTES: usize = 16;
 /// The rate limit on password attempts for one account from one address.
 const ADDRESS_ATTEMPT_QUOTA: Quota = Quota { burst: 5, interval: Duration::from_secs(12) };
@@ -101,7 +101,7 @@ fn argon2_hash(password: &str, salt: Salt, params: &Params) -> argon2::password_
     let algorithm = Algorithm::Argon2id;
     let version = Version::V0x13;
     let mut output = [0; Params::DEFAULT_OUTPUT_LEN];
-    let mut memory = Vec::with_capacity(MMAP_THRESHOLD_BYTES / Block::SIZE);
+    let mut memory = Vec::with_capacity(HASH_CAPACITY_BYTES / Block::SIZE);
     memory.resize(params.block_count(), Block::default());
     let argon2 = Argon2::new(algorithm, version, params.clone());
     argon2.hash_password_into_with_memory(password.as_bytes(), &salt, &mut output, memory)?;

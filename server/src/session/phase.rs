@@ -6,7 +6,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::instance::player_channel::ConnectionSide;
 
-/// The seconds of silence after which a client is disconnected, unless its `MatchRules` set another timeout.
+/// The seconds of silence after which a client is disconnected, unless its `ConnectionRules` set another timeout.
 pub(super) const DEFAULT_TIMEOUT_SECS: u8 = 10;
 
 pub(crate) enum Phase {
@@ -17,7 +17,7 @@ pub(crate) enum Phase {
     },
     Match {
         instance: ConnectionSide,
-        rules: MatchRules,
+        rules: ConnectionRules,
     },
     /// Between two matches of one mode, as between the Tower's floors. The player is in no instance.
     Intermission,
@@ -45,14 +45,14 @@ impl Phase {
 
 /// How a session treats its connection during one mode's match.
 #[derive(Clone, Copy)]
-pub(crate) struct MatchRules {
+pub(crate) struct ConnectionRules {
     /// Whether each tick's buttons are passed to the instance. Commands always are.
     pub takes_controls: bool,
     /// The seconds of silence after which the client is disconnected. Offline, the default timeout applies instead.
     pub online_timeout_secs: u8,
 }
 
-impl MatchRules {
+impl ConnectionRules {
     pub const DEFAULT: Self = Self { takes_controls: true, online_timeout_secs: DEFAULT_TIMEOUT_SECS };
 }
 
@@ -64,7 +64,7 @@ pub(crate) enum Destination {
     Match {
         run: RunId,
         seat: Seat,
-        rules: MatchRules,
+        rules: ConnectionRules,
     },
     Intermission,
     Result(Box<RunReport>),

@@ -26,7 +26,7 @@ impl RequestContext<'_> {
     }
 
     /// Runs a store job like [`Self::run_once`], but refuses it unless the character is in town and not in a queue.
-    pub async fn in_town<T: Send + 'static>(
+    pub async fn run_in_town<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx, CharacterId) -> Result<T, RequestError> + Send + 'static,
     ) -> Result<Option<T>, RequestError> {
@@ -35,7 +35,7 @@ impl RequestContext<'_> {
             activity::require_town(tx, me)?;
             work(tx, me)
         };
-        self.idempotent(job).await
+        self.run_once(job).await
     }
 
     /// Runs a store job at most once per request id. Returns `None`, without running `work`, if this request has
@@ -44,7 +44,7 @@ impl RequestContext<'_> {
     /// Return any [`Refusal`] from inside `work`, even one that was decided beforehand. A repeat of a successful
     /// request then skips that refusal along with `work`, and succeeds again. Like any error, a refusal rolls the job
     /// back.
-    pub async fn idempotent<T: Send + 'static>(
+    pub async fn run_once<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,
     ) -> Result<Option<T>, RequestError> {

@@ -73,7 +73,7 @@ impl RequestContext<'_> {
             roster::create(tx, device, &name, &class, look)?;
             Ok(opens_account)
         };
-        let opened_account = self.idempotent(create).await;
+        let opened_account = self.run_once(create).await;
         if may_open_account && opened_account != Ok(Some(true)) {
             self.permit.refund(LimitedAction::OpenAccount);
         }
@@ -82,7 +82,7 @@ impl RequestContext<'_> {
 
     async fn delete_character(self, character: CharacterId) -> Outcome {
         let device = self.device;
-        if let Some(affected) = self.idempotent(move |tx| Ok(roster::delete_own(tx, device, character)?)).await? {
+        if let Some(affected) = self.run_once(move |tx| Ok(roster::delete_own(tx, device, character)?)).await? {
             self.server.social.lock().remove_deleted(character, &affected);
         }
         Ok(())
@@ -100,7 +100,7 @@ impl RequestContext<'_> {
             roster::require_owner(tx, device, character)?;
             Ok(work(tx)?)
         };
-        self.idempotent(job).await?;
+        self.run_once(job).await?;
         self.server.social.lock().presence.notify_phase_change(character);
         Ok(())
     }
@@ -124,7 +124,7 @@ impl RequestContext<'_> {
             // login back.
             Ok(moderation::require_unbanned(tx, device)?)
         };
-        self.idempotent(log_in).await.map(drop)
+        self.run_once(log_in).await.map(drop)
     }
 
     async fn set_password(self, password: Password) -> Outcome {
@@ -132,7 +132,8 @@ impl RequestContext<'_> {
         self.require_character()?;
         permit.acquire_password_token()?;
         let hash = server.passwords.hash(password, server.entropy.bytes()).await?;
-        if let Some(characters) = self.in_town(move |tx, me| Ok(accounts::set_password(tx, device, me, &hash)?)).await?
+        if let Some(characters) =
+            self.run_in_town(move |tx, me| Ok(accounts::set_password(tx, device, me, &hash)?)).await?
         {
             server.character_locks.evict_other_devices(&characters, device);
         }
@@ -144,7 +145,8 @@ impl RequestContext<'_> {
     async fn give(self, item: ItemId, name: String) -> Outcome {
         let me = self.require_character()?;
         let recipient = self.server.social.lock().party_member(me, &name);
-        self.in_town(move |tx, me| Ok(stash::give(tx, me, item, recipient.ok_or(Refusal::GiftOutsideParty)?)?)).await?;
+        self.run_in_town(move |tx, me| Ok(stash::give(tx, me, item, recipient.ok_or(Refusal::GiftOutsideParty)?)?))
+            .await?;
         self.server.social.lock().presence.mark_profiles_dirty(recipient.as_slice());
         Ok(())
     }
@@ -154,6 +156,6 @@ impl RequestContext<'_> {
         self,
         work: impl FnOnce(&Tx, CharacterId) -> Result<(), StoreError> + Send + 'static,
     ) -> Outcome {
-        self.in_town(move |tx, me| Ok(work(tx, me)?)).await.map(drop)
+        self.run_in_town(move |tx, me| Ok(work(tx, me)?)).await.map(drop)
     }
 }

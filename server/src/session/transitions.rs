@@ -5,7 +5,7 @@ use protocol::{CharacterCard, CharacterId, PublicKey, RunId, ServerMessage};
 
 use super::disconnect::Disconnect;
 use super::phase::{Destination, Phase};
-use super::{Playing, Session};
+use super::{CharacterGuards, Session};
 use crate::instance::player_channel::ConnectionSide;
 use crate::instance::supervisor;
 use crate::matchmaking;
@@ -30,7 +30,7 @@ impl Session {
         }
         tracing::info!("{} plays from {}", card.name, self.peer);
         let presence = PresenceGuard::connect(&server.social, card, self.peer, self.wakeup.clone());
-        self.playing = Some(Playing { presence, lock });
+        self.playing = Some(CharacterGuards { presence, lock });
         // Admin commands could not reach this connection until now, so check again for a ban or mute.
         let Access { muted_seconds, .. } = check_access(&server.store, character, self.device).await?;
         server.chat_limiter.mute(character, muted_seconds);
@@ -48,7 +48,7 @@ impl Session {
     pub(super) async fn sync_phase(&mut self) -> Result<(), Disconnect> {
         let Some(character) = self.character() else { return Ok(()) };
         let server = &self.server;
-        self.views.restart();
+        self.view_stream.restart();
         let mut report = None;
         self.phase = loop {
             if server.shutdown.has_begun() {
@@ -130,7 +130,7 @@ impl Session {
         social.presence.update(&profile.character, matches!(self.phase, Phase::Town { .. }));
         // Leave the team's chat once the run is over. The phase is checked too, because a spectator's run has already
         // ended in the store.
-        if !profile.character.in_run && !self.phase.is_match() {
+        if !profile.character.is_in_run && !self.phase.is_match() {
             social.set_team(character, None);
         }
         drop(social);

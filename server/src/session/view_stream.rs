@@ -16,9 +16,9 @@ pub(super) struct ViewStream {
     /// mode that sends no snapshots, such as the Tower.
     has_sent_snapshot: bool,
     /// The wrapping count of snapshots sent on this connection.
-    sent: u8,
+    sent_count: u8,
     /// The wrapping count of snapshots that the client has received.
-    acked: u8,
+    acked_count: u8,
 }
 
 impl ViewStream {
@@ -31,19 +31,19 @@ impl ViewStream {
 
     pub fn acknowledge(&mut self, snapshots_received: u8) {
         if self.has_sent_snapshot {
-            self.acked = snapshots_received;
+            self.acked_count = snapshots_received;
         }
     }
 
     pub fn can_send(&self) -> bool {
-        !self.has_sent_snapshot || self.sent.wrapping_sub(self.acked) < MAX_SNAPSHOTS_IN_FLIGHT
+        !self.has_sent_snapshot || self.sent_count.wrapping_sub(self.acked_count) < MAX_SNAPSHOTS_IN_FLIGHT
     }
 
     pub fn encode(&mut self, ViewUpdate { view, acked_input, events }: ViewUpdate) -> ServerMessage {
         let message = self.encoder.encode(view, acked_input, events);
         if matches!(message, ServerMessage::Snapshot(_)) {
             self.has_sent_snapshot = true;
-            self.sent = self.sent.wrapping_add(1);
+            self.sent_count = self.sent_count.wrapping_add(1);
         }
         message
     }

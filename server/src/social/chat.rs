@@ -53,7 +53,7 @@ fn recipients(social: &Social, speaker: CharacterId, channel: Channel) -> Vec<Ch
         (Channel::Everyone, _) => social.presence.characters(),
         (Channel::Team, Some(team)) => social.presence.members_of(team),
         _ => {
-            let mode_group = social.modes.iter().find_map(|mode| mode.chat_recipients(speaker, channel));
+            let mode_group = social.mode_hooks.iter().find_map(|mode| mode.chat_recipients(speaker, channel));
             mode_group.unwrap_or_else(|| social.parties.party_of(speaker).members)
         }
     }

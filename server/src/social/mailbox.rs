@@ -18,9 +18,9 @@ pub(crate) struct Mail {
     /// The newest social state. Older ones are overwritten.
     pub social_state: Option<SocialState>,
     /// Whether the session must re-read its phase, as when the character's run has begun or it has entered a mode.
-    pub phase_changed: bool,
+    pub has_phase_changed: bool,
     /// Whether the character's profile has changed and must be resent.
-    pub profile_dirty: bool,
+    pub is_profile_dirty: bool,
     /// The reason to disconnect with, if the player has been kicked.
     pub kick_reason: Option<Disconnect>,
 }

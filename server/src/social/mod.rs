@@ -20,7 +20,7 @@ use self::hooks::SocialHooks;
 use self::mailbox::Mailbox;
 use self::party::Parties;
 use self::presence::{Presence, Team};
-use self::tick::Ticks;
+use self::tick::SocialTicks;
 use crate::matchmaking::pending::PendingMatch;
 use crate::matchmaking::queue::{CancelReason, Queues, ReadyMatch};
 use crate::net::peer::Peer;
@@ -38,16 +38,16 @@ pub(crate) struct Social {
     pub presence: Presence,
     pub parties: Parties,
     pub queues: Queues,
-    modes: Vec<Arc<dyn SocialHooks>>,
-    now: Ticks,
+    mode_hooks: Vec<Arc<dyn SocialHooks>>,
+    now: SocialTicks,
 }
 
 impl Social {
-    pub fn new(queues: Queues, modes: Vec<Arc<dyn SocialHooks>>) -> Self {
-        Self { presence: Presence::default(), parties: Parties::default(), queues, modes, now: 0 }
+    pub fn new(queues: Queues, mode_hooks: Vec<Arc<dyn SocialHooks>>) -> Self {
+        Self { presence: Presence::default(), parties: Parties::default(), queues, mode_hooks, now: 0 }
     }
 
-    pub fn now(&self) -> Ticks {
+    pub fn now(&self) -> SocialTicks {
         self.now
     }
 
@@ -62,7 +62,7 @@ impl Social {
     pub fn remove_player(&mut self, character: CharacterId) {
         self.leave_party(character);
         self.presence.remove(character);
-        for mode in &self.modes {
+        for mode in &self.mode_hooks {
             mode.on_remove(character);
         }
     }
@@ -72,7 +72,7 @@ impl Social {
     pub fn quit(&mut self, character: CharacterId) {
         self.leave_party(character);
         self.presence.mark_quit(character);
-        for mode in &self.modes {
+        for mode in &self.mode_hooks {
             mode.on_quit(character, self.now);
         }
     }
@@ -88,16 +88,16 @@ impl Social {
     /// character as being on a climb.
     pub fn set_team(&mut self, character: CharacterId, team: Option<Team>) {
         self.presence.set_team(character, team);
-        for mode in &self.modes {
+        for mode in &self.mode_hooks {
             mode.on_team_set(character);
         }
     }
 
     /// Returns the name of a character's location, for the `admin players` command.
-    pub fn place_name(&self, character: CharacterId) -> &'static str {
+    pub fn location_name(&self, character: CharacterId) -> &'static str {
         if self.presence.team(character).is_some() {
             "run"
-        } else if let Some(place) = self.modes.iter().find_map(|mode| mode.place_name(character)) {
+        } else if let Some(place) = self.mode_hooks.iter().find_map(|mode| mode.location_name(character)) {
             place
         } else if self.queues.contains(character) {
             "queue"
@@ -152,18 +152,18 @@ impl Social {
     fn social_state(&self, me: CharacterId, pending: Option<&PendingMatch>) -> SocialState {
         let presence = &self.presence;
         let party = self.parties.party_of(me);
-        let leader = presence.first_connected(&party.members);
+        let leader = presence.leader_of(&party.members);
         let mut members = if party.members.len() > 1 { party.members.clone() } else { Vec::new() };
         members.sort_by_key(|&member| member != leader);
         let mut state = SocialState {
-            away: members.iter().copied().filter(|&member| !presence.is_connected(member)).collect(),
+            disconnected: members.iter().copied().filter(|&member| !presence.is_connected(member)).collect(),
             party: members.into_iter().filter_map(|member| presence.card(member)).collect(),
-            sparring: party.sparring,
+            is_sparring: party.is_sparring,
             invitations: self.parties.inviters(me).filter_map(|host| presence.card(host)).collect(),
             queue: self.queues.card(me, &party, pending, presence, self.now),
             ..SocialState::default()
         };
-        for mode in &self.modes {
+        for mode in &self.mode_hooks {
             mode.extend_state(me, presence, &mut state);
         }
         state
@@ -194,7 +194,7 @@ impl Drop for PresenceGuard {
     fn drop(&mut self) {
         let social = &mut *self.social.lock();
         social.presence.disconnect(self.character, social.now);
-        for mode in &social.modes {
+        for mode in &social.mode_hooks {
             mode.on_disconnect(self.character, social.now);
         }
     }

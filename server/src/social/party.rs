@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use game::mode::teams::MAX_TEAM_SIZE;
 use protocol::CharacterId;
 
-use super::tick::{Ticks, seconds};
+use super::tick::{SocialTicks, secs_to_ticks};
 use crate::refusal::Refusal;
 
-const INVITATION_TIMEOUT_TICKS: Ticks = seconds(60);
+const INVITATION_TIMEOUT_TICKS: SocialTicks = secs_to_ticks(60);
 /// The maximum number of pending invitations to one player. The oldest is dropped for a new one.
 const MAX_INVITATIONS: usize = 4;
 
@@ -18,12 +18,12 @@ pub(crate) struct Party {
     /// The members, in joining order. The first who is connected is the leader.
     pub members: Vec<CharacterId>,
     /// Whether the members have asked to be split among rival teams, so that they can fight each other.
-    pub sparring: bool,
+    pub is_sparring: bool,
 }
 
 struct Invitation {
     host: CharacterId,
-    sent_at: Ticks,
+    sent_at: SocialTicks,
 }
 
 #[derive(Default)]
@@ -36,14 +36,14 @@ pub(crate) struct Parties {
 
 impl Parties {
     pub fn party_of(&self, member: CharacterId) -> Party {
-        self.by_member.get(&member).cloned().unwrap_or_else(|| Party { members: vec![member], sparring: false })
+        self.by_member.get(&member).cloned().unwrap_or_else(|| Party { members: vec![member], is_sparring: false })
     }
 
     pub(super) fn inviters(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
         self.invitations.get(&guest).into_iter().flatten().map(|invitation| invitation.host)
     }
 
-    pub(super) fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Ticks) -> Result<(), Refusal> {
+    pub(super) fn invite(&mut self, host: CharacterId, guest: CharacterId, now: SocialTicks) -> Result<(), Refusal> {
         self.check_can_join(host, guest)?;
         self.remove_invitation(guest, host);
         let invitations = self.invitations.entry(guest).or_default();
@@ -86,11 +86,11 @@ impl Parties {
         Ok(())
     }
 
-    pub(super) fn set_sparring(&mut self, leader: CharacterId, sparring: bool) {
-        self.insert(&Party { sparring, ..self.party_of(leader) });
+    pub(super) fn set_sparring(&mut self, leader: CharacterId, is_sparring: bool) {
+        self.insert(&Party { is_sparring, ..self.party_of(leader) });
     }
 
-    pub(super) fn expire_invitations(&mut self, now: Ticks) {
+    pub(super) fn expire_invitations(&mut self, now: SocialTicks) {
         self.invitations.retain(|_, invitations| {
             invitations.retain(|invitation| now < invitation.sent_at + INVITATION_TIMEOUT_TICKS);
             !invitations.is_empty()

@@ -14,8 +14,7 @@ pub(crate) fn handle(
 ) -> Result<(), Refusal> {
     let Social { presence, parties, queues, now, .. } = &mut *social;
     let members = parties.party_of(me).members;
-    let require_leader =
-        || if presence.first_connected(&members) == me { Ok(()) } else { Err(Refusal::NotPartyLeader) };
+    let require_leader = || if presence.leader_of(&members) == me { Ok(()) } else { Err(Refusal::NotPartyLeader) };
     match order {
         PartyOrder::Invite(name) => {
             let guest = presence.find_by_name(name)?;

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use protocol::{CharacterCard, CharacterId, NoticeKind, RunId, ServerMessage, SocialState};
 
 use super::mailbox::{Mail, Mailbox};
-use super::tick::{Ticks, seconds};
+use super::tick::{SocialTicks, secs_to_ticks};
 use crate::net::peer::Peer;
 use crate::refusal::Refusal;
 use crate::session::disconnect::Disconnect;
 
 /// How long a disconnected player keeps their party and their queue ticket.
-const RECONNECT_GRACE_TICKS: Ticks = seconds(60);
+const RECONNECT_GRACE_TICKS: SocialTicks = secs_to_ticks(60);
 const MAX_LISTED_PLAYERS: usize = 24;
 
 /// One team in one run, which is the audience of its members' team chat.
@@ -21,33 +21,33 @@ pub(crate) struct Team {
     pub number: u8,
 }
 
-enum Link {
+enum ConnectionState {
     Connected(Mailbox),
-    Disconnected { since: Ticks },
+    Disconnected { since: SocialTicks },
 }
 
 struct Player {
     card: CharacterCard,
     peer: Peer,
-    link: Link,
+    connection: ConnectionState,
     is_in_town: bool,
     /// Whether the player closed the connection on purpose.
     has_quit: bool,
     team: Option<Team>,
     /// The social state that was last sent to the player.
-    social_state: Option<SocialState>,
+    last_sent_state: Option<SocialState>,
 }
 
 impl Player {
     fn mailbox(&self) -> Option<&Mailbox> {
-        match &self.link {
-            Link::Connected(mailbox) => Some(mailbox),
-            Link::Disconnected { .. } => None,
+        match &self.connection {
+            ConnectionState::Connected(mailbox) => Some(mailbox),
+            ConnectionState::Disconnected { .. } => None,
         }
     }
 
-    fn has_been_away_for(&self, duration: Ticks, now: Ticks) -> bool {
-        matches!(self.link, Link::Disconnected { since } if now >= since + duration)
+    fn has_been_away_for(&self, duration: SocialTicks, now: SocialTicks) -> bool {
+        matches!(self.connection, ConnectionState::Disconnected { since } if now >= since + duration)
     }
 }
 
@@ -62,14 +62,15 @@ impl Presence {
     /// Adds a player. One who is reconnecting keeps their team.
     pub(super) fn connect(&mut self, card: CharacterCard, peer: Peer, mailbox: Mailbox) {
         let team = self.team(card.id);
-        let link = Link::Connected(mailbox);
-        let player = Player { card, peer, link, is_in_town: false, has_quit: false, team, social_state: None };
+        let link = ConnectionState::Connected(mailbox);
+        let player =
+            Player { card, peer, connection: link, is_in_town: false, has_quit: false, team, last_sent_state: None };
         self.players.insert(player.card.id, player);
     }
 
-    pub(super) fn disconnect(&mut self, character: CharacterId, now: Ticks) {
+    pub(super) fn disconnect(&mut self, character: CharacterId, now: SocialTicks) {
         if let Some(player) = self.players.get_mut(&character) {
-            player.link = Link::Disconnected { since: now };
+            player.connection = ConnectionState::Disconnected { since: now };
         }
     }
 
@@ -113,13 +114,13 @@ impl Presence {
     }
 
     /// Returns whether a character is not in presence, has quit, or has been disconnected for at least `timeout`.
-    pub fn is_absent(&self, character: CharacterId, timeout: Ticks, now: Ticks) -> bool {
+    pub fn is_absent(&self, character: CharacterId, timeout: SocialTicks, now: SocialTicks) -> bool {
         self.players.get(&character).is_none_or(|player| player.has_quit || player.has_been_away_for(timeout, now))
     }
 
     /// Returns a group's leader: its first connected member, so that a disconnected leader blocks nobody. If none is
     /// connected, returns the first member.
-    pub fn first_connected(&self, members: &[CharacterId]) -> CharacterId {
+    pub fn leader_of(&self, members: &[CharacterId]) -> CharacterId {
         members.iter().copied().find(|&member| self.is_connected(member)).unwrap_or(members[0])
     }
 
@@ -147,7 +148,7 @@ impl Presence {
 
     /// Lists up to `MAX_LISTED_PLAYERS` connected players who are not in a run, other than `requester`.
     pub fn player_list(&self, requester: CharacterId) -> Vec<CharacterCard> {
-        let others = self.connected().map(|(card, _)| card).filter(|card| !card.in_run && card.id != requester);
+        let others = self.connected().map(|(card, _)| card).filter(|card| !card.is_in_run && card.id != requester);
         others.take(MAX_LISTED_PLAYERS).cloned().collect()
     }
 
@@ -164,7 +165,7 @@ impl Presence {
     }
 
     /// Returns the players whose grace period has ended.
-    pub(super) fn expired(&self, now: Ticks) -> Vec<CharacterId> {
+    pub(super) fn expired(&self, now: SocialTicks) -> Vec<CharacterId> {
         let expired = self.players.values().filter(|player| player.has_been_away_for(RECONNECT_GRACE_TICKS, now));
         expired.map(|player| player.card.id).collect()
     }
@@ -186,14 +187,14 @@ impl Presence {
     /// intermission, any stored notices are sent too.
     pub fn mark_profiles_dirty(&self, characters: &[CharacterId]) {
         for &character in characters {
-            self.update_mail(character, |mail| mail.profile_dirty = true);
+            self.update_mail(character, |mail| mail.is_profile_dirty = true);
         }
     }
 
     /// Makes a character's session move to the phase that the store now records, and resend its profile. It has no
     /// effect unless the session is in town or in an intermission.
     pub fn notify_phase_change(&self, character: CharacterId) {
-        self.update_mail(character, |mail| mail.phase_changed = true);
+        self.update_mail(character, |mail| mail.has_phase_changed = true);
     }
 
     pub fn kick(&self, character: CharacterId, reason: Disconnect) {
@@ -203,12 +204,12 @@ impl Presence {
     /// Sends a player's social state, unless it equals the last one sent.
     pub(super) fn send_social_state(&mut self, character: CharacterId, state: SocialState) {
         if let Some(player) = self.players.get_mut(&character)
-            && player.social_state.as_ref() != Some(&state)
+            && player.last_sent_state.as_ref() != Some(&state)
         {
             if let Some(mailbox) = player.mailbox() {
                 mailbox.update(|mail| mail.social_state = Some(state.clone()));
             }
-            player.social_state = Some(state);
+            player.last_sent_state = Some(state);
         }
     }
 

@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
-pub(crate) const TICKS_PER_SECOND: u64 = 4;
-pub(crate) const SOCIAL_TICK_INTERVAL: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
+pub(crate) const SOCIAL_TICKS_PER_SECOND: u64 = 4;
+pub(crate) const SOCIAL_TICK_INTERVAL: Duration = Duration::from_millis(1000 / SOCIAL_TICKS_PER_SECOND);
 
 /// A duration in social ticks, or a time in social ticks since the server started.
-pub(crate) type Ticks = u64;
+pub(crate) type SocialTicks = u64;
 
-pub(crate) const fn seconds(count: u64) -> Ticks {
-    count * TICKS_PER_SECOND
+pub(crate) const fn secs_to_ticks(count: u64) -> SocialTicks {
+    count * SOCIAL_TICKS_PER_SECOND
 }

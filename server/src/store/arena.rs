@@ -65,7 +65,7 @@ pub fn begin(
         tx.execute(sql, params![run.0, seat, character.0])?;
         setups.push(characters::load_setup(tx, character)?);
     }
-    Ok((run, settings.build_match(setups, secret.derived(), tx.content), in_town))
+    Ok((run, settings.build_match(setups, secret.hashed(), tx.content), in_town))
 }
 
 /// Pays one player and stores their result, and closes the match if no other player is still in it. Does nothing if

@@ -34,7 +34,7 @@ impl Activity {
     }
 
     /// Returns whether the character has a seat in an instance, or is queued for one.
-    pub(super) fn holds_seat(&self) -> bool {
+    pub(super) fn is_seated_or_queued(&self) -> bool {
         matches!(self, Self::Queue | Self::Run(..) | Self::Battle(..))
     }
 }
@@ -48,7 +48,7 @@ pub fn seatless_activity(tx: &Tx, character: CharacterId) -> Result<Option<Activ
 }
 
 pub fn on_character_created(tx: &Tx, character: CharacterId) -> Result<()> {
-    tower::stable::give_starters(tx, character)
+    tower::stable::give_starter_animals(tx, character)
 }
 
 /// Removes a character from its Tower squad just before it is deleted. Returns the other characters that this affects.
@@ -74,7 +74,7 @@ impl ModeRecords {
     }
 
     /// Describes each of these records that is better than the one in `recovered`, for the player's loss report.
-    pub fn lost_since(&self, kept: &Self) -> impl Iterator<Item = String> {
-        self.tower.lost_since(&kept.tower).into_iter()
+    pub fn lost_since(&self, recovered: &Self) -> impl Iterator<Item = String> {
+        self.tower.lost_since(&recovered.tower).into_iter()
     }
 }

@@ -100,6 +100,6 @@ async fn discovery_answers_a_valid_query_and_ignores_other_datagrams() {
         () = server.listen(listener) => unreachable!(),
         length = socket.recv(&mut answer) => length.unwrap(),
     };
-    assert_eq!(Beacon::read(&answer[..length]), Some(Beacon { name: "The Pi".into(), players: 1 }));
+    assert_eq!(Beacon::parse(&answer[..length]), Some(Beacon { name: "The Pi".into(), player_count: 1 }));
     assert!(length <= Beacon::query().len() && socket.try_recv(&mut answer).is_err());
 }

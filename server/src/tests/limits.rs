@@ -27,7 +27,7 @@ async fn garbage_a_huge_frame_and_a_stalled_handshake_are_each_rejected_with_a_r
     for (bytes, reason, seconds) in [
         (b"GET / HTTP/1.1\r\n".to_vec(), RejectReason::Malformed, 0),
         ([&handshake[..], &[0xff, 0xff]].concat(), RejectReason::TooLong, 0),
-        ([&handshake[..], &[32, 0, 1]].concat(), RejectReason::Slow, 5),
+        ([&handshake[..], &[32, 0, 1]].concat(), RejectReason::HandshakeTimeout, 5),
     ] {
         assert_eq!(
             expect_rejection(open_stream(&server), &bytes).await,

@@ -62,7 +62,7 @@ async fn start_with_content(folder: &Path, settings: Settings, content: Content)
     let content = Arc::new(content);
     let writer = WriterMode::Task;
     let instance_runtime = tokio::runtime::Handle::current();
-    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false })
+    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false })
         .await
         .unwrap()
 }
@@ -173,7 +173,7 @@ impl TestClient {
     fn is_in_a_run(&self) -> bool {
         let mut profiles =
             self.received.iter().filter_map(|it| if let ServerMessage::Profile(it) = it { Some(it) } else { None });
-        profiles.next_back().is_some_and(|profile| profile.character.in_run)
+        profiles.next_back().is_some_and(|profile| profile.character.is_in_run)
     }
 
     fn character_list(&self) -> &protocol::CharacterList {

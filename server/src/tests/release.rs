@@ -34,7 +34,7 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
         }
     };
     let Profile { character, crux, bank, aether, cores, worn, stash, .. } = *profile.unwrap();
-    let worn = items(&worn.into_iter().filter(|item| !item.starter).collect::<Vec<_>>());
+    let worn = items(&worn.into_iter().filter(|item| !item.is_starter).collect::<Vec<_>>());
     let stash = items(&stash);
     let animals =
         tower.animals.iter().map(|it| (it.id.0, it.level.current, it.team_slot, it.weapon.as_ref().map(|it| it.id.0)));
@@ -51,7 +51,7 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
 async fn the_first_releases_database_loads_without_loss() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("blackthorn.db"), DATABASE).unwrap();
-    assert!(store::backup::archive::check(folder.path()).unwrap().open_runs > 0);
+    assert!(store::backup::archive::audit_path(folder.path()).unwrap().open_runs > 0);
     let server = start(folder.path()).await;
     assert_eq!(server.public_key().to_string(), "AE5A-914E-F702-A4E6-E1A3");
     for (key, expected) in EXPECTED_POSSESSIONS.lines().map(|line| line.split_once(' ').unwrap()) {
@@ -59,5 +59,5 @@ async fn the_first_releases_database_loads_without_loss() {
     }
     let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
     assert_eq!(TestClient::connect(&server, 1).await.request(log_in).await, Ok(()));
-    assert_eq!(store::backup::archive::check(folder.path()).unwrap().faults, [""; 0]);
+    assert_eq!(store::backup::archive::audit_path(folder.path()).unwrap().faults, [""; 0]);
 }

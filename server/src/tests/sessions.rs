@@ -37,7 +37,7 @@ async fn a_second_login_takes_over_the_run() {
     first.enter_run().await.unwrap();
     let mut second = TestClient::connect(&server, 1).await;
     second.select_character(false);
-    assert!(wait_for!(second, ServerMessage::Profile(profile) => profile.character.in_run));
+    assert!(wait_for!(second, ServerMessage::Profile(profile) => profile.character.is_in_run));
     assert!(!wait_for!(first, ServerMessage::Goodbye { reconnect, .. } => reconnect));
 }
 

@@ -80,7 +80,7 @@ async fn a_party_goes_in_once_all_of_it_has_agreed_and_is_split_only_if_it_asks(
 
         join_queue(&mut clients[..1], "pvpve", FillMode::Nobody).await;
         advance_time(&mut clients, 30).await;
-        assert!(is_blocked(&clients[0], "Waiting for P1") && !queue_card(&clients[1]).joined);
+        assert!(is_blocked(&clients[0], "Waiting for P1") && !queue_card(&clients[1]).has_joined);
         assert!(clients[1].enter_run().await.unwrap_err().contains("waiting for another run"));
         join_queue(&mut clients[1..], "pvpve", FillMode::Nobody).await;
         assert_eq!(teammate_names(&mut clients[0]).await, if sparring { vec![] } else { vec!["P1"] });
@@ -238,7 +238,7 @@ async fn a_disconnected_leader_is_replaced_at_once_and_nobody_waits_for_one_who_
     drop(lost);
     join_queue(&mut rest[1..], "pve", FillMode::Nobody).await;
     assert_eq!(
-        (names(&rest[1]), &rest[1].social.away),
+        (names(&rest[1]), &rest[1].social.disconnected),
         (["P1", "P0", "P2"].map(String::from).into(), &vec![CharacterId(1)])
     );
     assert!(is_blocked(&rest[1], "P0 (away)"));

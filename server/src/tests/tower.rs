@@ -82,7 +82,7 @@ async fn start_battle(squad: &mut [TestClient]) {
     for member in &mut squad[1..] {
         member.tower_order(TowerOrder::Ready(true)).await.unwrap();
     }
-    squad[0].tower_order(TowerOrder::Advance).await.unwrap();
+    squad[0].tower_order(TowerOrder::StartBattle).await.unwrap();
 }
 
 /// Plays the current battle to its end. With no `style`, the players give up.
@@ -124,14 +124,17 @@ async fn only_the_leader_invites_starts_and_kicks_and_all_must_be_ready() {
     all[1].tower_order(TowerOrder::Join(code.clone())).await.unwrap();
     all[2].tower_order(TowerOrder::Decline(code.clone())).await.unwrap();
     assert_eq!((&*host, all[1].tower().invitations.len(), all[2].tower().invitations.len()), ("P0", 0, 0));
-    for order in
-        [TowerOrder::Invite("P2".into()), TowerOrder::Advance, TowerOrder::Kick("P0".into()), TowerOrder::Retreat]
-    {
+    for order in [
+        TowerOrder::Invite("P2".into()),
+        TowerOrder::StartBattle,
+        TowerOrder::Kick("P0".into()),
+        TowerOrder::ReturnToCheckpoint,
+    ] {
         assert_eq!(all[1].tower_order(order).await, Err("Only the leader can do that.".into()));
     }
     all[2].tower_order(TowerOrder::Join(code.clone())).await.unwrap();
     assert_eq!(all[3].tower_order(TowerOrder::Join(code.clone())).await, Err("The squad is full.".into()));
-    assert_eq!(all[0].tower_order(TowerOrder::Advance).await, Err("Waiting for P1 and P2.".into()));
+    assert_eq!(all[0].tower_order(TowerOrder::StartBattle).await, Err("Waiting for P1 and P2.".into()));
 
     all[0].tower_order(TowerOrder::Kick("P2".into())).await.unwrap();
     advance_time(&mut all, 1).await;
@@ -147,7 +150,7 @@ async fn the_leader_is_replaced_on_quitting_stepping_out_or_disconnecting() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let [mut first, mut second, mut third] = create_squad(&server).await;
-    first.tower_order(TowerOrder::StepOut).await.unwrap();
+    first.tower_order(TowerOrder::ReturnToTown).await.unwrap();
     first.tower_order(TowerOrder::Enter { solo: false }).await.unwrap();
     assert_eq!(first.leader(), "P1");
     second.tower_order(TowerOrder::Quit { solo: false }).await.unwrap();
@@ -166,7 +169,7 @@ async fn a_solo_player_has_fifteen_seconds_to_reconnect_to_a_battle() {
     for (away, is_in_time) in [(14, true), (18, false)] {
         let folder = tempfile::tempdir().unwrap();
         let (server, [mut player]) = start_with_squad_on(folder.path(), 3, Settings::default()).await;
-        player.tower_order(TowerOrder::Advance).await.unwrap();
+        player.tower_order(TowerOrder::StartBattle).await.unwrap();
         let before = wait_for!(player, ServerMessage::Battle { state: state @ protocol::BattleState { tick: 20.., .. }, .. } => state);
         drop(player);
         tokio::time::sleep(Duration::from_secs(away)).await;
@@ -188,7 +191,7 @@ async fn a_squad_fights_on_without_a_player_who_can_rejoin_and_is_paid() {
     let [mut leader, dropped] = pair;
     drop(dropped);
     let state = wait_for!(leader, ServerMessage::Battle { state: state @ protocol::BattleState { tick: 40.., .. }, .. } => state);
-    assert!(state.players[1].is_away);
+    assert!(state.players[1].is_disconnected);
     let mut pair = [leader, reconnect(&server, 2).await];
     play_battle(&mut pair, Some(BotStyle::Careful)).await;
     assert_eq!(pair.map(|member| (member.climb().floor, member.tower().tokens)), [(2, 90); 2]);
@@ -218,7 +221,7 @@ async fn a_boss_gives_one_retry_and_then_a_cooldown_that_outlasts_the_run() {
         member.climb().members.iter().flat_map(|it| &it.animals).all(|it| it.health.current == it.health.max)
     };
     assert_eq!((pair[0].landing().kind, pair[0].climb().floor, is_healed(&pair[0])), (LandingKind::Retry, 9, true));
-    assert_eq!(pair[0].tower_order(TowerOrder::Advance).await, Err("Waiting for P1.".into()));
+    assert_eq!(pair[0].tower_order(TowerOrder::StartBattle).await, Err("Waiting for P1.".into()));
     start_battle(&mut pair).await;
     play_battle(&mut pair, None).await;
     assert_eq!((pair[1].climb().floor, pair[1].tower().record.boss_wipes, is_healed(&pair[1])), (1, 2, true));
@@ -226,14 +229,14 @@ async fn a_boss_gives_one_retry_and_then_a_cooldown_that_outlasts_the_run() {
     pair[1].tower_order(TowerOrder::Quit { solo: false }).await.unwrap();
     pair[1].tower_order(TowerOrder::Enter { solo: true }).await.unwrap();
     advance_time(&mut pair, 95).await;
-    assert!(pair[1].tower_order(TowerOrder::Advance).await.unwrap_err().contains("must rest"));
+    assert!(pair[1].tower_order(TowerOrder::StartBattle).await.unwrap_err().contains("must rest"));
     advance_time(&mut pair, 5).await;
-    pair[1].tower_order(TowerOrder::Advance).await.unwrap();
+    pair[1].tower_order(TowerOrder::StartBattle).await.unwrap();
 }
 
 #[tokio::test(start_paused = true)]
 async fn declining_or_abandoning_a_retry_starts_the_cooldown() {
-    for way_out in [TowerOrder::Retreat, TowerOrder::Quit { solo: true }] {
+    for way_out in [TowerOrder::ReturnToCheckpoint, TowerOrder::Quit { solo: true }] {
         let folder = tempfile::tempdir().unwrap();
         let (_server, mut alone) = start_with_squad_on::<1>(folder.path(), 9, Settings::default()).await;
         start_battle(&mut alone).await;
@@ -260,7 +263,7 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
     let before = progress(player.tower());
     let wounds = player.climb().members.clone();
 
-    player.tower_order(TowerOrder::Advance).await.unwrap();
+    player.tower_order(TowerOrder::StartBattle).await.unwrap();
     player.send(ClientMessage::Command(Command::Act(protocol::Act::Use { supply: 3, player: 0 })));
     let mut bot = Bot::new(1.into(), BotStyle::Careful);
     let mut battle = None;

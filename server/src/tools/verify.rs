@@ -22,10 +22,12 @@ pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String
     let Replayed { header, mode, .. } = &replayed;
     let duration = format_duration(mode.tick() / mode.tick_rate());
     let mut text = format!("{}, {duration}\n", header.setup.title(&content));
-    for (label, bytes) in [("pledge", header.pledge), ("secret", header.draw.secret), ("seed", header.draw.seed())] {
+    for (label, bytes) in
+        [("pledge", header.commitment), ("secret", header.reveal.secret), ("seed", header.reveal.seed())]
+    {
         writeln!(text, "{label:<7} {}", hex::encode(bytes))?;
     }
-    for (seat, (name, value)) in header.setup.names().iter().zip(&header.draw.values).enumerate() {
+    for (seat, (name, value)) in header.setup.names().iter().zip(&header.reveal.values).enumerate() {
         writeln!(text, "seat {seat}  {} {name}", value.map_or("no value".into(), hex::encode))?;
     }
     for line in replayed.describe_outcome() {

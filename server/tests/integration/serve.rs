@@ -89,8 +89,8 @@ fn the_data_folder_is_private_admin_commands_work_and_a_second_server_is_refused
     assert_eq!(fs::metadata(deep.join("data")).unwrap().permissions().mode() & 0o777, 0o700);
     assert_eq!(program.run(&format!("admin players --json {flag}")).unwrap(), "[]\n");
     assert!(error_of(&program, &format!("admin ban Wren {flag}")).contains("no character is called \"Wren\""));
-    assert_eq!(server.get("/health").unwrap(), (200, "ok\n".into()));
-    assert_eq!((server.get("/").unwrap().0, server.metrics().unwrap()["blackthorn_players"]), (404, 0.0));
+    assert_eq!(server.http_get("/health").unwrap(), (200, "ok\n".into()));
+    assert_eq!((server.http_get("/").unwrap().0, server.metrics().unwrap()["blackthorn_players"]), (404, 0.0));
 
     program.run(&format!("backup copy.db {flag}")).unwrap();
     for command in ["--listen 127.0.0.1:0", "restore copy.db"] {
@@ -195,7 +195,7 @@ fn the_default_folder_lies_beside_the_configuration_and_a_world_elsewhere_is_nam
     assert!(!program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("new world"));
     assert!(error_of(&program, "restore copy.db").contains("there is no world in") && !program.data_dir().exists());
     program.run("restore copy.db --data-dir blackthorn-data").unwrap();
-    assert!(program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("and not the one in"));
+    assert!(program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains(", not the one in"));
 }
 
 #[test]
@@ -240,7 +240,7 @@ fn a_database_that_is_removed_while_serving_is_saved_and_health_says_so() {
     for name in ["blackthorn.db-wal", "blackthorn.db-shm", "blackthorn.db", "admin.sock"] {
         fs::remove_file(program.data_dir().join(name)).unwrap();
     }
-    let (status, health) = server.get("/health").unwrap();
+    let (status, health) = server.http_get("/health").unwrap();
     assert!(status == 503 && health.contains("removed"), "{health}");
     let answers = |_| {
         std::thread::sleep(std::time::Duration::from_millis(100));

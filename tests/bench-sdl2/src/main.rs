@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use blackthorn::dev::bench::{BenchRun, FRAMES, WORST};
+use blackthorn::dev::bench::{BenchRun, MEASURED_FRAMES, WORST_CASE};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::gfx::draw_list::{DrawList, HEIGHT, Layer, Primitive, SpriteStyle, WIDTH, WorldDrawList};
 use blackthorn::gfx::render::Renderer;
@@ -25,13 +25,13 @@ fn main() -> Result<()> {
     };
     let atlas = Rc::new(Atlas::embedded()?);
     let mut platform = platform::open(&options)?;
-    let mut run = BenchRun::warmed_up(&WORST, &atlas, platform.as_mut())?;
+    let mut run = BenchRun::warmed_up(&WORST_CASE, &atlas, platform.as_mut())?;
     let mut renderer = Renderer::new(atlas.clone());
     let mut blitter = Blitter::new(atlas)?;
     let mut scene = DrawList::default();
     let mut screen = Vec::with_capacity((WIDTH * HEIGHT) as usize);
     let mut times = [const { Vec::new() }; 4];
-    for frame in 0..FRAMES {
+    for frame in 0..MEASURED_FRAMES {
         run.prepare_frame()?;
         run.run_frame(platform.as_mut())?;
         keep_tiles_and_sprites(&run.app.draw_list().world, &mut scene.world);
@@ -67,7 +67,7 @@ fn keep_tiles_and_sprites(whole: &WorldDrawList, kept: &mut WorldDrawList) {
         for command in whole.layer(layer) {
             let primitive = match command.primitive {
                 Primitive::Tile(frame) | Primitive::Wall(frame) => Primitive::Tile(frame),
-                Primitive::Sprite(frame, style) => Primitive::Sprite(frame, SpriteStyle { flash: None, ..style }),
+                Primitive::Sprite(frame, style) => Primitive::Sprite(frame, SpriteStyle { silhouette: None, ..style }),
                 _ => continue,
             };
             kept.push_lifted(layer, (command.x, command.y), command.lift, primitive);

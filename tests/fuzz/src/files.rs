@@ -29,7 +29,7 @@ pub fn sprites(bytes: &[u8]) -> bool {
     fs::remove_dir_all(&*FOLDER).expect("the temporary folder can be removed");
     let Ok(atlas) = atlas else { return false };
     let sprite = atlas.sprite("unknown");
-    let frame = atlas.frame(sprite.at(sprite.duration_ms()));
+    let frame = atlas.frame(sprite.frame_at(sprite.duration_ms()));
     assert_eq!(frame.pixels().len(), (frame.width * frame.height) as usize);
     atlas.text_width("Aé") > 0
 }

@@ -11,7 +11,7 @@ const KEY: SecretKey = SecretKey([7; 32]);
 /// datagram.
 pub fn frames(bytes: &[u8]) -> bool {
     let [size, bytes @ ..] = bytes else { return false };
-    Beacon::read(bytes).unwrap_or(Beacon { name: String::new(), players: 0 }).answer(bytes);
+    Beacon::parse(bytes).unwrap_or(Beacon { name: String::new(), player_count: 0 }).answer(bytes);
     let mut server = ServerLink::accept(KEY);
     let mut client = ClientLink::connect(KEY);
     let mut is_valid = true;

@@ -37,12 +37,14 @@ impl MetricsSample {
 
     /// Returns the percentage of ticks since `earlier` that began within 10 ms of their schedule.
     pub fn on_time_ticks_percent(&self, earlier: &Self) -> f64 {
-        rounded(100.0 * self.increase_since(earlier, ON_TIME_TICKS_METRIC) / self.increase_since(earlier, TICKS_METRIC))
+        round_to_hundredths(
+            100.0 * self.increase_since(earlier, ON_TIME_TICKS_METRIC) / self.increase_since(earlier, TICKS_METRIC),
+        )
     }
 
     /// Returns the processor use since `earlier`, as a percentage of one core.
     pub fn cpu_percent(&self, earlier: &Self) -> f64 {
-        rounded(self.increase_since(earlier, CPU_METRIC) / 10.0 / (self.time - earlier.time).as_secs_f64())
+        round_to_hundredths(self.increase_since(earlier, CPU_METRIC) / 10.0 / (self.time - earlier.time).as_secs_f64())
     }
 
     fn increase_since(&self, earlier: &Self, name: &str) -> f64 {
@@ -50,7 +52,7 @@ impl MetricsSample {
     }
 }
 
-pub(crate) fn rounded(value: f64) -> f64 {
+pub(crate) fn round_to_hundredths(value: f64) -> f64 {
     (100.0 * value).round() / 100.0
 }
 
@@ -68,25 +70,25 @@ pub fn evict_from_page_cache(binary: &Path) -> Result<()> {
 }
 
 /// Runs one load on a new server. Returns `load`'s report, plus the server's measurements from the end of the ramp-up.
-pub fn measure(binary: &ServerBinary, players: u32, length: Duration) -> Result<Value> {
+pub fn measure(binary: &ServerBinary, players: u32, duration: Duration) -> Result<Value> {
     let server = binary
         .pinned(0)
         .serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * PROBE_PLAYERS))?;
     sleep(Duration::from_secs(3));
     let idle = server.metrics()?[MEMORY_METRIC] / 1e6;
-    let load = binary.pinned(1).start_load(&server, players, (ramp_up_time(players) + length).as_secs() + 1)?;
+    let load = binary.pinned(1).start_load(&server, players, (ramp_up_time(players) + duration).as_secs() + 1)?;
     sleep(ramp_up_time(players));
-    let probes = binary.pinned(1).start_load(&server, PROBE_PLAYERS, length.as_secs())?;
+    let probes = binary.pinned(1).start_load(&server, PROBE_PLAYERS, duration.as_secs())?;
     let start = MetricsSample::take(&server)?;
-    sleep(length);
+    sleep(duration);
     let end = MetricsSample::take(&server)?;
     let mut load_report = load.wait_for_report()?;
     let probe_report = probes.wait_for_report()?;
     ensure!(probe_report["errors"] == 0, "some probe players failed: {probe_report}");
     load_report["crowd_gap_p99_ms"] =
         std::mem::replace(&mut load_report[SNAPSHOT_GAP_KEY], probe_report[SNAPSHOT_GAP_KEY].clone());
-    load_report["idle_mb"] = rounded(idle).into();
-    load_report["peak_mb"] = rounded(server.peak_memory_mb()?).into();
+    load_report["idle_mb"] = round_to_hundredths(idle).into();
+    load_report["peak_mb"] = round_to_hundredths(server.peak_memory_mb()?).into();
     load_report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
     load_report["cpu_percent"] = end.cpu_percent(&start).into();
     load_report["cpu_us_per_player_s"] = (1e4 * end.cpu_percent(&start) / f64::from(players)).round().into();
@@ -109,7 +111,7 @@ pub fn soak(binary: &ServerBinary, load_players: u32, minutes: u32, mut report: 
         sleep((Duration::from_secs(60) * minute).saturating_sub(began.elapsed()));
         let metrics = server.metrics()?;
         let sample @ [memory, tasks, files] = MAX_GROWTH.map(|(name, _)| metrics[name]);
-        report(json!({ "minute": minute, "mb": rounded(memory / 1e6), "tasks": tasks, "files": files }));
+        report(json!({ "minute": minute, "mb": round_to_hundredths(memory / 1e6), "tasks": tasks, "files": files }));
         samples.push(sample);
     }
     let load_report = load.wait_for_report()?;

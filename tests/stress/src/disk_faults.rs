@@ -45,7 +45,7 @@ pub fn lock_database(binary: &ServerBinary, duration: Duration, seed: u64) -> Re
 
 fn expect_fault_reported(server: &ServerProcess, message: &str, duration: Duration) -> Result<()> {
     sleep(duration);
-    let (status, health) = server.get("/health")?;
+    let (status, health) = server.http_get("/health")?;
     ensure!(status == 503 && health.contains(message), "/health says {status} {health}");
     ensure!(server.log()?.contains(message), "the log does not say that {message}");
     Ok(())
@@ -65,7 +65,7 @@ fn play_through_fault(
     let server = binary.serve("")?;
     harness.play_while(server.address, Phase::Normal, move || {
         sleep(duration);
-        ensure!(server.get("/health")?.0 == 200, "/health fails before the fault");
+        ensure!(server.http_get("/health")?.0 == 200, "/health fails before the fault");
         inject_fault(&server)?;
         sleep(duration);
         Ok(())

@@ -18,25 +18,25 @@ use crate::fast_content;
 use crate::harness::{Harness, runtime};
 use crate::shared_state::{Event, EventCounts};
 
-const PAIRS: usize = 3;
+const CLIENT_PAIRS: usize = 3;
 /// The maximum time that a simulated server runs before it stops or crashes. Each uptime is random, and one in four is
 /// then divided by 100, so that some servers end just after they start.
 const MAX_UPTIME_MS: u32 = 150_000;
 
-/// Simulates `length` of game time. An error names the seed, which reproduces it.
-pub fn simulate(seed: u64, length: Duration) -> Result<EventCounts> {
-    simulate_in(tempfile::tempdir()?.path(), seed, length, |_| Ok(()))
+/// Simulates `duration` of game time. An error names the seed, which reproduces it.
+pub fn simulate(seed: u64, duration: Duration) -> Result<EventCounts> {
+    simulate_in(tempfile::tempdir()?.path(), seed, duration, |_| Ok(()))
 }
 
 /// Like `simulate`, but in `folder`. `tamper` may corrupt the data folder after each server exits.
 pub fn simulate_in(
     folder: &Path,
     seed: u64,
-    length: Duration,
+    duration: Duration,
     tamper: impl Fn(&Path) -> Result<()>,
 ) -> Result<EventCounts> {
-    let mut harness = Harness::new(PAIRS, seed);
-    let outcome = run_server_lifetimes(folder, &mut harness, Rng::new(seed.into(), RngStream::Map), length, tamper);
+    let mut harness = Harness::new(CLIENT_PAIRS, seed);
+    let outcome = run_server_lifetimes(folder, &mut harness, Rng::new(seed.into(), RngStream::Map), duration, tamper);
     outcome.with_context(|| format!("seed {seed}")).map(|()| harness.counts())
 }
 
@@ -115,7 +115,8 @@ async fn start_server(data: &Path, content: &Arc<Content>, rng: &mut Rng) -> Res
     let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
     let writer = WriterMode::Task;
     let instance_runtime = tokio::runtime::Handle::current();
-    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false }).await
+    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false })
+        .await
 }
 
 fn connect_in_memory(server: &Server) -> DuplexStream {

@@ -15,7 +15,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
-use crate::capacity::{MetricsSample, rounded};
+use crate::capacity::{MetricsSample, round_to_hundredths};
 use crate::harness::{connect, runtime};
 use crate::process::ServerBinary;
 use crate::transport::{flush, next_event};
@@ -43,32 +43,32 @@ enum Abuse {
 }
 
 /// The source addresses of one kind of abuse.
-struct Sources {
+struct AbuseSources {
     abuse: Abuse,
     addresses: u8,
     connections_per_address: u32,
 }
 
-const FLOOD_PLAN: [Sources; 7] = [
-    Sources { abuse: Abuse::Garbage, addresses: 10, connections_per_address: 2 },
-    Sources { abuse: Abuse::HugeFrame, addresses: 10, connections_per_address: 2 },
-    Sources { abuse: Abuse::Stall, addresses: 30, connections_per_address: 36 },
-    Sources { abuse: Abuse::NeverRead, addresses: 8, connections_per_address: 30 },
-    Sources { abuse: Abuse::Chatter, addresses: 4, connections_per_address: 2 },
-    Sources { abuse: Abuse::Guess, addresses: 10, connections_per_address: 2 },
-    Sources { abuse: Abuse::SignUp, addresses: 10, connections_per_address: 2 },
+const FLOOD_PLAN: [AbuseSources; 7] = [
+    AbuseSources { abuse: Abuse::Garbage, addresses: 10, connections_per_address: 2 },
+    AbuseSources { abuse: Abuse::HugeFrame, addresses: 10, connections_per_address: 2 },
+    AbuseSources { abuse: Abuse::Stall, addresses: 30, connections_per_address: 36 },
+    AbuseSources { abuse: Abuse::NeverRead, addresses: 8, connections_per_address: 30 },
+    AbuseSources { abuse: Abuse::Chatter, addresses: 4, connections_per_address: 2 },
+    AbuseSources { abuse: Abuse::Guess, addresses: 10, connections_per_address: 2 },
+    AbuseSources { abuse: Abuse::SignUp, addresses: 10, connections_per_address: 2 },
 ];
 
 /// Runs the flood. Returns the players' and the server's measurements, and a count of each outcome of each kind of
 /// abuse.
-pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
+pub fn run(binary: &ServerBinary, duration: Duration) -> Result<Value> {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     let server = binary.pinned(0).serve("--spare-loopback false")?;
     let runtime = runtime(false)?;
     for number in 0..TARGET_ACCOUNTS {
         runtime.block_on(create_target_account(server.address, number))?;
     }
-    let players = binary.pinned(1).start_load(&server, 8, length.as_secs() + 3)?;
+    let players = binary.pinned(1).start_load(&server, 8, duration.as_secs() + 3)?;
     std::thread::sleep(Duration::from_secs(2));
 
     // The flood simulates other machines, so it stays off the server's core.
@@ -77,11 +77,12 @@ pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
     ensure!(pinned.status.success(), "the flood cannot be pinned to the second core");
     let start = MetricsSample::take(&server)?;
     let outcomes = RefCell::new(BTreeMap::<String, u64>::new());
-    let sources = (1..).zip(FLOOD_PLAN).flat_map(|(network, Sources { abuse, addresses, connections_per_address })| {
-        (1..=addresses).flat_map(move |host| {
-            (0..connections_per_address).map(move |_| (abuse, Ipv4Addr::new(127, network, 0, host)))
-        })
-    });
+    let sources =
+        (1..).zip(FLOOD_PLAN).flat_map(|(network, AbuseSources { abuse, addresses, connections_per_address })| {
+            (1..=addresses).flat_map(move |host| {
+                (0..connections_per_address).map(move |_| (abuse, Ipv4Addr::new(127, network, 0, host)))
+            })
+        });
     let flood = (0..).zip(sources).map(async |(number, (abuse, from))| {
         let mut rng = Rng::new(Seed::from(number), RngStream::Bot);
         loop {
@@ -91,10 +92,10 @@ pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
             sleep(Duration::from_millis(100)).await;
         }
     });
-    let _: Result<Vec<()>, _> = runtime.block_on(async { timeout(length, join_all(flood)).await });
+    let _: Result<Vec<()>, _> = runtime.block_on(async { timeout(duration, join_all(flood)).await });
     let end = MetricsSample::take(&server)?;
     let mut report = players.wait_for_report()?;
-    report["peak_mb"] = rounded(server.peak_memory_mb()?).into();
+    report["peak_mb"] = round_to_hundredths(server.peak_memory_mb()?).into();
     report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
     report["cpu_percent"] = end.cpu_percent(&start).into();
     report["told"] = json!(outcomes.into_inner());
@@ -150,7 +151,7 @@ async fn run_abuse(abuse: Abuse, from: Ipv4Addr, server: SocketAddr, rng: &mut R
 
 async fn create_target_account(server: SocketAddr, number: u32) -> Result<()> {
     let stream = connect(server).await.context("cannot connect to the server")?;
-    let mut connection = Connection::new(stream, SecretKey(Seed::from(u64::from(number)).derived().0));
+    let mut connection = Connection::new(stream, SecretKey(Seed::from(u64::from(number)).hashed().0));
     connection.create_character(format!("Victim{number}")).await?;
     connection.request(Request::SetPassword(Password("sloe gin".into()))).await
 }

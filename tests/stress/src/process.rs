@@ -131,7 +131,7 @@ impl ServerProcess {
     }
 
     /// Sends an HTTP GET to the metrics address, and returns the status code and the body.
-    pub fn get(&self, path: &str) -> Result<(u16, String)> {
+    pub fn http_get(&self, path: &str) -> Result<(u16, String)> {
         let mut stream = TcpStream::connect(self.metrics_address)?;
         let mut response = String::new();
         stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())?;
@@ -142,7 +142,7 @@ impl ServerProcess {
 
     /// Returns every metric, keyed by its name and labels.
     pub fn metrics(&self) -> Result<BTreeMap<String, f64>> {
-        let (_, text) = self.get("/metrics")?;
+        let (_, text) = self.http_get("/metrics")?;
         let samples = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
         samples.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
     }

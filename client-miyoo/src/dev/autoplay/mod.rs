@@ -61,15 +61,15 @@ impl Autoplay {
         let before_ms = self.now_ms;
         self.now_ms = before_ms.wrapping_add(elapsed_ms);
         let is_decision_due = before_ms / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS;
-        let decision = match (app.screen(), app.world()) {
+        let decision = match (app.screen(), app.replica_and_body()) {
             (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
             (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_decision_due),
             // A resumed offline run stays paused until any button is pressed. L1 has no side effect.
             (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::L1),
             (ScreenId::Loot, world) => self.loot(world.map_or(0, |(world, _)| world.nearby_loot().len()), elapsed_ms),
-            _ => self.modes.iter_mut().find_map(|mode| mode.decide(app, goal)).unwrap_or_else(|| pass_menu(app)),
+            _ => self.modes.iter_mut().find_map(|mode| mode.decide(app, goal)).unwrap_or_else(|| navigate_menu(app)),
         };
-        let is_tap_down = app.is_ready() && (self.now_ms / PRESS_MS).is_multiple_of(2);
+        let is_tap_down = app.is_screen_ready() && (self.now_ms / PRESS_MS).is_multiple_of(2);
         app.bindings().bound_buttons(match decision {
             Decision::Hold(buttons) => buttons,
             Decision::Tap(button) => Buttons::NONE.with(button, is_tap_down),
@@ -91,7 +91,7 @@ impl Autoplay {
     fn walk_in_town(&mut self, goal: ScreenId, world: &Replica, body: &MoveState) -> Decision {
         self.bot = None;
         let entrance = self.modes.iter().find_map(|mode| mode.entrance(goal)).unwrap_or_else(|| {
-            Entrance::by_the_square(if vendors::find(goal).is_some() { goal } else { ScreenId::Portal })
+            Entrance::near_town_square(if vendors::find(goal).is_some() { goal } else { ScreenId::Portal })
         });
         if let Some(opener) = find_opener(entrance.screen, world) {
             return self.walk_to_and_use(opener, Button::A, world, body);
@@ -153,7 +153,7 @@ impl Autoplay {
 }
 
 /// Confirms, waits on or backs out of a menu, as its flags say.
-fn pass_menu(app: &App) -> Decision {
+fn navigate_menu(app: &App) -> Decision {
     let flags = app.screen_flags();
     if flags.contains(ScreenFlags::AUTOPLAY_WAITS) {
         Decision::Hold(Buttons::NONE)
@@ -166,5 +166,5 @@ fn pass_menu(app: &App) -> Decision {
 
 /// Returns the visible entity that opens `screen`.
 fn find_opener(screen: ScreenId, world: &Replica) -> Option<&Thing> {
-    world.visible().find(|(_, archetype)| ScreenId::opened_by(archetype) == Some(screen)).map(|(thing, _)| thing)
+    world.visible_things().find(|(_, archetype)| ScreenId::opened_by(archetype) == Some(screen)).map(|(thing, _)| thing)
 }

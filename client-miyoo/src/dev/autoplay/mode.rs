@@ -42,7 +42,7 @@ pub(in crate::dev) struct Entrance {
 
 impl Entrance {
     /// Returns an entrance that can be seen from the town square.
-    pub fn by_the_square(screen: ScreenId) -> Self {
+    pub fn near_town_square(screen: ScreenId) -> Self {
         Self { screen, viewpoint: (5, 5) }
     }
 }

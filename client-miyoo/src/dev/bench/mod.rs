@@ -18,7 +18,7 @@ use self::scene::BenchInput;
 pub use self::scene::BenchScene;
 use self::server::{BenchServer, HERO_NAME, SEED};
 use self::world_scenes::WORLD_SCENES;
-pub use self::world_scenes::WORST;
+pub use self::world_scenes::WORST_CASE;
 use super::autoplay::Autoplay;
 use super::registry::MODE_SCENES;
 use crate::app::{App, AppDeps, ScreenId};
@@ -32,7 +32,7 @@ use crate::saves::Saves;
 use crate::screens::town::tips::tip_ids;
 
 const WARM_UP_FRAMES: u32 = 240;
-pub const FRAMES: u32 = 600;
+pub const MEASURED_FRAMES: u32 = 600;
 const CHECKSUM_INTERVAL_FRAMES: u32 = 40;
 
 /// The results for one scene, printed as a line of JSON.
@@ -72,7 +72,7 @@ fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -
     let mut cpu_times = Vec::new();
     let mut totals = OnScreenCounts::default();
     let mut checksum = crc32fast::Hasher::new();
-    for frame in 0..FRAMES {
+    for frame in 0..MEASURED_FRAMES {
         bench_run.prepare_frame()?;
         let cpu_start = thread_cpu_ns();
         let start = Instant::now();
@@ -89,10 +89,10 @@ fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -
     Ok(BenchReport {
         scene: scene.name,
         median_ns: percentile(50, &mut times),
-        mean_ns: times.iter().sum::<u128>() / u128::from(FRAMES),
+        mean_ns: times.iter().sum::<u128>() / u128::from(MEASURED_FRAMES),
         p99_ns: percentile(99, &mut times),
         own_p99_ns: percentile(99, &mut cpu_times),
-        on_screen: totals.mean_over(FRAMES as usize),
+        on_screen: totals.mean_over(MEASURED_FRAMES as usize),
         checksum: checksum.finalize(),
     })
 }

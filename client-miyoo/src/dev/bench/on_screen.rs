@@ -24,7 +24,7 @@ impl OnScreenCounts {
         let count = |is_wanted: fn(&Role) -> bool| {
             let living = app
                 .client_world()
-                .visible(replica)
+                .visible_things(replica)
                 .filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
             let positions = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
             positions
@@ -37,7 +37,7 @@ impl OnScreenCounts {
         let particles = world
             .layer(Layer::Air)
             .iter()
-            .filter(|it| matches!(it.primitive, Primitive::Block { width: ..3, .. }))
+            .filter(|it| matches!(it.primitive, Primitive::Fill { width: ..3, .. }))
             .count();
         self.heroes += count(|role| *role == Role::Hero);
         self.enemies += count(|role| matches!(role, Role::Enemy { .. })) - bosses;

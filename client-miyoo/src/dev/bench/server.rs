@@ -158,7 +158,7 @@ fn extra_hits(view: &View) -> impl Iterator<Item = GameEvent> {
     let is_enemy = |thing: &&Thing| matches!(view.archetypes[usize::from(thing.archetype.0)].role, Role::Enemy { .. });
     let enemies =
         view.things.iter().filter(is_enemy).filter(|enemy| view.body.position.within(enemy.position, 6 * TILE));
-    let hit = |enemy: &Thing| GameEvent::Hit { target: enemy.id, amount: 12, critical: false, mine: false };
+    let hit = |enemy: &Thing| GameEvent::Hit { target: enemy.id, amount: 12, is_critical: false, is_own_hit: false };
     enemies.cycle().skip(view.tick as usize * 2 % 64).take(2).map(hit)
 }
 
@@ -169,7 +169,7 @@ pub(super) fn hero_card() -> CharacterCard {
         class: String::new(),
         art: String::new(),
         level: 1,
-        in_run: false,
+        is_in_run: false,
     }
 }
 

@@ -20,9 +20,9 @@ use crate::app::ScreenId;
 use crate::input::button::{Button, Buttons};
 
 /// The enemies in the worst-case scene. Forty must be on screen, and a few are always off it.
-const ENEMIES: usize = 42;
+const ENEMY_COUNT: usize = 42;
 
-pub const WORST: BenchScene = BenchScene {
+pub const WORST_CASE: BenchScene = BenchScene {
     name: "worst",
     screen: ScreenId::Dungeon,
     input: BenchInput::Scripted(fight),
@@ -33,7 +33,7 @@ pub(super) const WORLD_SCENES: &[BenchScene] = &[
     town_scene("title", ScreenId::Title, |_| Buttons::NONE),
     town_scene("hub", ScreenId::Hub, walk),
     town_scene("menu", ScreenId::Stash, open_stash),
-    WORST,
+    WORST_CASE,
 ];
 
 const fn town_scene(name: &'static str, screen: ScreenId, buttons: fn(u32) -> Buttons) -> BenchScene {
@@ -90,14 +90,14 @@ impl DungeonScenario {
         let content = Arc::new(Content::embedded()?);
         let setup = headless::run_setup(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content);
         let dungeon = Dungeon::new(&setup, content)?;
-        let bots = (1..8).map(|seat| Bot::boss_hunter(u64::from(seat).into()).in_seat(Seat(seat))).collect();
+        let bots = (1..8).map(|seat| Bot::boss_hunter(u64::from(seat).into()).into_server_bot(Seat(seat))).collect();
         Ok(BenchServer::new(Self { dungeon, bots }, [const { Input::Connected }; 8]))
     }
 }
 
 impl Scenario for DungeonScenario {
     fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode {
-        self.dungeon.maintain_bench_crowd(ENEMIES);
+        self.dungeon.maintain_bench_crowd(ENEMY_COUNT);
         self.dungeon.maintain_bench_boss();
         for bot in &mut self.bots {
             bot.push_inputs(&self.dungeon, inputs);

@@ -85,7 +85,10 @@ impl Script {
                 },
             };
             // Input waits for its screen to be drawn, or it would be dropped.
-            if spent_ms.is_none() && matches!(line, ScriptLine::Hold(..) | ScriptLine::Type(_)) && !app.is_shown() {
+            if spent_ms.is_none()
+                && matches!(line, ScriptLine::Hold(..) | ScriptLine::Type(_))
+                && !app.is_screen_shown()
+            {
                 self.current = Some(RunningLine { location, line, spent_ms: None });
                 return Ok(true);
             }
@@ -133,10 +136,10 @@ fn type_into(app: &App, text: &str, raw_input: &mut RawInput) -> Result<()> {
 
 fn has_reached(app: &App, screen: ScreenId, spent_ms: u32, limit_ms: u32) -> Result<bool> {
     if app.screen() != screen && spent_ms >= limit_ms {
-        let text = app.state().text.join(" | ").replace('\n', " ");
+        let text = app.script_state().text.join(" | ").replace('\n', " ");
         bail!("the screen {screen} did not come within {limit_ms} ms; {} shows: {text}", app.screen());
     }
-    Ok(app.screen() == screen && app.is_ready())
+    Ok(app.screen() == screen && app.is_screen_ready())
 }
 
 fn save_screenshot(app: &App, path: &Path) -> Result<()> {
@@ -145,6 +148,6 @@ fn save_screenshot(app: &App, path: &Path) -> Result<()> {
 }
 
 fn print_state(app: &App, output: &mut dyn Write) -> Result<()> {
-    writeln!(output, "{}", serde_json::to_string(&app.state())?)?;
+    writeln!(output, "{}", serde_json::to_string(&app.script_state())?)?;
     Ok(output.flush()?)
 }

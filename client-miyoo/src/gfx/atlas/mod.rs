@@ -23,7 +23,7 @@ const MAX_MEMORY_BYTES: usize = 28_000_000;
 const PALETTE: &str = include_str!("../../../../assets/palette.txt");
 static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
 
-const _: () = assert!(sheet::GLOWING == kernels::EMISSIVE);
+const _: () = assert!(sheet::EMISSIVE == kernels::EMISSIVE);
 
 /// A sprite from `assets/sprites/`, as packed by the build script, whose output names this type and its fields.
 struct Packed {
@@ -61,15 +61,15 @@ pub struct Sprite {
     first: u32,
     count: u32,
     frame_ms: u32,
-    once: bool,
+    plays_once: bool,
 }
 
 impl Sprite {
     /// Returns the frame to show `ms` into the animation, which loops or else stays on its last frame. For a set of
     /// variants, returns the first.
-    pub fn at(self, ms: u32) -> FrameId {
+    pub fn frame_at(self, ms: u32) -> FrameId {
         let step = ms.checked_div(self.frame_ms).unwrap_or(0);
-        self.nth(if self.once { step.min(self.count - 1) } else { step })
+        self.nth(if self.plays_once { step.min(self.count - 1) } else { step })
     }
 
     pub fn nth(self, number: u32) -> FrameId {
@@ -93,7 +93,7 @@ pub struct Atlas {
     glyphs: FxHashMap<char, FrameId>,
     /// The glyph drawn for a character that the font lacks.
     replacement: FrameId,
-    unknown: Sprite,
+    placeholder: Sprite,
     /// The memory used by all frames.
     memory_bytes: usize,
     override_file_count: usize,
@@ -130,7 +130,7 @@ impl Atlas {
             ascii: [FrameId(0); 128],
             glyphs: FxHashMap::default(),
             replacement: FrameId(0),
-            unknown: Sprite::default(),
+            placeholder: Sprite::default(),
             memory_bytes: 0,
             override_file_count,
         };
@@ -154,7 +154,7 @@ impl Atlas {
         for (name, load) in strips {
             atlas.replace_frames(&name, &decode(&name, load)?, &palette)?;
         }
-        atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
+        atlas.placeholder = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
         atlas.index_glyphs();
         Ok(atlas)
     }
@@ -175,7 +175,7 @@ impl Atlas {
     }
 
     /// Looks up the sprite named `art.suffix`, without allocating.
-    pub fn find_part(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
+    pub fn find_suffixed(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
         use std::io::Write;
         let mut name = std::io::Cursor::new([0; 96]);
         write!(name, "{art}.{suffix}").ok()?;
@@ -184,7 +184,7 @@ impl Atlas {
 
     /// Returns the named sprite, or a placeholder, since a newer server may name art that this client lacks.
     pub fn sprite(&self, name: &str) -> Sprite {
-        self.find(name).unwrap_or(self.unknown)
+        self.find(name).unwrap_or(self.placeholder)
     }
 
     pub fn frame(&self, id: FrameId) -> &Frame {
@@ -222,7 +222,7 @@ impl Atlas {
         let character = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
         self.glyphs =
             self.sprites.iter().filter_map(|(name, sprite)| Some((character(name)?, sprite.nth(0)))).collect();
-        self.replacement = self.glyphs.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.unknown.nth(0));
+        self.replacement = self.glyphs.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.placeholder.nth(0));
         self.ascii = std::array::from_fn(|code| self.find_glyph(char::from(code as u8)));
     }
 
@@ -256,8 +256,10 @@ impl Atlas {
         let first = self.frames.len() as u32;
         let count = frames.len() as u32;
         self.frames.extend(frames);
-        self.sprites
-            .insert(entry.name.into(), Sprite { first, count, frame_ms: entry.frame_ms.into(), once: entry.once });
+        self.sprites.insert(
+            entry.name.into(),
+            Sprite { first, count, frame_ms: entry.frame_ms.into(), plays_once: entry.plays_once },
+        );
         Ok(())
     }
 
@@ -322,7 +324,7 @@ impl Atlas {
 
 #[cfg(test)]
 mod tests {
-    use super::sheet::{GLOWING, SOLID};
+    use super::sheet::{EMISSIVE, SOLID};
     use super::*;
 
     fn load(sheet: &str) -> Result<Atlas> {
@@ -334,9 +336,9 @@ mod tests {
     fn frames_and_recoloured_copies_are_read_from_a_windows_file() {
         let atlas =
             load("\u{feff}@ unknown\r\nr\r\n\r\n@ a.walk ms=100 once\r\nr. .b\r\n@ c from=a swap=rbbr\r\n").unwrap();
-        let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels();
+        let pixels = |name, ms| atlas.frame(atlas.sprite(name).frame_at(ms)).pixels();
         let red = SOLID | 0xff0000;
-        let blue = GLOWING | 0xff;
+        let blue = EMISSIVE | 0xff;
         assert_eq!([pixels("a.walk", 99), pixels("a.walk", 900)], [[red, 0], [0, blue]]);
         assert_eq!([pixels("c.walk", 0), pixels("c.walk", 100)], [[blue, 0], [0, red]]);
         assert_eq!(pixels("art of a later release", 0), [red]);
@@ -346,7 +348,7 @@ mod tests {
     fn run_length_encoding_round_trips_any_length() {
         for length in [1, 2, 128, 129, 130, 257, 258] {
             let atlas = load(&format!("@ unknown\n{}b", "r".repeat(length))).unwrap();
-            let expected = [vec![SOLID | 0xff0000; length], vec![GLOWING | 0xff]].concat();
+            let expected = [vec![SOLID | 0xff0000; length], vec![EMISSIVE | 0xff]].concat();
             assert_eq!(atlas.frame(atlas.sprite("unknown").nth(0)).pixels(), expected);
         }
     }

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-/// Pixel flags. A pixel is `0xTTRRGGBB`: zero if transparent, and otherwise with `SOLID` or `GLOWING` set in its top
+/// Pixel flags. A pixel is `0xTTRRGGBB`: zero if transparent, and otherwise with `SOLID` or `EMISSIVE` set in its top
 /// byte. A glowing pixel is unaffected by lighting.
 pub const SOLID: u32 = 1 << 24;
-pub const GLOWING: u32 = 1 << 31;
+pub const EMISSIVE: u32 = 1 << 31;
 
 const TRANSPARENT: u8 = b'.';
 /// The highest palette key. In a packed frame, the byte `LAST_KEY + n` repeats the previous key `n` more times.
@@ -25,7 +25,7 @@ impl Palette {
             let words: Vec<&str> = line.split_whitespace().collect();
             let (key, colour, kind) = match words[..] {
                 [key, _, colour] if key.len() == 1 => (key, colour, SOLID),
-                [key, _, colour, "glow"] if key.len() == 1 => (key, colour, GLOWING),
+                [key, _, colour, "glow"] if key.len() == 1 => (key, colour, EMISSIVE),
                 _ => bail!("line {number}: expected a key, a name, a colour and perhaps \"glow\""),
             };
             let colour = u32::from_str_radix(colour, 16).ok().filter(|_| colour.len() == 6);
@@ -37,7 +37,7 @@ impl Palette {
 
     /// Converts a `0xAARRGGBB` colour to a pixel. It glows if it matches one of the palette's glowing colours.
     pub fn pixel_from_argb(&self, colour: u32) -> u32 {
-        let glowing = GLOWING | colour & 0xff_ffff;
+        let glowing = EMISSIVE | colour & 0xff_ffff;
         match colour >> 31 {
             0 => 0,
             _ if self.0.contains(&glowing) => glowing,
@@ -114,7 +114,7 @@ pub(super) struct Entry<'a> {
     pub name: &'a str,
     pub anchor: Option<(i16, i16)>,
     pub frame_ms: u16,
-    pub once: bool,
+    pub plays_once: bool,
     /// The number of frames in the sprite's PNG, if it has a PNG instead of rows.
     pub png_frames: Option<u8>,
     pub copy_of: Option<&'a str>,
@@ -138,7 +138,7 @@ impl<'a> Entry<'a> {
                 ("frames", count) => {
                     entry.png_frames = Some(count.parse().ok().filter(|&it| it > 0).ok_or_else(bad_word)?)
                 }
-                ("once", "") => entry.once = true,
+                ("once", "") => entry.plays_once = true,
                 ("from", name) => entry.copy_of = Some(name),
                 ("swap", pairs) if pairs.len().is_multiple_of(2) => entry.swaps = pairs,
                 _ => return Err(bad_word()),

@@ -57,9 +57,9 @@ impl Default for Effects {
 }
 
 impl Effects {
-    /// Spawns particles that fly up and out, biased towards `away` if it is given.
-    pub fn spawn_burst(&mut self, at: Point, count: usize, away: Option<Angle>, colours: &[Colour]) {
-        self.particles.spawn_burst(at, count, away, colours, &mut self.rng);
+    /// Spawns particles that fly up and out, biased towards `direction` if it is given.
+    pub fn spawn_burst(&mut self, at: Point, count: usize, direction: Option<Angle>, colours: &[Colour]) {
+        self.particles.spawn_burst(at, count, direction, colours, &mut self.rng);
     }
 
     /// Spawns a number that rises from `height` world units above a position.

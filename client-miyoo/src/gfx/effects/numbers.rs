@@ -8,7 +8,7 @@ use crate::ui::{Painter, TextStyle};
 const MAX_NUMBERS: usize = 12;
 const LIFETIME_MS: u32 = 750;
 /// How far a floating number rises in its lifetime, in world pixels.
-const RISE_STEPS: u32 = 14;
+const RISE_PIXELS: u32 = 14;
 /// Two gains are merged if they are within this distance on both axes, in world units.
 const MERGE_RANGE: i32 = 30 * PIXEL;
 /// The space that a number takes up, in world units.
@@ -65,11 +65,11 @@ impl FloatingNumber {
     /// Returns the height above the ground, in world units. A number rises quickly at first, and slows to a stop.
     pub fn height(&self) -> i32 {
         let left_ms = LIFETIME_MS - self.age_ms;
-        let steps = RISE_STEPS - RISE_STEPS * left_ms * left_ms / LIFETIME_MS.pow(2);
+        let steps = RISE_PIXELS - RISE_PIXELS * left_ms * left_ms / LIFETIME_MS.pow(2);
         self.start_height + steps as i32 * PIXEL
     }
 
-    fn can_absorb(&self, older: &Self) -> bool {
+    fn can_merge(&self, older: &Self) -> bool {
         self.number.sign == Sign::Plus
             && self.number.colour == older.number.colour
             && self.number.is_large == older.number.is_large
@@ -103,8 +103,8 @@ impl FloatingNumbers {
     /// Adds a number. A gain is merged with a recent number of the same colour and size within `MERGE_RANGE`. A number
     /// that would overlap a recent one starts above it.
     pub fn spawn(&mut self, number: Number, at: Point, height: i32) {
-        let mut new = FloatingNumber { number, position: at.to_pixel(), start_height: height, age_ms: 0 };
-        if let Some(index) = self.0.iter().position(|older| new.can_absorb(older)) {
+        let mut new = FloatingNumber { number, position: at.floor_to_pixel(), start_height: height, age_ms: 0 };
+        if let Some(index) = self.0.iter().position(|older| new.can_merge(older)) {
             let older = self.0.remove(index);
             new.number.amount = number.amount.saturating_add(older.number.amount);
         } else if self.0.len() == MAX_NUMBERS {

@@ -11,7 +11,7 @@ pub struct OneShotSprite {
     pub style: SpriteStyle,
     /// The position in world pixels, or `None` to follow the hero.
     pub at: Option<(i32, i32)>,
-    /// How far above `at` the sprite is drawn, in world pixels.
+    /// How far above its position the sprite is drawn, in world pixels.
     pub lift: i32,
     /// The animation clock's time at the first frame.
     pub start_ms: u32,
@@ -37,7 +37,7 @@ impl OneShotSprites {
 
     pub fn draw(&self, world: &mut WorldDrawList, hero: (i32, i32), now_ms: u32) {
         for &OneShotSprite { sprite, style, at, lift, start_ms } in &self.0 {
-            let frame = sprite.at(now_ms.wrapping_sub(start_ms));
+            let frame = sprite.frame_at(now_ms.wrapping_sub(start_ms));
             world.push_lifted(Layer::Air, at.unwrap_or(hero), lift, Primitive::Sprite(frame, style));
         }
     }

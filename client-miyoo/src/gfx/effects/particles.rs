@@ -54,11 +54,18 @@ impl Particles {
         &self.0
     }
 
-    pub fn spawn_burst(&mut self, at: Point, count: usize, away: Option<Angle>, colours: &[Colour], rng: &mut Rng) {
-        let at = at.to_pixel();
+    pub fn spawn_burst(
+        &mut self,
+        at: Point,
+        count: usize,
+        direction: Option<Angle>,
+        colours: &[Colour],
+        rng: &mut Rng,
+    ) {
+        let at = at.floor_to_pixel();
         for _ in 0..count.min(MAX_PARTICLES - self.0.len()) {
             let mut angle = Angle(rng.random());
-            if let Some(away) = away {
+            if let Some(away) = direction {
                 angle = away.turned(rng.random_range(-SPREAD..=SPREAD));
             }
             let outward = angle.vector(rng.random_range(18..90));
@@ -94,7 +101,7 @@ pub fn draw_particles(world: &mut WorldDrawList, particles: &[Particle]) {
     for particle in particles {
         let Point { x, y } = particle.position();
         let size = if particle.is_fading() { 1 } else { 2 };
-        let primitive = Primitive::Block { colour: particle.colour, width: size, height: size };
+        let primitive = Primitive::Fill { colour: particle.colour, width: size, height: size };
         world.push_lifted(Layer::Air, (x / PIXEL, y / PIXEL), particle.height() / PIXEL, primitive);
     }
 }

@@ -125,7 +125,7 @@ impl Canvas {
             let (x, top) = (x + strip.left, y + strip.top);
             let rows = clip(top..top + strip.rows);
             if (1 - BLOCK as i32..VIEW.0).contains(&x) && !rows.is_empty() {
-                let blocks = &sprite.blocks[strip.first + (rows.start - top) as usize..][..rows.len()];
+                let blocks = &sprite.blocks[strip.first_block + (rows.start - top) as usize..][..rows.len()];
                 paint(&mut self.0[index(x, rows.start)..], blocks, strip.is_opaque);
             }
         }

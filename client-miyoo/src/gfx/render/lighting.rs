@@ -25,7 +25,7 @@ impl Default for Lighting {
 
 impl Lighting {
     pub fn apply(&mut self, canvas: &mut Canvas, world: &WorldDrawList, ambient: LightSample) {
-        let first_tile = world.first_tile();
+        let first_tile = world.top_left_tile();
         let origin = (first_tile.0 * TILE_PIXELS, first_tile.1 * TILE_PIXELS);
         let (left, top) = ((world.camera.0 - origin.0) as usize, (world.camera.1 - origin.1) as usize);
         self.map.fill([ambient; _]);

@@ -36,7 +36,7 @@ pub struct Renderer {
     /// The dimmed world of `last_menu`, rendered without the UI.
     backdrop: Canvas,
     /// How many frames in a row have been identical to `last_menu`.
-    repeats: u32,
+    repeat_count: u32,
 }
 
 impl Renderer {
@@ -49,16 +49,16 @@ impl Renderer {
             scratch: world::Scratch::default(),
             last_menu: DrawList::default(),
             backdrop: Canvas::default(),
-            repeats: 0,
+            repeat_count: 0,
         }
     }
 
     /// Renders a frame. In a menu, an unchanged world or an unchanged frame is reused instead of redrawn.
-    pub fn render(&mut self, draw_list: &DrawList) -> FrameBuffer<'_> {
+    pub fn render(&mut self, draw_list: &DrawList) -> RenderedFrame<'_> {
         let has_backdrop = draw_list.world.dimmed && draw_list.world == self.last_menu.world;
         if has_backdrop && draw_list.has_same_ui(&self.last_menu) {
-            self.repeats = self.repeats.wrapping_add(1);
-            return FrameBuffer { canvas: &self.canvas, repeats: self.repeats };
+            self.repeat_count = self.repeat_count.wrapping_add(1);
+            return RenderedFrame { canvas: &self.canvas, repeat_count: self.repeat_count };
         }
         self.sprite_cache.evict_if_full();
         if has_backdrop {
@@ -74,8 +74,8 @@ impl Renderer {
             self.last_menu.copy_from(draw_list);
         }
         self.last_menu.world.dimmed = draw_list.world.dimmed;
-        self.repeats = 0;
-        FrameBuffer { canvas: &self.canvas, repeats: 0 }
+        self.repeat_count = 0;
+        RenderedFrame { canvas: &self.canvas, repeat_count: 0 }
     }
 
     fn draw_world(&mut self, world: &WorldDrawList) {
@@ -92,13 +92,13 @@ impl Renderer {
 }
 
 /// A finished frame, to be read by a display.
-pub struct FrameBuffer<'a> {
+pub struct RenderedFrame<'a> {
     canvas: &'a Canvas,
     /// How many consecutive frames before this one are known to be identical to it.
-    pub repeats: u32,
+    pub repeat_count: u32,
 }
 
-impl FrameBuffer<'_> {
+impl RenderedFrame<'_> {
     /// Calls `visit` with every scanline from the top. If `rotated`, the image is turned by 180 degrees.
     pub fn for_each_line(&self, rotated: bool, mut visit: impl FnMut(&Scanline)) {
         let mut line = [0; _];

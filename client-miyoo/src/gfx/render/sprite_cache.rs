@@ -65,7 +65,7 @@ pub(super) struct Strip {
     pub top: i32,
     pub rows: i32,
     /// The index of the strip's first block in [`CachedSprite::blocks`].
-    pub first: usize,
+    pub first_block: usize,
     pub is_opaque: bool,
 }
 
@@ -79,12 +79,12 @@ struct Entry {
     transform: Transform,
     strips: Range<usize>,
     /// The index of the entry for another transform of the same frame, or `u32::MAX` if there is none.
-    older: u32,
+    next_entry: u32,
 }
 
 pub(super) struct SpriteCache {
-    /// The index of each frame's newest entry, which heads a list linked by [`Entry::older`], or `u32::MAX`.
-    newest: Vec<u32>,
+    /// The index of each frame's newest entry, which heads a list linked by [`Entry::next_entry`], or `u32::MAX`.
+    list_heads: Vec<u32>,
     entries: Vec<Entry>,
     strips: Vec<Strip>,
     blocks: Vec<Block>,
@@ -97,7 +97,7 @@ impl SpriteCache {
     /// reserved memory only when it is first written to.
     pub fn new(atlas: &Atlas) -> Self {
         Self {
-            newest: vec![u32::MAX; atlas.frame_count()],
+            list_heads: vec![u32::MAX; atlas.frame_count()],
             entries: Vec::with_capacity(2 * MAX_STRIPS),
             strips: Vec::with_capacity(2 * MAX_STRIPS),
             blocks: Vec::with_capacity(2 * MAX_BLOCKS),
@@ -108,7 +108,7 @@ impl SpriteCache {
     /// Clears the cache if it is over a limit. Call this before rendering each frame.
     pub fn evict_if_full(&mut self) {
         if self.blocks.len() > MAX_BLOCKS || self.strips.len().max(self.entries.len()) > MAX_STRIPS {
-            self.newest.fill(u32::MAX);
+            self.list_heads.fill(u32::MAX);
             self.entries.clear();
             self.strips.clear();
             self.blocks.clear();
@@ -117,11 +117,11 @@ impl SpriteCache {
 
     #[inline(always)]
     pub fn get(&mut self, atlas: &Atlas, frame: FrameId, transform: Transform) -> CachedSprite<'_> {
-        let mut index = self.newest[frame.index()];
+        let mut index = self.list_heads[frame.index()];
         let strips = loop {
             match self.entries.get(index as usize) {
                 Some(entry) if entry.transform == transform => break entry.strips.clone(),
-                Some(entry) => index = entry.older,
+                Some(entry) => index = entry.next_entry,
                 None => break self.insert(atlas, frame, transform),
             }
         };
@@ -154,8 +154,8 @@ impl SpriteCache {
             self.push_trimmed_strip(first, left);
         }
         let strips = first_strip..self.strips.len();
-        let older = std::mem::replace(&mut self.newest[id.index()], self.entries.len() as u32);
-        self.entries.push(Entry { transform, strips: strips.clone(), older });
+        let older = std::mem::replace(&mut self.list_heads[id.index()], self.entries.len() as u32);
+        self.entries.push(Entry { transform, strips: strips.clone(), next_entry: older });
         strips
     }
 
@@ -168,7 +168,7 @@ impl SpriteCache {
             self.blocks.drain(first..first + top);
             let rows = end - first - top;
             let is_opaque = !self.blocks[first..].as_flattened().contains(&0);
-            self.strips.push(Strip { left, top: top as i32, rows: rows as i32, first, is_opaque });
+            self.strips.push(Strip { left, top: top as i32, rows: rows as i32, first_block: first, is_opaque });
         }
     }
 }

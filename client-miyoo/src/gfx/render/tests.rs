@@ -7,7 +7,7 @@ use super::*;
 use crate::gfx::draw_list::{Layer, Primitive, Rect, SpriteStyle, UiCommand};
 use crate::gfx::rng::{Rng, coin_flip};
 
-fn pixels(frame_buffer: &FrameBuffer) -> Vec<u32> {
+fn pixels(frame_buffer: &RenderedFrame) -> Vec<u32> {
     let mut pixels = Vec::new();
     frame_buffer.for_each_line(false, |line| pixels.extend(line.iter().map(|pixel| pixel & 0xff_ffff)));
     pixels
@@ -21,14 +21,14 @@ fn a_sprite_is_drawn_as_its_pixels_say_however_it_is_flipped_or_clipped() {
     for name in ["boneking.attack", "warden.walk.side", "crypt.floor", "fx.crit", "font.105"].repeat(12) {
         let id = atlas.find(name).unwrap().nth(rng.random_range(0..9));
         let frame = atlas.frame(id);
-        let style = SpriteStyle { mirrored: coin_flip(&mut rng), upside_down: coin_flip(&mut rng), flash: None };
+        let style = SpriteStyle { mirrored: coin_flip(&mut rng), upside_down: coin_flip(&mut rng), silhouette: None };
         let x = [0, 150, VIEW.0][rng.random_range(0..3_usize)] + rng.random_range(-20..20_i32);
         let y = [0, VIEW.1][rng.random_range(0..2_usize)] + rng.random_range(-9..30_i32);
         let mut draw_list = DrawList::default();
         draw_list.world.push(
             Layer::Ground,
             (0, 0),
-            Primitive::Block { colour: 0x123456, width: VIEW.0, height: VIEW.1 },
+            Primitive::Fill { colour: 0x123456, width: VIEW.0, height: VIEW.1 },
         );
         draw_list.world.push(Layer::Air, (x, y), Primitive::Sprite(id, style));
 
@@ -90,7 +90,7 @@ fn caching_never_changes_the_output() {
         let text = draw_list.push_text(["On", "No"][word as usize]);
         draw_list.ui_commands.push((Rect::new(100, 20, 0, 0), UiCommand::Text { text, colour: 0xffffff, scale: 2 }));
         let frame_buffer = renderer.render(&draw_list);
-        repeats += frame_buffer.repeats;
+        repeats += frame_buffer.repeat_count;
         assert!(pixels(&frame_buffer) == pixels(&Renderer::new(atlas.clone()).render(&draw_list)), "round {round}");
     }
     assert!(repeats > 10);

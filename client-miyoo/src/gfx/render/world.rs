@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::sprite_cache::{SpriteCache, Transform};
 use super::telegraph::TelegraphRenderer;
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{Layer, Primitive, SpriteCommand, VIEW, WorldDrawList};
+use crate::gfx::draw_list::{Layer, Primitive, VIEW, WorldCommand, WorldDrawList};
 
 /// Buffers reused from frame to frame.
 pub(super) struct Scratch {
@@ -32,7 +32,7 @@ pub(super) fn draw(
         if layer == Layer::Standing {
             // A sort key has the depth in its high 16 bits and the command's index in its low 16, so commands of equal
             // depth keep their order.
-            let depth = |command: &SpriteCommand| (command.y - world.camera.1 + 0x8000) as u32;
+            let depth = |command: &WorldCommand| (command.y - world.camera.1 + 0x8000) as u32;
             order.clear();
             order.extend((0..=0xffff).zip(commands).map(|(index, command)| depth(command) << 16 | index));
             order.sort_unstable();
@@ -50,7 +50,7 @@ pub(super) fn draw(
 #[inline(always)]
 fn draw_one(
     canvas: &mut Canvas,
-    command: &SpriteCommand,
+    command: &WorldCommand,
     camera: (i32, i32),
     atlas: &Atlas,
     cache: &mut SpriteCache,
@@ -70,7 +70,7 @@ fn draw_one(
                     id,
                     Transform::Flipped { horizontal: style.mirrored, vertical: style.upside_down },
                 );
-                match style.flash {
+                match style.silhouette {
                     None => canvas.blit(sprite, x, y),
                     Some(colour) => canvas.blit_silhouette(sprite, x, y, colour),
                 }
@@ -83,6 +83,6 @@ fn draw_one(
         }
         Primitive::Shade { width, height } => canvas.darken(x..x + width, y..y + height),
         Primitive::Telegraph { shape, angle, progress } => telegraphs.draw(canvas, (x, y), shape, angle, progress),
-        Primitive::Block { colour, width, height } => canvas.fill(x..x + width, y..y + height, colour),
+        Primitive::Fill { colour, width, height } => canvas.fill(x..x + width, y..y + height, colour),
     }
 }

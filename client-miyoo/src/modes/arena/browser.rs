@@ -70,11 +70,11 @@ impl Screen for LobbyBrowser {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(14, 620, 420));
         let lobbies = context.session.arena_lobbies();
-        let tent = ui.picture(inside.x, inside.y, "town.tent");
+        let tent = ui.sprite(inside.x, inside.y, "town.tent");
         let text_area = Rect::new(tent.right() + 16, inside.y + 16, inside.right() - tent.right() - 16, 100);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "The Arena");
-        ui.paragraph(text_area.below(30), TextStyle::new(CREAM), &self.greeting);
-        let area = Rect { width: inside.width - 4, ..inside.below(tent.height + 14) };
+        ui.paragraph(text_area.inset_top(30), TextStyle::new(CREAM), &self.greeting);
+        let area = Rect { width: inside.width - 4, ..inside.inset_top(tent.height + 14) };
         for index in (0..=lobbies.len()).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
             let Some(lobby) = index.checked_sub(1).map(|place| &lobbies[place]) else {
                 self.list.draw_text_row(

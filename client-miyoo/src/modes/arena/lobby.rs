@@ -37,7 +37,7 @@ impl Screen for LobbyScreen {
         let Context { input, session, sound, .. } = context;
         let Some(lobby) = &session.social.lobby else { return Transition::Stay };
         let is_host = is_lobby_host(lobby, session);
-        let delta = input.nav().0;
+        let delta = input.menu_step().0;
         if is_host {
             self.0.update(input, lobby.settings.len() + lobby.members.len() - 1, sound);
         }
@@ -68,7 +68,7 @@ impl Screen for LobbyScreen {
         let Some(lobby) = &context.session.social.lobby else { return };
         let is_host = is_lobby_host(lobby, &context.session);
         let inside = ui.panel(DESCRIPTION_PANEL);
-        let emblem = ui.frame(
+        let emblem = ui.sprite_frame(
             inside.x,
             inside.y,
             ui.atlas.find(&lobby.art).unwrap_or_else(|| ui.atlas.sprite("mode.other")).nth(0),
@@ -77,7 +77,7 @@ impl Screen for LobbyScreen {
         let text_area =
             Rect::new(emblem.right() + 14, inside.y + 2, inside.right() - emblem.right() - 14, inside.height);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), lobby.settings.first().map_or("", |game| &game.value));
-        ui.paragraph(text_area.below(30), TextStyle::new(CREAM), &lobby.blurb);
+        ui.paragraph(text_area.inset_top(30), TextStyle::new(CREAM), &lobby.blurb);
 
         let inside = ui.panel(SETTINGS_PANEL);
         let list = if is_host { self.0 } else { List::at(usize::MAX) };
@@ -123,7 +123,7 @@ impl Screen for LobbyScreen {
             let style = TextStyle::new(if member.is_in_town { WHITE } else { ASH });
             ui.icon_text(row.x + 6, row.y + 8, icon, style, &member.character.name);
         }
-        for row in rows.take(lobby.bots.into()) {
+        for row in rows.take(lobby.bot_count.into()) {
             ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot");
         }
 

@@ -50,7 +50,7 @@ impl Screen for ArenaResultScreen {
             false if gained.iter().all(|price| price.amount == 0) => "result.died",
             false => "result.placed",
         };
-        let picture = ui.picture(inside.x + 6, inside.y + 4, art);
+        let picture = ui.sprite(inside.x + 6, inside.y + 4, art);
         let x = picture.right() + 16;
         ui.text(x, inside.y + 4, TextStyle::new(SILVER), &podium.game);
         ui.text(x, inside.y + 30, TextStyle::new(if podium.is_won { GOLD } else { CREAM }).large(), &podium.heading);
@@ -74,7 +74,7 @@ impl Screen for ArenaResultScreen {
             }
             match ["medal.1", "medal.2", "medal.3"].get(usize::from(*place).wrapping_sub(1)) {
                 _ if !is_ranked => {}
-                Some(medal) => _ = ui.picture(row.x + 8, y + 2, medal),
+                Some(medal) => _ = ui.sprite(row.x + 8, y + 2, medal),
                 None => _ = ui.text(row.x + 24, y + 9, TextStyle::new(ASH).centred(), place),
             }
             ui.text(row.x + 56, y + 9, TextStyle::new(if is_me { GOLD } else { SILVER }), name);

@@ -11,7 +11,7 @@ use crate::ui::{LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
 
 /// The HUD panel. The grid fills the rest of the screen.
 const PANEL: Rect = Rect::new(448, 0, WIDTH - 448, button_hints::BAR.y);
-const PATTERN: Rect = Rect::new(PANEL.x + 4, 66, 88, 88);
+const PATTERN_BOX: Rect = Rect::new(PANEL.x + 4, 66, 88, 88);
 const SCORES_Y: i32 = 158;
 const SCORE_ROW_HEIGHT: i32 = 36;
 
@@ -43,8 +43,8 @@ impl Screen for CandyScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let Some((view, (runner, _))) = context.session.candy().zip(self.client.runner()) else { return };
-        let tick = self.client.tick(view);
+        let Some((view, (runner, _))) = context.session.candy().zip(self.client.runner_and_sequence()) else { return };
+        let tick = self.client.predicted_tick(view);
         let TickSpan { start, end } = view.card.span;
         ui.fill(PANEL, INK);
         let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
@@ -54,7 +54,7 @@ impl Screen for CandyScreen {
             TextStyle::new(if left <= 30 { CORAL } else { WHITE }).large().centred(),
             MinSec(left),
         );
-        if let Some(phase) = view.card.phases.get(view::phase(view)) {
+        if let Some(phase) = view.card.phases.get(view::phase_index(view)) {
             ui.text(PANEL.centre_x(), 44, TextStyle::new(PINK).centred(), phase);
         }
         draw_pattern(ui, view);
@@ -90,7 +90,7 @@ impl Screen for CandyScreen {
         }
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         Some(button_hints::BAR.y)
     }
 
@@ -117,11 +117,11 @@ impl BaseScreen for CandyScreen {
 
 fn draw_pattern(ui: &mut Painter, view: &CandyView) {
     let private = &view.state.private;
-    ui.border(PATTERN, "ui.focus");
+    ui.border(PATTERN_BOX, "ui.focus");
     for (place, &colour) in (0..).zip(&private.pattern) {
-        let (x, y) = (PATTERN.x + 9 + 26 * (place % 3), PATTERN.y + 10 + 26 * (place / 3));
-        if private.filled >> place & 1 == 0 {
-            ui.frame(x & !1, y, ui.atlas.sprite(view::sweet_art(colour, true)).nth(0), 2);
+        let (x, y) = (PATTERN_BOX.x + 9 + 26 * (place % 3), PATTERN_BOX.y + 10 + 26 * (place / 3));
+        if private.filled_mask >> place & 1 == 0 {
+            ui.sprite_frame(x & !1, y, ui.atlas.sprite(view::sweet_art(colour, true)).nth(0), 2);
         } else {
             ui.fill(Rect::new((x + 6) & !1, y + 6, 6, 6), ASH);
         }
@@ -131,12 +131,12 @@ fn draw_pattern(ui: &mut Painter, view: &CandyView) {
 /// Draws the cooldown bar of the smack (a shove), and the status of the Cleanser (an item that clears sticky cells).
 fn draw_abilities(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32) {
     let refill = view.card.smack_recharge_ticks;
-    let x = PATTERN.right() + 4;
+    let x = PATTERN_BOX.right() + 4;
     let left = view.state.private.smack_ready_tick.saturating_sub(tick);
-    let smack = ui.picture(x, PATTERN.y + 6, "action.smack");
+    let smack = ui.sprite(x, PATTERN_BOX.y + 6, "action.smack");
     let bar = Rect::new(smack.right() + 2, smack.y + 8, PANEL.right() - smack.right() - 6, 16);
     ui.bar(bar, Gauge::new(refill.saturating_sub(left), refill), if left == 0 { PINK } else { ASH });
-    let cleanser = ui.picture(x, PATTERN.y + 50, "action.cleanser");
+    let cleanser = ui.sprite(x, PATTERN_BOX.y + 50, "action.cleanser");
     match (runner.has_cleanser, runner.cleanser_steps_left) {
         (_, steps @ 1..) => _ = ui.text(bar.x + 4, cleanser.y + 8, TextStyle::new(SKY), steps),
         (true, _) => _ = button_hints::draw_glyph(ui, bar.x + 4, cleanser.y + 8, Button::B),
@@ -157,8 +157,8 @@ fn draw_score(ui: &mut Painter, name: &str, art: &str, contestant: &CandyPlayerS
     if is_me {
         ui.fill(row, SHADE);
     }
-    ui.portrait(row.x + 14, row.bottom() - 6, art, "idle", 2);
-    let [first, second] = if contestant.is_out {
+    ui.actor(row.x + 14, row.bottom() - 6, art, "idle", 2);
+    let [first, second] = if contestant.has_left {
         [ASH, ASH]
     } else if is_me {
         [GOLD, GOLD]
@@ -168,7 +168,7 @@ fn draw_score(ui: &mut Painter, name: &str, art: &str, contestant: &CandyPlayerS
     ui.text(row.x + 32, row.y, TextStyle::new(first), name);
     ui.text(row.x + 32, row.y + 18, TextStyle::new(second), contestant.score);
     if contestant.place == 1 && contestant.score > 0 {
-        ui.picture(row.right() - 22, row.y + 18, "icon.crown");
+        ui.sprite(row.right() - 22, row.y + 18, "icon.crown");
     }
 }
 
@@ -178,9 +178,9 @@ fn draw_countdown(ui: &mut Painter, view: &CandyView, seconds: u32) {
     ui.border(plate, "ui.focus");
     ui.text(plate.x + 16, plate.y + 34, TextStyle::new(GOLD), "You:");
     if let Some(CandyPlayerCard { art, .. }) = view.card.players.get(usize::from(view.card.me)) {
-        ui.portrait(plate.x + 92, plate.y + 66, art, "idle", 4);
+        ui.actor(plate.x + 92, plate.y + 66, art, "idle", 4);
     }
     ui.text(plate.right() - 44, plate.y + 26, TextStyle::new(WHITE).large().centred(), seconds);
-    let text_area = Rect { height: 3 * LINE_HEIGHT, ..plate.inset(10).below(72) };
+    let text_area = Rect { height: 3 * LINE_HEIGHT, ..plate.inset(10).inset_top(72) };
     ui.paragraph(text_area, TextStyle::new(CREAM).centred(), "Take the bright sweets. Keep off the pink.");
 }

@@ -7,7 +7,7 @@ use super::hud::draw_header;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::town::vendors::{draw_offer, sell_dialog};
+use crate::screens::town::vendors::{draw_sell_price, sell_dialog};
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{CREAM, SILVER};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
@@ -54,13 +54,13 @@ impl Bag {
         let input = &context.input;
         let is_worn = self.grid.cursor < WORN_SLOTS;
         let wear = if self.compactor.is_some() { Button::X } else { Button::A };
-        if item.starter {
+        if item.is_starter {
             None
         } else if input.pressed(wear) {
             (!is_worn).then_some((Command::Wear(item.id), Sound::Equip))
         } else if input.pressed(Button::A) {
             self.sell_confirmation = sell_dialog(item, is_worn)
-                .filter(|_| !item.locked)
+                .filter(|_| !item.is_locked)
                 .map(|dialog| SellConfirmation { item: item.id, dialog });
             self.sell_confirmation.is_none().then_some((Command::Sell(item.id), Sound::Drop))
         } else {
@@ -117,11 +117,11 @@ impl Screen for Bag {
                 (inside.x + 4 + column * 60, inside.y + 30 + row * (SLOT_PITCH + 4) + if row > 0 { 36 } else { 0 });
             item::draw_slot(ui, at, item_in(cell, loadout), Slot::ALL.get(cell).copied(), cell == self.grid.cursor);
         }
-        let below = Rect { height: 6 * LINE_HEIGHT, ..inside.inset(4).below(220) };
+        let below = Rect { height: 6 * LINE_HEIGHT, ..inside.inset(4).inset_top(220) };
         let chosen = item_in(self.grid.cursor, loadout);
         item::draw_card(ui, chosen, &loadout.worn, "Loot is yours once you extract.");
         let wear = if chosen.is_some() && self.grid.cursor >= WORN_SLOTS { "Wear" } else { "" };
-        let if_own = |label| if chosen.is_some_and(|item| !item.starter) { label } else { "" };
+        let if_own = |label| if chosen.is_some_and(|item| !item.is_starter) { label } else { "" };
         let Some(Compactor { art, greeting }) = &self.compactor else {
             item::draw_stats(ui, below, LINE_HEIGHT, &loadout.stats);
             return button_hints::draw_bar(
@@ -131,14 +131,14 @@ impl Screen for Bag {
         };
         let portrait_box = Rect { width: 84, height: 76, ..below };
         ui.border(portrait_box, "ui.inset");
-        ui.fit(portrait_box.inset(4), art, false);
+        ui.fit_sprite(portrait_box.inset(4), art, false);
         ui.paragraph(
             Rect::new(portrait_box.right() + 12, portrait_box.y + 18, below.width - 96, 2 * LINE_HEIGHT),
             TextStyle::new(CREAM),
             greeting,
         );
         if let Some(item) = chosen {
-            draw_offer(ui, below.x, portrait_box.bottom() + 16, item);
+            draw_sell_price(ui, below.x, portrait_box.bottom() + 16, item);
         }
         button_hints::draw_bar(
             ui,

@@ -26,29 +26,29 @@ const POOR_LINK_UNACKED_INPUTS: usize = 14;
 pub(super) struct Hud {
     /// A delayed copy of the hero's health, in thousandths of a point, so that damage leaves a trail on the bar.
     health_trail: u32,
-    seconds_left: u32,
-    potion_cooldown: Option<TickSpan>,
-    heartbeat_ms: u32,
+    last_seconds_left: u32,
+    last_potion_cooldown: Option<TickSpan>,
+    heartbeat_in_ms: u32,
 }
 
 impl Hud {
     pub fn update(&mut self, context: &mut Context) {
         let Context { session, sound, elapsed_ms, .. } = context;
-        let Some(run) = session.replica().status().run.as_ref().filter(|_| session.is_live()) else { return };
+        let Some(run) = session.replica().status().run.as_ref().filter(|_| session.can_send_input()) else { return };
         self.health_trail = self
             .health_trail
             .saturating_sub(*elapsed_ms * u32::from(run.health.max) / 3)
             .max(1000 * u32::from(run.health.current));
-        if self.potion_cooldown.replace(run.potion_cooldown).is_some_and(|before| before != run.potion_cooldown) {
+        if self.last_potion_cooldown.replace(run.potion_cooldown).is_some_and(|before| before != run.potion_cooldown) {
             sound.play(Sound::Potion);
         }
         let left = run.deadline.map_or(u32::MAX, |deadline| seconds_until(deadline, session.replica()));
-        if std::mem::replace(&mut self.seconds_left, left) != left && (1..=10).contains(&left) {
+        if std::mem::replace(&mut self.last_seconds_left, left) != left && (1..=10).contains(&left) {
             sound.play(Sound::Tick);
         }
-        self.heartbeat_ms = self.heartbeat_ms.saturating_sub(*elapsed_ms);
-        if is_low_health(run) && self.heartbeat_ms == 0 {
-            self.heartbeat_ms = HEARTBEAT_MS;
+        self.heartbeat_in_ms = self.heartbeat_in_ms.saturating_sub(*elapsed_ms);
+        if is_low_health(run) && self.heartbeat_in_ms == 0 {
+            self.heartbeat_in_ms = HEARTBEAT_MS;
             sound.play(Sound::Heartbeat);
         }
     }
@@ -57,7 +57,7 @@ impl Hud {
     pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus, free_y: i32) {
         let replica = context.session.replica();
         if is_low_health(run) {
-            let width = if context.saves.settings.flashes { 2 + 2 * (self.heartbeat_ms / 300) as i32 } else { 4 };
+            let width = if context.saves.settings.flashes { 2 + 2 * (self.heartbeat_in_ms / 300) as i32 } else { 4 };
             for side in [
                 (0, 0, WIDTH, width),
                 (0, HEIGHT - width, WIDTH, width),
@@ -73,7 +73,7 @@ impl Hud {
 
         ui.border(MINIMAP, "ui.inset");
         let minimap = Minimap::around(MINIMAP.inset(6), context.world.body().position.tile());
-        minimap.draw(ui, context);
+        minimap.draw_terrain(ui, context);
         minimap.draw_dots(ui, context);
         draw_timer(ui, MINIMAP.x - 12, 14, run, replica);
         draw_compass(ui, context, run);
@@ -107,7 +107,7 @@ impl Hud {
             ("icon.core", run.cores.into()),
             ("icon.key", run.has_key.into()),
             ("icon.paw", run.animals.into()),
-            ("icon.rescue", replica.loadout().rescued),
+            ("icon.rescue", replica.loadout().rescued_count),
         ];
         let mut right = bag.right();
         for (icon, count) in extras {
@@ -143,12 +143,12 @@ pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
     }
 }
 
-/// Draws a labelled progress bar below the hero, for a timed action that spans the ticks `from` to `until`.
-pub(super) fn draw_progress(ui: &mut Painter, label: impl Display, colour: Colour, now: u32, span: TickSpan) {
+/// Draws a labelled progress bar below the hero, for a timed action that lasts for `span`.
+pub(super) fn draw_progress(ui: &mut Painter, label: impl Display, colour: Colour, tick: u32, span: TickSpan) {
     let plate = Rect::centred(PROMPT_Y, 340, 56);
     ui.border(plate, "ui.inset");
     ui.text(plate.centre_x(), plate.y + 10, TextStyle::new(colour).centred(), label);
-    ui.bar(Rect::centred(plate.y + 32, 312, 14), Gauge::new(now.saturating_sub(span.start), span.ticks()), colour);
+    ui.bar(Rect::centred(plate.y + 32, 312, 14), Gauge::new(tick.saturating_sub(span.start), span.ticks()), colour);
 }
 
 pub(super) fn draw_exit_countdown(ui: &mut Painter, seconds: u32) {
@@ -165,22 +165,22 @@ pub(super) fn draw_exit_countdown(ui: &mut Painter, seconds: u32) {
 fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     let health = u32::from(run.health.current);
     let max = u32::from(run.health.max);
-    ui.picture(10, HEALTH_BAR.y + 2, "icon.heart");
+    ui.sprite(10, HEALTH_BAR.y + 2, "icon.heart");
     ui.bar(HEALTH_BAR, Gauge::new(trail, max), CREAM);
     ui.bar_fill(HEALTH_BAR.inset(2), Gauge::new(health, max), RED);
     ui.text(HEALTH_BAR.centre_x(), HEALTH_BAR.y + 4, TextStyle::PLAIN.centred(), format_args!("{health} / {max}"));
 }
 
-/// Draws the boss's health between the hero's health and the timer. `is_late` means the run's last minute, when the
+/// Draws the boss's health between the hero's health and the timer. `is_in_last_minute` means the run's last minute, when the
 /// timer is larger, so the bar is narrower and omits the boss's name.
-fn draw_boss_bar(ui: &mut Painter, boss: &Thing, name: &str, is_late: bool) {
-    let bar = Rect { x: HEALTH_BAR.right() + 10, width: if is_late { 140 } else { 192 }, ..HEALTH_BAR };
+fn draw_boss_bar(ui: &mut Painter, boss: &Thing, name: &str, is_in_last_minute: bool) {
+    let bar = Rect { x: HEALTH_BAR.right() + 10, width: if is_in_last_minute { 140 } else { 192 }, ..HEALTH_BAR };
     ui.bar(
         bar,
         Gauge::new(Thing::MAX_HEALTH_LOST.saturating_sub(boss.health_lost).into(), Thing::MAX_HEALTH_LOST.into()),
         PURPLE,
     );
-    if !is_late {
+    if !is_in_last_minute {
         ui.text(bar.centre_x(), bar.y + 4, TextStyle::PLAIN.centred(), name);
     }
 }
@@ -211,7 +211,7 @@ fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
         style,
         format_args!("{} m", here.distance(exit) / TILE),
     );
-    ui.frame(
+    ui.sprite_frame(
         label.right() + 6,
         label.y - 2,
         ui.atlas.sprite("icon.arrow").nth(u32::from(here.angle_to(exit).snapped().0 / 32)),
@@ -245,8 +245,8 @@ fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
     for (x, (button, presses, (icon, (left, whole)))) in
         (WIDTH - 4 * ACTION_PITCH..).step_by(ACTION_PITCH as usize).zip(actions)
     {
-        let slot = ui.picture(x, ACTIONS_Y, "ui.slot");
-        let art = ui.picture(slot.x + 4, slot.y + 4, icon);
+        let slot = ui.sprite(x, ACTIONS_Y, "ui.slot");
+        let art = ui.sprite(slot.x + 4, slot.y + 4, icon);
         let height = 2 * (left.min(whole) * art.height as u32 / 2).div_ceil(whole.max(1)) as i32;
         ui.dim(Rect { height, ..art });
         let mut glyph_x = (slot.centre_x() - presses * button_hints::glyph_width(ui, button) / 2) & !1;

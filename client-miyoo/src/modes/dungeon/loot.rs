@@ -23,7 +23,7 @@ pub(super) struct LootScreen {
     list: List,
     /// The items still to be requested, in reverse order.
     take_queue: Vec<ItemId>,
-    wait_ms: u32,
+    next_command_in_ms: u32,
 }
 
 impl LootScreen {
@@ -60,14 +60,14 @@ impl Screen for LootScreen {
             self.take_queue = pile.iter().rev().map(|entry| entry.item.id).collect();
         } else if input.pressed(Button::A) || input.pressed(Button::R1) {
             self.take_queue = pile.get(self.list.cursor).map(|entry| entry.item.id).into_iter().collect();
-            self.wait_ms = 0;
+            self.next_command_in_ms = 0;
         }
-        self.wait_ms = self.wait_ms.saturating_sub(context.elapsed_ms);
-        if self.wait_ms == 0 {
+        self.next_command_in_ms = self.next_command_in_ms.saturating_sub(context.elapsed_ms);
+        if self.next_command_in_ms == 0 {
             let order = self.take_queue.pop().map(|id| (Command::Take(id), TAKE_INTERVAL_MS));
             if let Some((command, wait_ms)) = order.or(pile.is_empty().then_some((Command::Search, SEARCH_RETRY_MS))) {
                 context.session.send(&ClientMessage::Command(command));
-                self.wait_ms = wait_ms;
+                self.next_command_in_ms = wait_ms;
             }
         }
         Transition::close_if(context.cancels() || !is_anything_left(context))
@@ -80,7 +80,7 @@ impl Screen for LootScreen {
         let inside = ui.panel(SLOTS_PANEL);
         item::draw_bag_count(ui, inside.x + 4, inside.y + 4, loadout);
         ui.text(inside.right() - 4, inside.y + 4, TextStyle::new(ASH).right(), format_args!("{} here", pile.len()));
-        let rows = inside.below(30);
+        let rows = inside.inset_top(30);
         for (index, entry) in self.list.visible(pile, VISIBLE_ROWS) {
             let row = self.list.draw_row(ui, rows, ROW_HEIGHT, index);
             item::draw_slot(ui, (row.x + 6, row.y + 6), Some(&entry.item), None, false);
@@ -89,7 +89,7 @@ impl Screen for LootScreen {
         let chosen = pile.get(self.list.cursor);
         if let Some(owner) = chosen.and_then(|entry| entry.owner.as_ref()) {
             let text = format_args!("Carry it out, and {owner} gets it back. It takes no room.");
-            ui.paragraph(rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 6), TextStyle::new(LIME).centred(), text);
+            ui.paragraph(rows.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 6), TextStyle::new(LIME).centred(), text);
         }
         item::draw_card(ui, chosen.map(|entry| &entry.item), &loadout.worn, "Searching");
         button_hints::draw_bar(

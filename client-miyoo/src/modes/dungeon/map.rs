@@ -25,7 +25,7 @@ impl Screen for MapScreen {
         draw_header(ui, context, &replica.zone().name);
         let inside = ui.panel(Rect::centred(50, 636, 394));
         let minimap = Minimap::fit_explored(inside.inset(4), replica);
-        minimap.draw(ui, context);
+        minimap.draw_terrain(ui, context);
         minimap.draw_icons(ui, context);
         button_hints::draw_bar(ui, &[(Button::B, "Back")]);
         let legend = [
@@ -38,7 +38,7 @@ impl Screen for MapScreen {
         let mut right = WIDTH - 10;
         for (icon, label) in legend {
             let text = ui.text(right, button_hints::BAR.y + 8, TextStyle::new(SILVER).right(), label);
-            right = ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12;
+            right = ui.sprite_frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12;
         }
     }
 }

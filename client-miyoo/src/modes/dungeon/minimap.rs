@@ -41,7 +41,7 @@ impl Minimap {
     }
 
     /// Draws the terrain, with one fill command for each horizontal run of tiles of one colour.
-    pub fn draw(&self, ui: &mut Painter, context: &Context) {
+    pub fn draw_terrain(&self, ui: &mut Painter, context: &Context) {
         let replica = context.session.replica();
         let columns = self.area.width / self.scale;
         for row in 0..self.area.height / self.scale {
@@ -113,7 +113,7 @@ impl Minimap {
             .chain(corpses(context).map(|at| (at, "icon.rescue")))
             .chain(teammates(context).map(|at| (at, "icon.person")));
         for ((x, y), art) in icons.filter_map(|(point, art)| Some((self.to_screen(point)?, art))) {
-            ui.picture(x - 9, y - 9, art);
+            ui.sprite(x - 9, y - 9, art);
         }
         for ping in pings(context) {
             self.draw_ping(ui, ping.at.centre(), ping.kind);
@@ -123,13 +123,13 @@ impl Minimap {
             .thing(replica.status().me)
             .and_then(|me| Some((self.to_screen(me.position)?, replica.archetype(me.archetype)?)));
         if let Some(((x, y), archetype)) = me {
-            ui.portrait(x, y + 4, &archetype.art, "idle", 2);
+            ui.actor(x, y + 4, &archetype.art, "idle", 2);
         }
     }
 
     fn draw_ping(&self, ui: &mut Painter, point: Point, kind: PingKind) {
         if let Some((x, y)) = self.to_screen(point) {
-            ui.picture(x - 12, y - 32, ping_art(kind));
+            ui.sprite(x - 12, y - 32, ping_art(kind));
         }
     }
 

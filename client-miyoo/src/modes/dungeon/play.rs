@@ -87,7 +87,7 @@ impl DungeonScreen {
     }
 }
 
-fn nearby_compactor(context: &Context) -> Option<Bag> {
+fn nearby_compactor_screen(context: &Context) -> Option<Bag> {
     let replica = context.session.replica();
     let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
     let Interaction::Screen { greeting, .. } = &archetype.prompt.as_ref()?.interaction else { return None };
@@ -131,7 +131,7 @@ impl Screen for DungeonScreen {
             return Transition::open(LootScreen::default());
         }
         if controls.has(Controls::USE)
-            && let Some(compactor) = nearby_compactor(context)
+            && let Some(compactor) = nearby_compactor_screen(context)
         {
             context.sound.play(Sound::MenuConfirm);
             return Transition::open(compactor);
@@ -182,7 +182,7 @@ impl Screen for DungeonScreen {
         }
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         Some(tutorial::PROMPT_TOP)
     }
 

@@ -1,6 +1,6 @@
 //! The result screen of a dungeon run: its outcome, and what was gained or lost.
 
-use protocol::{ItemCard, Price, RunOutcome, RunReport};
+use protocol::{CurrencyAmount, ItemCard, RunOutcome, RunReport};
 
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Colour, Rect};
@@ -47,21 +47,21 @@ impl RunResultScreen {
 }
 
 /// The currency and items that a run gained or lost, and their heading.
-struct RunBalance<'a> {
+struct GainOrLoss<'a> {
     heading: &'static str,
     colour: Colour,
-    prices: &'a [Price],
+    amounts: &'a [CurrencyAmount],
     items: &'a [ItemCard],
 }
 
-impl<'a> RunBalance<'a> {
+impl<'a> GainOrLoss<'a> {
     fn of(report: &'a RunReport) -> Self {
-        let gained = |heading| Self { heading, colour: LIME, prices: &report.gained, items: &report.items_gained };
+        let gained = |heading| Self { heading, colour: LIME, amounts: &report.gained, items: &report.items_gained };
         match report.outcome {
             RunOutcome::Extracted => gained("Brought home"),
             RunOutcome::Refunded => gained("Returned to you"),
             RunOutcome::Died { .. } | RunOutcome::Withdrew => {
-                Self { heading: "Lost", colour: CORAL, prices: &report.lost, items: &report.items_lost }
+                Self { heading: "Lost", colour: CORAL, amounts: &report.lost, items: &report.items_lost }
             }
         }
     }
@@ -78,7 +78,7 @@ impl Screen for RunResultScreen {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if let Phase::Result(report) = &context.session.phase {
-            self.0.update(&context.input, RunBalance::of(report).items.len(), &mut context.sound);
+            self.0.update(&context.input, GainOrLoss::of(report).items.len(), &mut context.sound);
             self.0.scroll(VISIBLE_ROWS);
         }
         context.handle_result_input();
@@ -94,22 +94,25 @@ impl Screen for RunResultScreen {
             RunOutcome::Withdrew => ("result.extracted", "Withdrawn", CREAM),
             RunOutcome::Refunded => ("result.extracted", "Called off", CREAM),
         };
-        let picture = ui.picture(inside.x + 6, inside.y + 8, art);
+        let picture = ui.sprite(inside.x + 6, inside.y + 8, art);
         let beside = Rect::new(picture.right() + 16, picture.y + 2, inside.right() - picture.right() - 16, 116);
         ui.text(beside.x, beside.y, TextStyle::new(colour).large(), heading);
-        let text_area = beside.below(48);
+        let text_area = beside.inset_top(48);
         let style = TextStyle::new(SILVER);
         match &report.outcome {
-            RunOutcome::Extracted if report.rescued > 0 => ui.paragraph(
+            RunOutcome::Extracted if report.rescued_count > 0 => ui.paragraph(
                 text_area,
                 style,
-                format_args!("You are out, and your fallen friends have {} of their items back.", report.rescued),
+                format_args!("You are out, and your fallen friends have {} of their items back.", report.rescued_count),
             ),
             RunOutcome::Extracted => ui.paragraph(text_area, style, "You are out, with all that you carried."),
-            RunOutcome::Died { killer } if report.recoverable > 0 => ui.paragraph(
+            RunOutcome::Died { killer } if report.recoverable_count > 0 => ui.paragraph(
                 text_area,
                 style,
-                format_args!("Your killer: {killer}. Your team can bring back {} of your items.", report.recoverable),
+                format_args!(
+                    "Your killer: {killer}. Your team can bring back {} of your items.",
+                    report.recoverable_count
+                ),
             ),
             RunOutcome::Died { killer } => ui.paragraph(
                 text_area,
@@ -148,8 +151,8 @@ impl Screen for RunResultScreen {
                 format_args!("+{} XP", report.experience),
             );
         }
-        let RunBalance { heading, colour, prices, items } = RunBalance::of(report);
-        let items_box = inside.below(174);
+        let GainOrLoss { heading, colour, amounts: prices, items } = GainOrLoss::of(report);
+        let items_box = inside.inset_top(174);
         ui.border(items_box, "ui.inset");
         let end = ui.text(items_box.x + 16, items_box.y + 16, TextStyle::new(colour), heading).right();
         currency::draw_row(
@@ -162,7 +165,7 @@ impl Screen for RunResultScreen {
             ui.small_icon(items_box.right() - 10 - 36 * nth, items_box.y + 8, &animal.art);
             item::draw_rarity_pips(ui, (items_box.right() - 14 - 36 * nth, items_box.y + 8), animal.rarity);
         }
-        self.draw_items(ui, items_box.inset(16).below(36), items);
+        self.draw_items(ui, items_box.inset(16).inset_top(36), items);
         let look = if items.len() > 1 { "Look" } else { "" };
         let leave = context.session.outage.as_ref().map_or("", |_| "Title");
         button_hints::draw_bar(ui, &[(Button::A, "To the Hollow"), (Button::Left, look), (Button::B, leave)]);

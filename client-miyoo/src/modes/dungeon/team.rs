@@ -24,11 +24,11 @@ pub(super) fn draw_teammates(ui: &mut Painter, top: i32, context: &Context) -> i
 fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateStatus) {
     let (icon, colour) = match status.state {
         TeammateState::Active => (if mate.is_bot { "icon.bot" } else { "icon.person" }, WHITE),
-        TeammateState::Away => ("icon.link", FLAME),
+        TeammateState::Disconnected => ("icon.link", FLAME),
         TeammateState::Downed => ("mark.downed", if ui.now_ms % 600 < 300 { CORAL } else { WHITE }),
         TeammateState::Dead(Some(_)) => ("icon.rescue", CREAM),
         TeammateState::Dead(None) => ("icon.corpse", ASH),
-        TeammateState::Out => ("icon.exit", AETHER),
+        TeammateState::LeftAlive => ("icon.exit", AETHER),
     };
     let name = ui.icon_text(10, y, icon, TextStyle::new(colour), &mate.name);
     if status.state.is_in_run() {
@@ -36,7 +36,7 @@ fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateSta
         ui.bar(Rect::new(34, y + 18, 84, 10), Gauge::new(health, Thing::MAX_HEALTH_LOST.into()), LIME);
     }
     if let Some(bearing) = status.bearing {
-        ui.frame(name.right() + 6, y - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
+        ui.sprite_frame(name.right() + 6, y - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
     }
 }
 

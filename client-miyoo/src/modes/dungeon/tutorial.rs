@@ -33,7 +33,7 @@ const LESSONS: [Lesson; 8] = [
         text: "Drink a potion",
         named_move: None,
         control: Some(Controls::POTION),
-        is_due: is_hurt,
+        is_due: needs_potion,
     },
     Lesson {
         id: "attack",
@@ -91,7 +91,7 @@ const LESSONS: [Lesson; 8] = [
         text: "Map. Find an exit in time",
         named_move: None,
         control: None,
-        is_due: |context| needs_exit(context) && enemies_within(context, 9) == 0,
+        is_due: |context| can_extract(context) && enemies_within(context, 9) == 0,
     },
 ];
 
@@ -99,7 +99,7 @@ fn has_learnt(context: &Context, id: &str) -> bool {
     context.saves.settings.has_learnt(id)
 }
 
-fn is_hurt(context: &Context) -> bool {
+fn needs_potion(context: &Context) -> bool {
     context
         .session
         .replica()
@@ -109,7 +109,7 @@ fn is_hurt(context: &Context) -> bool {
         .is_some_and(|run| run.health.current < run.health.max / 2 && run.potions.current > 0)
 }
 
-fn needs_exit(context: &Context) -> bool {
+fn can_extract(context: &Context) -> bool {
     let run = context.session.replica().status().run.as_ref();
     run.is_some_and(|run| context.world.tick() >= run.exits_open_tick && run.extracting.is_none())
 }
@@ -122,7 +122,7 @@ fn enemies_within(context: &Context, tiles: i32) -> usize {
 fn sees_telegraph(context: &Context) -> bool {
     context
         .world
-        .visible(context.session.replica())
+        .visible_things(context.session.replica())
         .any(|(_, archetype)| matches!(archetype.role, Role::Telegraph { .. }))
 }
 

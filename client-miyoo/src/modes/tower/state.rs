@@ -51,7 +51,7 @@ impl TowerState {
         if let Some(landing) = card.landing.take() {
             *session.phase = Phase::Intermission(Box::new(landing));
         }
-        session.seed_audit.ask_soon();
+        session.seed_audit.request_reveals();
         self.card = card;
         self.card_age_ms = 0;
     }
@@ -116,11 +116,11 @@ impl ClientBattle {
     }
 
     pub fn has_counter(&self, counter: CounterPotion) -> bool {
-        self.me().is_some_and(|me| me.counters.contains(&counter))
+        self.me().is_some_and(|me| me.counter_potions.contains(&counter))
     }
 
     /// Whether the boss's `Mark` mechanic, which singles out one player for heavy damage, is active on any player.
-    pub fn is_marked(&self) -> bool {
+    pub fn is_anyone_marked(&self) -> bool {
         matches!(self.state.tell(), Some(Tell::Mark(_)))
     }
 

@@ -12,11 +12,11 @@ impl Session {
             ServerMessage::CharacterList(character_list) => self.on_character_list(character_list),
             ServerMessage::Profile(profile) => {
                 self.profile = Some(*profile);
-                self.login.is_rejoining = false;
+                self.login.is_resuming = false;
             }
             ServerMessage::Report(report) => {
                 self.phase = Phase::Result(report);
-                self.seed_audit.ask_soon();
+                self.seed_audit.request_reveals();
             }
             ServerMessage::Social(social) => self.on_social(*social),
             ServerMessage::Pledge(pledge) => {
@@ -45,19 +45,19 @@ impl Session {
             ServerMessage::Notice { text, kind } => self.inbox.notifications.push(Notification::Notice { text, kind }),
             ServerMessage::Goodbye { reason, reconnect: true } => self.on_server_close(reason),
             ServerMessage::Goodbye { reason, reconnect: false } => self.fail(reason),
-            other => self.offer_to_modes(other),
+            other => self.dispatch_to_modes(other),
         }
     }
 
     /// Stores the character list, which is the first message of every connection. After an outage, it also asks the
     /// server to resume the selected character.
     fn on_character_list(&mut self, mut character_list: CharacterList) {
-        if self.login.is_deferred {
+        if self.login.is_notice_dismissed {
             character_list.logged_out_of = None;
         }
         self.character_list = Some(character_list);
         let resuming = self.outage.take().is_some();
-        self.login.is_rejoining = resuming;
+        self.login.is_resuming = resuming;
         match self.login.character {
             Some(character) if resuming => self.send(&ClientMessage::Play { character, resuming }),
             Some(_) => {}
@@ -75,7 +75,7 @@ impl Session {
     }
 
     /// Passes a message to each mode until one takes it. One that no mode takes, such as a heartbeat, is dropped.
-    fn offer_to_modes(&mut self, mut message: ServerMessage) {
+    fn dispatch_to_modes(&mut self, mut message: ServerMessage) {
         let mut parts =
             SessionParts { phase: &mut self.phase, inbox: &mut self.inbox, seed_audit: &mut self.seed_audit };
         for state in &mut self.modes.states {
@@ -101,8 +101,8 @@ mod tests {
         let invitations = vec![SquadInvitation { host: "Wren".into(), code: "CODE".into() }];
         let card = TowerCard { tokens: 7, invitations, ..TowerCard::default() };
         for _ in 0..2 {
-            session.offer_to_modes(ServerMessage::Tower(Box::new(card.clone())));
-            session.offer_to_modes(ServerMessage::Heartbeat);
+            session.dispatch_to_modes(ServerMessage::Tower(Box::new(card.clone())));
+            session.dispatch_to_modes(ServerMessage::Heartbeat);
         }
         assert_eq!(*session.tower(), card);
         assert!(
@@ -110,7 +110,7 @@ mod tests {
         );
         assert!(active_mode(&session).is_none());
 
-        session.leave_town();
+        session.deselect_character();
         assert_eq!(*session.tower(), TowerCard::default());
     }
 
@@ -139,7 +139,7 @@ mod tests {
         let mut session = Session::idle(new_mode_states, 1);
         for event in events {
             let card = Some(Box::new(card.clone()));
-            session.offer_to_modes(ServerMessage::Battle {
+            session.dispatch_to_modes(ServerMessage::Battle {
                 card,
                 state: state.clone(),
                 events: [event.clone()].into(),

@@ -60,7 +60,7 @@ pub struct LocalServer {
     pub hosted_at: Option<Address>,
     /// Paragraphs that describe what the offline world has lost to database damage, kept until the player has read
     /// them.
-    pub losses: Vec<String>,
+    pub data_losses: Vec<String>,
 }
 
 /// The player's progress in logging in, which outlasts a connection.
@@ -68,10 +68,10 @@ pub struct LocalServer {
 struct Login {
     character: Option<CharacterId>,
     /// Whether the player has dismissed the notice that this device was logged out, without logging in again.
-    is_deferred: bool,
+    is_notice_dismissed: bool,
     /// Whether the client is waiting for the server to resume its character after an outage. That may take the server
     /// several disk accesses, so the longer silence timeout applies meanwhile.
-    is_rejoining: bool,
+    is_resuming: bool,
     /// How many connections in a row the server has closed within `SHORT_CONNECTION_MS`.
     short_connections: u8,
 }
@@ -156,7 +156,7 @@ impl Session {
 
     /// Whether the profile says that the character is in a run, but no dungeon snapshot has arrived yet.
     pub fn is_entering_run(&self) -> bool {
-        !self.in_run() && self.profile.as_ref().is_some_and(|profile| profile.character.in_run)
+        !self.in_run() && self.profile.as_ref().is_some_and(|profile| profile.character.is_in_run)
     }
 
     pub fn in_run(&self) -> bool {
@@ -164,13 +164,13 @@ impl Session {
     }
 
     /// Whether the player is in real-time play: a dungeon, or a mode's own match.
-    pub fn is_in_action(&self) -> bool {
+    pub fn is_in_gameplay(&self) -> bool {
         self.in_run() || matches!(self.phase, Phase::Match(_))
     }
 
     /// Whether the player is in real-time play, or in an intermission between two matches.
     pub fn is_out_of_town(&self) -> bool {
-        self.is_in_action() || matches!(self.phase, Phase::Intermission(_))
+        self.is_in_gameplay() || matches!(self.phase, Phase::Intermission(_))
     }
 
     /// Whether the player has a hero in a run, rather than spectating or being in town.
@@ -180,7 +180,7 @@ impl Session {
 
     /// Whether inputs can be sent: the player is in an unpaused town or dungeon, and this connection has had a
     /// snapshot.
-    pub fn is_live(&self) -> bool {
+    pub fn can_send_input(&self) -> bool {
         self.phase.is_world() && self.client.has_snapshot() && !self.is_paused
     }
 
@@ -216,15 +216,15 @@ impl Session {
     }
 
     /// Hides the character list's "logged out" notice for the rest of this session.
-    pub(crate) fn defer_login(&mut self) {
-        self.login.is_deferred = true;
+    pub(crate) fn dismiss_logout_notice(&mut self) {
+        self.login.is_notice_dismissed = true;
         if let Some(character_list) = &mut self.character_list {
             character_list.logged_out_of = None;
         }
     }
 
     /// Returns to character selection.
-    pub(crate) fn leave_town(&mut self) {
+    pub(crate) fn deselect_character(&mut self) {
         self.login.character = None;
         self.profile = None;
         self.social = SocialState::default();
@@ -256,7 +256,7 @@ impl Session {
     /// Asks the server to pause or resume. Only the offline world can be paused.
     pub(crate) fn set_paused(&mut self, wants_pause: bool) {
         let has_begun = self.client.has_snapshot() || !self.in_run();
-        let is_paused = wants_pause && self.is_offline() && self.is_in_action() && has_begun;
+        let is_paused = wants_pause && self.is_offline() && self.is_in_gameplay() && has_begun;
         if self.is_paused != is_paused {
             self.is_paused = is_paused;
             self.send(&ClientMessage::Pause(is_paused));

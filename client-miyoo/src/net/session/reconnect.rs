@@ -5,7 +5,7 @@ use std::time::Duration;
 use protocol::{ClientEvent, LinkError, PublicKey, Replica, SecretKey};
 
 use super::{LocalServer, Phase, Session};
-use crate::net::connection::{Attempt, Connection, ConnectionError};
+use crate::net::connection::{ConnectOutcome, Connection, ConnectionError};
 use crate::net::transport::{Network, OpenedStream, ServerTarget};
 use crate::saves::Saves;
 
@@ -39,9 +39,9 @@ impl Session {
         let silence_timeout = self.silence_timeout();
         self.client.set_silence_timeout(silence_timeout);
         match self.connection.update(elapsed_ms, network, &self.target, &mut self.client) {
-            Some(Attempt::Opened(opened)) => self.on_connected(opened, saves),
-            Some(Attempt::Failed(reason)) => self.reconnect(reason, RECONNECT_DELAY_MS),
-            Some(Attempt::Abandoned) => self.fail("The connection could not be started.".into()),
+            Some(ConnectOutcome::Opened(opened)) => self.on_connected(opened, saves),
+            Some(ConnectOutcome::Failed(reason)) => self.reconnect(reason, RECONNECT_DELAY_MS),
+            Some(ConnectOutcome::Abandoned) => self.fail("The connection could not be started.".into()),
             None => {}
         }
         while let Connection::Open(connection) = &mut self.connection {
@@ -59,7 +59,7 @@ impl Session {
                 Err(error) => self.on_error(&error),
             }
         }
-        let audited_server = self.server_key.filter(|_| self.profile.is_some() && !self.is_in_action());
+        let audited_server = self.server_key.filter(|_| self.profile.is_some() && !self.is_in_gameplay());
         self.seed_audit.update(elapsed_ms, audited_server, &saves.history, &mut self.client);
     }
 
@@ -73,15 +73,19 @@ impl Session {
     fn silence_timeout(&self) -> Option<Duration> {
         if self.is_local() {
             None
-        } else if self.is_in_action() && !self.login.is_rejoining {
+        } else if self.is_in_gameplay() && !self.login.is_resuming {
             Some(MATCH_SILENCE_TIMEOUT)
         } else {
             Some(SILENCE_TIMEOUT)
         }
     }
 
-    fn on_connected(&mut self, OpenedStream { stream, notice, losses, hosted_at }: OpenedStream, saves: &mut Saves) {
-        self.local_server = LocalServer { hosted_at, losses };
+    fn on_connected(
+        &mut self,
+        OpenedStream { stream, notice, data_losses: losses, hosted_at }: OpenedStream,
+        saves: &mut Saves,
+    ) {
+        self.local_server = LocalServer { hosted_at, data_losses: losses };
         saves.errors.extend(notice);
         let key = if self.is_local() { Ok(SecretKey::LOCAL) } else { saves.device_key() };
         match key {
@@ -166,7 +170,7 @@ impl Session {
             self.outage = Some(reason);
         }
         self.close_connection(delay_ms);
-        self.login.is_rejoining = false;
+        self.login.is_resuming = false;
         self.is_paused = false;
     }
 

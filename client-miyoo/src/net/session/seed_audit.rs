@@ -17,7 +17,7 @@ pub(crate) struct SeedAudit(RepeatTimer<REQUEST_INTERVAL_MS>);
 
 impl SeedAudit {
     /// Makes the next request due at once, because a match may just have ended.
-    pub fn ask_soon(&mut self) {
+    pub fn request_reveals(&mut self) {
         *self = Self::default();
     }
 

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::pixel_format::{ColourChannel, PageFormat};
-use crate::gfx::render::FrameBuffer;
+use crate::gfx::render::RenderedFrame;
 
 pub(crate) const DEVICE: &str = "/dev/fb0";
 
@@ -56,12 +56,12 @@ pub(crate) trait Pan {
 
 pub(crate) struct Device {
     file: File,
-    variable: VarScreenInfo,
+    screen_info: VarScreenInfo,
 }
 
 impl Pan for Device {
     fn pan(&mut self, row: usize) -> io::Result<()> {
-        let mut variable = VarScreenInfo { offset: [0, row as u32], ..self.variable };
+        let mut variable = VarScreenInfo { offset: [0, row as u32], ..self.screen_info };
         // SAFETY: this request takes a `fb_var_screeninfo`, whose layout `VarScreenInfo` has.
         unsafe { ioctl(&self.file, FBIOPAN_DISPLAY, &mut variable) }
     }
@@ -83,7 +83,7 @@ pub(crate) struct LinuxFramebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> =
     original_row: usize,
     /// The first row of the visible page.
     visible_row: usize,
-    pages: usize,
+    page_count: usize,
 }
 
 impl LinuxFramebuffer {
@@ -98,14 +98,20 @@ impl LinuxFramebuffer {
         let [width, height] = variable.size.map(|side| side as usize);
         let channels =
             [0, 1, 2].map(|which| ColourChannel::new(variable.channels[which][0], variable.channels[which][1]));
-        let format =
-            PageFormat { width, height, stride: fixed.stride as usize, bits: variable.bits, channels, rotated };
+        let format = PageFormat {
+            width,
+            height,
+            stride: fixed.stride as usize,
+            bits_per_pixel: variable.bits,
+            channels,
+            rotated,
+        };
         format.validate()?;
         let length = (fixed.memory_length as usize).min(format.stride * variable.virtual_size[1] as usize);
         // SAFETY: other processes also draw into this memory, but this one only writes to it, and any bytes are valid.
         let memory =
             unsafe { MmapOptions::new().len(length).map_mut(&file) }.with_context(|| format!("cannot map {DEVICE}"))?;
-        Self::new(Device { file, variable }, memory, format, variable.offset[1] as usize)
+        Self::new(Device { file, screen_info: variable }, memory, format, variable.offset[1] as usize)
     }
 }
 
@@ -116,7 +122,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
             "{DEVICE} has less memory than its screen needs"
         );
         Ok(Self {
-            pages: memory.len() / format.size_bytes(),
+            page_count: memory.len() / format.size_bytes(),
             device,
             memory,
             format,
@@ -126,7 +132,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
     }
 
     pub fn can_flip(&self) -> bool {
-        self.pages > 1
+        self.page_count > 1
     }
 
     /// Waits for vsync by panning to the page that is already visible. Returns false if the device cannot pan.
@@ -137,10 +143,10 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
     /// Draws `frame` on the next page and flips to it, or draws on the visible page if there is only one. It uses every
     /// page in turn, so that with three or more, the page being drawn is off the screen even if a flip does not wait
     /// for vsync.
-    pub fn present(&mut self, frame: &FrameBuffer) {
+    pub fn present(&mut self, frame: &RenderedFrame) {
         let height = self.format.height;
         let row =
-            if self.can_flip() { (self.visible_row / height + 1) % self.pages * height } else { self.visible_row };
+            if self.can_flip() { (self.visible_row / height + 1) % self.page_count * height } else { self.visible_row };
         self.format.write(frame, &mut self.memory[row * self.format.stride..][..self.format.size_bytes()]);
         if !self.can_flip() {
             return;
@@ -150,7 +156,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => {
                 tracing::warn!("the screen cannot flip pages ({error}); drawing on the one that shows");
-                self.pages = 1;
+                self.page_count = 1;
             }
         }
     }
@@ -192,7 +198,7 @@ mod tests {
     /// to.
     fn check(pages: usize, start_row: usize, works: bool, drawn: &[bool], expected_pans: &[usize]) {
         let channels = NATIVE_CHANNELS;
-        let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
+        let format = PageFormat { width: 640, height: 480, stride: 2560, bits_per_pixel: 32, channels, rotated: true };
         let mut memory = vec![0u32; pages * 640 * 480];
         let mut pans = Vec::new();
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
@@ -220,7 +226,7 @@ mod tests {
     #[test]
     fn waiting_for_vsync_keeps_the_page_and_needs_page_flipping() {
         let channels = NATIVE_CHANNELS;
-        let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
+        let format = PageFormat { width: 640, height: 480, stride: 2560, bits_per_pixel: 32, channels, rotated: true };
         let mut pans = Vec::new();
         for (pages, row) in [(1, 0), (2, 480)] {
             let driver = FakeDriver { works: true, pans: &mut pans };

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::gfx::draw_list::{HEIGHT, WIDTH};
-use crate::gfx::render::{FrameBuffer, Scanline};
+use crate::gfx::render::{RenderedFrame, Scanline};
 
 /// A colour channel's position in a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub(crate) struct PageFormat {
     /// Bytes from one row to the next.
     pub stride: usize,
     /// Bits per pixel: 16 or 32.
-    pub bits: u32,
+    pub bits_per_pixel: u32,
     /// The red, green and blue channels.
     pub channels: [ColourChannel; 3],
     pub rotated: bool,
@@ -39,7 +39,7 @@ pub(crate) struct PageFormat {
 
 impl PageFormat {
     pub fn validate(&self) -> Result<()> {
-        let Self { width, height, stride, bits, .. } = *self;
+        let Self { width, height, stride, bits_per_pixel: bits, .. } = *self;
         ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits per pixel; Blackthorn needs 16 or 32");
         ensure!(
             width >= WIDTH as usize && height >= HEIGHT as usize,
@@ -60,8 +60,8 @@ impl PageFormat {
 
     /// Writes `frame` into `page`, centred if the screen is larger. Every pixel is written once, in ascending order,
     /// and none is read, because the handheld's video memory is uncached.
-    pub fn write(&self, frame: &FrameBuffer, page: &mut [u8]) {
-        match (self.bits, self.channels) {
+    pub fn write(&self, frame: &RenderedFrame, page: &mut [u8]) {
+        match (self.bits_per_pixel, self.channels) {
             (32, NATIVE_CHANNELS) => {
                 self.write_as(frame, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line)
             }
@@ -82,7 +82,7 @@ impl PageFormat {
         channel(0) | channel(1) | channel(2)
     }
 
-    fn convert<P: Copy>(&self, frame: &FrameBuffer, page: &mut [P], convert: impl Fn(u32) -> P) {
+    fn convert<P: Copy>(&self, frame: &RenderedFrame, page: &mut [P], convert: impl Fn(u32) -> P) {
         self.write_as(frame, page, convert(0), |to, line| {
             for (to, &pixel) in to.iter_mut().zip(line) {
                 *to = convert(pixel);
@@ -92,7 +92,7 @@ impl PageFormat {
 
     fn write_as<P: Copy>(
         &self,
-        frame: &FrameBuffer,
+        frame: &RenderedFrame,
         page: &mut [P],
         black: P,
         copy: impl Fn(&mut [P; WIDTH as usize], &Scanline),
@@ -122,8 +122,14 @@ mod tests {
     use crate::gfx::draw_list::{DrawList, Rect, UiCommand};
     use crate::gfx::render::Renderer;
 
-    const DEFAULT_FORMAT: PageFormat =
-        PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels: NATIVE_CHANNELS, rotated: false };
+    const DEFAULT_FORMAT: PageFormat = PageFormat {
+        width: 640,
+        height: 480,
+        stride: 2560,
+        bits_per_pixel: 32,
+        channels: NATIVE_CHANNELS,
+        rotated: false,
+    };
 
     /// Draws an orange dot at (2, 4). Expects `bytes` in the 2×2 pixels at `position`, black elsewhere, and the row
     /// padding untouched.
@@ -165,7 +171,7 @@ mod tests {
         );
         check(
             PageFormat {
-                bits: 16,
+                bits_per_pixel: 16,
                 stride: 1344,
                 channels: [ColourChannel::new(11, 5), ColourChannel::new(5, 6), ColourChannel::new(0, 5)],
                 ..DEFAULT_FORMAT
@@ -179,6 +185,6 @@ mod tests {
     fn an_unsupported_format_is_named_in_the_error() {
         let error = |format: PageFormat| format.validate().unwrap_err().to_string();
         assert!(error(PageFormat { width: 320, height: 240, ..DEFAULT_FORMAT }).contains("320x240"));
-        assert!(error(PageFormat { bits: 24, ..DEFAULT_FORMAT }).contains("24 bits"));
+        assert!(error(PageFormat { bits_per_pixel: 24, ..DEFAULT_FORMAT }).contains("24 bits"));
     }
 }

@@ -62,7 +62,7 @@ impl Drop for RumbleMotor {
 pub struct FlagFile {
     /// The file's path, or `None` when not running on Onion.
     path: Option<PathBuf>,
-    wanted: bool,
+    is_set: bool,
     is_ours: bool,
 }
 
@@ -78,14 +78,14 @@ impl FlagFile {
     }
 
     fn at(path: Option<PathBuf>) -> Self {
-        Self { path, wanted: false, is_ours: false }
+        Self { path, is_set: false, is_ours: false }
     }
 
-    /// Sets or clears the flag. Touches the file system only when `wanted` changes.
-    pub fn set(&mut self, wanted: bool) {
-        let Some(path) = self.path.as_ref().filter(|_| self.wanted != wanted) else { return };
-        self.wanted = wanted;
-        if wanted {
+    /// Sets or clears the flag. Touches the file system only when `is_set` changes.
+    pub fn set(&mut self, is_set: bool) {
+        let Some(path) = self.path.as_ref().filter(|_| self.is_set != is_set) else { return };
+        self.is_set = is_set;
+        if is_set {
             self.ensure_set();
         } else if std::mem::take(&mut self.is_ours)
             && let Err(error) = fs::remove_file(path)
@@ -96,7 +96,7 @@ impl FlagFile {
 
     /// Sets the flag, even if another program has removed it since it was last set.
     pub fn ensure_set(&mut self) {
-        self.wanted = true;
+        self.is_set = true;
         self.is_ours |= self.path.as_ref().is_some_and(|path| File::create_new(path).is_ok());
     }
 }

@@ -18,7 +18,7 @@ use self::keys::{Keys, Shortcut};
 use self::placement::WindowPlacement;
 use super::Platform;
 use crate::gfx::draw_list::{HEIGHT, VIEW, WIDTH};
-use crate::gfx::render::FrameBuffer;
+use crate::gfx::render::RenderedFrame;
 use crate::input::button::{KeyNames, RawInput};
 
 pub(super) struct Window {
@@ -29,7 +29,7 @@ pub(super) struct Window {
     keys: Keys,
     gamepads: Gamepads,
     /// Whether a gamepad was used more recently than the keyboard.
-    on_gamepad: bool,
+    is_using_gamepad: bool,
     placement: WindowPlacement,
     placement_file: Option<PathBuf>,
 }
@@ -60,7 +60,7 @@ impl Window {
             events,
             keys: Keys::default(),
             gamepads: Gamepads::new(&sdl),
-            on_gamepad: false,
+            is_using_gamepad: false,
             placement,
             placement_file,
         })
@@ -91,7 +91,7 @@ impl Platform for Window {
             match event {
                 Event::Quit { .. } => return Ok(false),
                 Event::KeyDown { scancode: Some(scancode), keycode, keymod, repeat, timestamp, .. } => {
-                    self.on_gamepad = false;
+                    self.is_using_gamepad = false;
                     match self.keys.press(scancode, keycode, keymod, repeat, timestamp, input) {
                         Some(Shortcut::Fullscreen) => self.toggle_fullscreen(),
                         Some(Shortcut::Paste) => {
@@ -106,7 +106,7 @@ impl Platform for Window {
                     self.keys.release_all();
                     self.gamepads.release_all();
                 }
-                event => self.on_gamepad |= self.gamepads.handle(&event, input),
+                event => self.is_using_gamepad |= self.gamepads.handle(&event, input),
             }
         }
         input.held = self.keys.held() | self.gamepads.held();
@@ -114,7 +114,7 @@ impl Platform for Window {
         Ok(true)
     }
 
-    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+    fn present(&mut self, frame: &RenderedFrame) -> Result<()> {
         let fill = |bytes: &mut [u8], stride: usize| {
             let mut lines = bytes.chunks_mut(stride);
             frame.for_each_line(false, |row| {
@@ -136,11 +136,11 @@ impl Platform for Window {
     }
 
     fn set_rumble(&mut self, is_on: bool) {
-        self.gamepads.set_rumble(is_on && self.on_gamepad);
+        self.gamepads.set_rumble(is_on && self.is_using_gamepad);
     }
 
     fn key_names(&self) -> Option<KeyNames> {
-        (!self.on_gamepad).then(|| self.keys.names())
+        (!self.is_using_gamepad).then(|| self.keys.names())
     }
 }
 

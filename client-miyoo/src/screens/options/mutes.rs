@@ -45,7 +45,7 @@ impl Screen for MuteList {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(50, 440, 346));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Mute");
-        let rows = inside.below(34);
+        let rows = inside.inset_top(34);
         for (index, name) in self.list.visible(&self.names, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, rows, index, name);
             if context.saves.settings.is_muted(name) {
@@ -57,7 +57,7 @@ impl Screen for MuteList {
             ui.text(rows.centre_x(), rows.y + 80, TextStyle::new(ASH).centred(), "Nobody else has spoken.");
         }
         let text = "You see neither the words nor the invitations of someone muted.";
-        ui.paragraph(rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
+        ui.paragraph(rows.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
         button_hints::draw_bar(
             ui,
             &[(Button::A, if self.names.is_empty() { "" } else { "Change" }), (Button::B, "Back")],

@@ -9,7 +9,7 @@ use crate::modes::registry::active_mode;
 use crate::net::session::Session;
 use crate::net::transport::ServerTarget;
 use crate::screens::help::Help;
-use crate::screens::start::account::Account;
+use crate::screens::start::account::AccountScreen;
 use crate::screens::start::characters::draw_server_info;
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::GOLD;
@@ -40,7 +40,7 @@ impl PauseMenu {
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
             (true, Choice::Help, "Help"),
-            (session.has_hero_in_run() || session.is_in_action() && !session.in_run(), Choice::GiveUp, "Give up"),
+            (session.has_hero_in_run() || session.is_in_gameplay() && !session.in_run(), Choice::GiveUp, "Give up"),
             (in_town && !session.is_local(), Choice::Password, "Password"),
             (in_town, Choice::Characters, "Change character"),
             (true, Choice::Title, "Title screen"),
@@ -84,7 +84,7 @@ fn leave_dialog(session: &Session) -> Option<Dialog> {
 }
 
 fn title(session: &Session) -> &str {
-    if !session.is_in_action() {
+    if !session.is_in_gameplay() {
         active_mode(session).and_then(|mode| mode.place_name(session)).unwrap_or(&session.replica().zone().name)
     } else if session.is_offline() {
         "Paused"
@@ -100,11 +100,11 @@ fn apply_choice(choice: Choice, context: &mut Context) -> Transition {
         Choice::Help => return Transition::open(Help::new(&context.session)),
         Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
         Choice::Password => {
-            return Transition::open(Account::set_password(
+            return Transition::open(AccountScreen::for_new_password(
                 context.session.profile.as_ref().is_some_and(|it| it.has_password),
             ));
         }
-        Choice::Characters => context.session.leave_town(),
+        Choice::Characters => context.session.deselect_character(),
         Choice::Title => context.session.quit(),
         Choice::Quit => return Transition::Quit,
     }
@@ -146,7 +146,7 @@ impl Screen for PauseMenu {
         ));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), title(&context.session));
         for (index, (_, label)) in self.choices.iter().enumerate() {
-            self.list.draw_text_row(ui, inside.below(34), index, label);
+            self.list.draw_text_row(ui, inside.inset_top(34), index, label);
         }
         draw_server_info(ui, button_hints::BAR.y - 2 * LINE_HEIGHT - 10, &context.session);
         button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);

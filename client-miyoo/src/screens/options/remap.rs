@@ -49,7 +49,7 @@ impl Screen for Remap {
         let inside = ui.panel(Rect::centred(30, 440, ROWS as i32 * ROW_HEIGHT + 2 * PADDING + 34));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Buttons in a fight");
         for (index, action) in ACTIONS.iter().enumerate() {
-            let rest = self.list.draw_text_row(ui, inside.below(34), index, action.label);
+            let rest = self.list.draw_text_row(ui, inside.inset_top(34), index, action.label);
             let button = context.saves.settings.buttons.bound_button(action.default_button);
             if self.is_capturing && index == self.list.cursor {
                 ui.text(rest.right(), rest.y, TextStyle::new(AETHER).right(), "Press a button");
@@ -57,7 +57,7 @@ impl Screen for Remap {
                 button_hints::draw_glyph(ui, rest.right() - button_hints::glyph_width(ui, button), rest.y, button);
             }
         }
-        self.list.draw_text_row(ui, inside.below(34), ACTIONS.len(), "Back to the usual");
+        self.list.draw_text_row(ui, inside.inset_top(34), ACTIONS.len(), "Back to the usual");
         match self.is_capturing {
             true => button_hints::draw_bar(ui, &[(Button::Start, "Leave it as it is")]),
             false => button_hints::draw_bar(ui, &[(Button::A, "Change"), (Button::B, "Back")]),

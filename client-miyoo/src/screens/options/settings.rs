@@ -47,7 +47,7 @@ impl Screen for SettingsScreen {
     fn update(&mut self, context: &mut Context) -> Transition {
         self.0.update(&context.input, ROWS.len(), &mut context.sound);
         let settings = &mut context.saves.settings;
-        let delta = context.input.nav().0;
+        let delta = context.input.menu_step().0;
         if delta != 0 || context.input.confirms() {
             let adjust = |volume: &mut u8| *volume = volume.saturating_add_signed(delta as i8).min(MAX_VOLUME);
             match ROWS[self.0.cursor].0 {
@@ -81,7 +81,7 @@ impl Screen for SettingsScreen {
         let inside = ui.panel(Rect::centred(30, 440, ROWS.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Settings");
         for (index, (setting, label)) in ROWS.into_iter().enumerate() {
-            let rest = self.0.draw_text_row(ui, inside.below(34), index, label);
+            let rest = self.0.draw_text_row(ui, inside.inset_top(34), index, label);
             match setting {
                 Setting::Music => draw_volume(ui, rest, settings.music),
                 Setting::Effects => draw_volume(ui, rest, settings.effects),

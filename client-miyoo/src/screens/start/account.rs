@@ -12,13 +12,13 @@ enum Prompt {
     PasswordOf(String),
 }
 
-pub(crate) struct Account {
+pub(crate) struct AccountScreen {
     prompt: Prompt,
     keyboard: Keyboard,
 }
 
-impl Account {
-    pub fn set_password(has_password: bool) -> Self {
+impl AccountScreen {
+    pub fn for_new_password(has_password: bool) -> Self {
         let help_text = match has_password {
             false => "With it, and any of your characters' names, you can play on another device.",
             true => "A new password logs your other devices out.",
@@ -29,19 +29,19 @@ impl Account {
         }
     }
 
-    pub fn log_in_as(name: String) -> Self {
+    pub fn for_login_as(name: String) -> Self {
         let keyboard =
             Keyboard::for_password("Your password", &format!("For the account of {name}."), *Password::LENGTH.end());
         Self { prompt: Prompt::PasswordOf(name), keyboard }
     }
 
-    pub fn log_in() -> Self {
+    pub fn for_login() -> Self {
         let help_text = "First set a password on the other device: Start, then Password.";
         Self { prompt: Prompt::Name, keyboard: Keyboard::for_name("Any of your characters", help_text, MAX_NAME_CHARS) }
     }
 }
 
-impl Screen for Account {
+impl Screen for AccountScreen {
     fn id(&self) -> ScreenId {
         if matches!(self.prompt, Prompt::NewPassword) { ScreenId::Password } else { ScreenId::Login }
     }
@@ -72,7 +72,7 @@ impl Screen for Account {
                 context.session.request(Request::SetPassword(Password(text)))
             }
             (Some(KeyboardResult::Done(name)), Prompt::Name) => {
-                *self = Self::log_in_as(name);
+                *self = Self::for_login_as(name);
                 context.sound.play(Sound::MenuConfirm);
             }
             (Some(KeyboardResult::Done(text)), Prompt::PasswordOf(name)) => {

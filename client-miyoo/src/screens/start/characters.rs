@@ -2,7 +2,7 @@
 
 use protocol::{CharacterCard, CharacterList, Request};
 
-use super::account::Account;
+use super::account::AccountScreen;
 use super::character_card::{CARD_HEIGHT, draw_card};
 use super::create::CreateCharacter;
 use super::edit_character::EditCharacter;
@@ -54,7 +54,7 @@ impl Screen for CharacterSelect {
         self.list.scroll(VISIBLE_ROWS);
         let chosen = rows(roster).nth(self.list.cursor);
         let transition = match chosen {
-            _ if input.pressed(Button::X) && !session.is_local() => Transition::open(Account::log_in()),
+            _ if input.pressed(Button::X) && !session.is_local() => Transition::open(AccountScreen::for_login()),
             Some(Row::Character(character)) if input.pressed(Button::Y) => {
                 Transition::open(EditCharacter::new(character.clone()))
             }
@@ -82,7 +82,7 @@ impl Screen for CharacterSelect {
         let Some(roster) = &context.session.character_list else { return };
         let inside = ui.panel(Rect::centred(12, 460, VISIBLE_ROWS as i32 * CARD_HEIGHT + 68));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Who goes in?");
-        let area = inside.below(34);
+        let area = inside.inset_top(34);
         for slot in 0..VISIBLE_ROWS as i32 {
             ui.border(Rect { y: area.y + slot * CARD_HEIGHT, height: CARD_HEIGHT, ..area }.inset(2), "ui.inset");
         }
@@ -95,7 +95,7 @@ impl Screen for CharacterSelect {
                 }
                 Row::Character(character) => {
                     draw_card(ui, card, character, if index == self.list.cursor { "walk" } else { "idle" });
-                    if character.in_run {
+                    if character.is_in_run {
                         ui.text(card.right() - 14, card.y + 42, note, "In a run");
                     }
                 }

@@ -30,7 +30,7 @@ impl Screen for Connecting {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(170, 480, 132));
-        let text = Rect { height: 3 * LINE_HEIGHT, ..inside.below(10) };
+        let text = Rect { height: 3 * LINE_HEIGHT, ..inside.inset_top(10) };
         let style = TextStyle::PLAIN.centred();
         match &context.session.target {
             ServerTarget::Offline => ui.paragraph(text, style, "Opening the offline world"),
@@ -57,13 +57,13 @@ pub(crate) fn draw_reconnecting(ui: &mut Painter, reason: Option<&str>) {
     let inside = ui.panel(Rect::centred(96, WIDTH, height));
     ui.icon_text(inside.x, inside.y + 4, "icon.link", TextStyle::new(GOLD), "Reconnecting");
     draw_loading_dots(ui, inside.right() - 40, inside.y + 6);
-    ui.paragraph(inside.below(LINE_HEIGHT + 10), TextStyle::PLAIN, reason);
+    ui.paragraph(inside.inset_top(LINE_HEIGHT + 10), TextStyle::PLAIN, reason);
 }
 
-pub(crate) fn draw_loading_dots(ui: &mut Painter, middle: i32, y: i32) {
+pub(crate) fn draw_loading_dots(ui: &mut Painter, centre_x: i32, y: i32) {
     for dot in 0..5 {
         let colour = if (ui.now_ms / 140 % 5) as i32 == dot { AETHER } else { SLATE };
-        ui.fill(Rect::new(middle - 36 + 16 * dot, y, 8, 8), colour);
+        ui.fill(Rect::new(centre_x - 36 + 16 * dot, y, 8, 8), colour);
     }
 }
 
@@ -142,7 +142,7 @@ impl Screen for ConnectionError {
         let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, WIDTH, height));
         let title = if context.session.is_offline() { "The offline world cannot go on" } else { "Not connected" };
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(CORAL).centred(), title);
-        ui.paragraph(inside.below(LINE_HEIGHT + 14), TextStyle::PLAIN.centred(), reason);
+        ui.paragraph(inside.inset_top(LINE_HEIGHT + 14), TextStyle::PLAIN.centred(), reason);
         button_hints::draw_bar(ui, &[(Button::A, "Try again"), (Button::B, "Back")]);
     }
 }

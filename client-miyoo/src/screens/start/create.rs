@@ -3,7 +3,7 @@
 use protocol::{MAX_NAME_CHARS, Request};
 use rand::RngExt;
 
-use super::account::Account;
+use super::account::AccountScreen;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::gfx::rng::Rng;
@@ -55,7 +55,7 @@ const ROWS: [Row; 4] = [Row::Name, Row::Class, Row::Look, Row::Begin];
 
 pub(crate) struct CreateCharacter {
     name: String,
-    is_suggested: bool,
+    is_name_suggested: bool,
     class: usize,
     look: usize,
     list: List,
@@ -65,7 +65,7 @@ pub(crate) struct CreateCharacter {
 impl CreateCharacter {
     pub fn new(rng: &mut Rng) -> Self {
         let list = List::at(ROWS.len() - 1);
-        Self { name: suggest_name(rng), is_suggested: true, class: 0, look: 0, list, keyboard: None }
+        Self { name: suggest_name(rng), is_name_suggested: true, class: 0, look: 0, list, keyboard: None }
     }
 
     fn handle_input(&mut self, context: &mut Context) {
@@ -75,13 +75,13 @@ impl CreateCharacter {
         self.list.update(&context.input, ROWS.len(), &mut context.sound);
         let row = ROWS[self.list.cursor];
         let confirms = context.input.confirms();
-        let delta = context.input.nav().0 + i32::from(confirms && matches!(row, Row::Class | Row::Look));
+        let delta = context.input.menu_step().0 + i32::from(confirms && matches!(row, Row::Class | Row::Look));
         self.class = wrap_index(self.class, if row == Row::Class { delta } else { 0 }, roster.classes.len());
         let class = &roster.classes[self.class];
         self.look = wrap_index(self.look, if row == Row::Class { 0 } else { delta }, class.looks.len());
         if context.input.pressed(Button::Y) {
             self.name = suggest_name(&mut context.rng);
-            self.is_suggested = true;
+            self.is_name_suggested = true;
         }
         if delta != 0 || context.input.pressed(Button::Y) {
             context.sound.play(Sound::MenuMove);
@@ -123,7 +123,7 @@ impl Screen for CreateCharacter {
                     && !name.is_empty()
                 {
                     self.name = name;
-                    self.is_suggested = false;
+                    self.is_name_suggested = false;
                     self.list.cursor = ROWS.len() - 1;
                 }
                 self.keyboard = None;
@@ -138,7 +138,7 @@ impl Screen for CreateCharacter {
             (Some(Ok(())), Some(character)) => context.session.select_character(character),
             (Some(Err(reason)), _) => {
                 context.show_error(&reason);
-                if self.is_suggested {
+                if self.is_name_suggested {
                     self.name = suggest_name(&mut context.rng);
                 }
             }
@@ -146,7 +146,7 @@ impl Screen for CreateCharacter {
             _ if context.cancels() => return Transition::Close,
             _ if context.session.has_pending_request() || context.session.character().is_some() => {}
             _ if context.input.pressed(Button::X) && !context.session.is_local() => {
-                return Transition::open(Account::log_in());
+                return Transition::open(AccountScreen::for_login());
             }
             _ => self.handle_input(context),
         }
@@ -166,7 +166,7 @@ impl Screen for CreateCharacter {
         let portrait_box = Rect::new(inside.x, inside.y + 40, 180, 180);
         ui.border(portrait_box, "ui.inset");
         if let Some(art) = class.looks.get(self.look) {
-            ui.portrait(portrait_box.centre_x(), portrait_box.bottom() - 22, art, "walk", 6);
+            ui.actor(portrait_box.centre_x(), portrait_box.bottom() - 22, art, "walk", 6);
         }
         let rows =
             Rect::new(portrait_box.right() + 16, portrait_box.y + 16, inside.right() - portrait_box.right() - 16, 0);
@@ -182,12 +182,12 @@ impl Screen for CreateCharacter {
                 Row::Begin => rest,
             };
         }
-        ui.paragraph(Rect { height: 44, ..inside.below(236) }, TextStyle::new(SILVER).centred(), &class.blurb);
+        ui.paragraph(Rect { height: 44, ..inside.inset_top(236) }, TextStyle::new(SILVER).centred(), &class.blurb);
         let storage_note = match context.session.is_local() {
             true => "This character lives on this device. Each server keeps its own.",
             false => "This character lives on this server. Other servers, and offline play, keep their own.",
         };
-        ui.paragraph(inside.below(296), TextStyle::new(ASH).centred(), storage_note);
+        ui.paragraph(inside.inset_top(296), TextStyle::new(ASH).centred(), storage_note);
         let log_in = if context.session.is_local() { "" } else { "Log in" };
         button_hints::draw_bar(
             ui,

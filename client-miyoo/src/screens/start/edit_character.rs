@@ -89,7 +89,7 @@ impl Screen for EditCharacter {
             }
             return Transition::Stay;
         }
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
         self.list.update(&context.input, CHOICES.len(), &mut context.sound);
@@ -108,14 +108,14 @@ impl Screen for EditCharacter {
         }
         let inside = ui.panel(Rect::centred(78, 460, 284));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Edit a character");
-        let card = Rect { height: CARD_HEIGHT, ..inside.below(34) };
+        let card = Rect { height: CARD_HEIGHT, ..inside.inset_top(34) };
         ui.border(card.inset(2), "ui.inset");
         draw_card(ui, card, &self.character, "idle");
-        let rows = inside.below(40 + CARD_HEIGHT);
+        let rows = inside.inset_top(40 + CARD_HEIGHT);
         for (index, choice) in CHOICES.iter().enumerate() {
             self.list.draw_text_row(ui, rows, index, choice.label());
         }
-        let about = Rect { height: 2 * LINE_HEIGHT, ..rows.below(2 * ROW_HEIGHT + 14) };
+        let about = Rect { height: 2 * LINE_HEIGHT, ..rows.inset_top(2 * ROW_HEIGHT + 14) };
         ui.paragraph(about, TextStyle::new(SILVER).centred(), CHOICES[self.list.cursor].description());
         button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
     }

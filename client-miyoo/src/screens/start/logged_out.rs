@@ -2,13 +2,13 @@
 //!
 //! "Log in" is the default answer, so that nobody starts a new account by mistake.
 
-use super::account::Account;
+use super::account::AccountScreen;
 use crate::net::session::Session;
 use crate::screens::{BaseScreen, Context, Screen, ScreenId, Transition};
 use crate::ui::{Dialog, Painter};
 
 pub(crate) struct LoggedOut {
-    character: String,
+    character_name: String,
     dialog: Dialog,
 }
 
@@ -20,7 +20,7 @@ impl LoggedOut {
             "The password of {character}'s account has changed, on another device or by the server's owner. \
              Nothing is lost: log in with the new one."
         );
-        Self { character: character.into(), dialog: Dialog::new("You were logged out", text, "Log in", "Not now") }
+        Self { character_name: character.into(), dialog: Dialog::new("You were logged out", text, "Log in", "Not now") }
     }
 }
 
@@ -32,11 +32,11 @@ impl Screen for LoggedOut {
     fn update(&mut self, context: &mut Context) -> Transition {
         let Some(is_deferred) = self.dialog.update(&context.input, &mut context.sound) else { return Transition::Stay };
         if is_deferred {
-            context.session.defer_login();
+            context.session.dismiss_logout_notice();
         } else if context.input.cancels() {
             context.session.quit();
         } else {
-            return Transition::open(Account::log_in_as(self.character.clone()));
+            return Transition::open(AccountScreen::for_login_as(self.character_name.clone()));
         }
         Transition::Stay
     }

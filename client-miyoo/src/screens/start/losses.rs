@@ -16,9 +16,9 @@ const INPUT_DELAY_MS: u32 = 1200;
 #[derive(Default)]
 pub(crate) struct DataLossNotice {
     page: usize,
-    open_ms: u32,
+    age_ms: u32,
     /// The page count. `draw` sets it, because only `draw` can measure text.
-    pages: Cell<usize>,
+    page_count: Cell<usize>,
 }
 
 impl Screen for DataLossNotice {
@@ -31,11 +31,11 @@ impl Screen for DataLossNotice {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        self.open_ms = self.open_ms.saturating_add(context.elapsed_ms);
-        if self.open_ms >= INPUT_DELAY_MS && context.confirms() {
-            match self.page + 1 < self.pages.get() {
+        self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        if self.age_ms >= INPUT_DELAY_MS && context.confirms() {
+            match self.page + 1 < self.page_count.get() {
                 true => self.page += 1,
-                false => context.session.local_server.losses.clear(),
+                false => context.session.local_server.data_losses.clear(),
             }
         } else if self.page > 0 && context.cancels() {
             self.page -= 1;
@@ -46,10 +46,10 @@ impl Screen for DataLossNotice {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(PANEL);
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(CORAL).centred(), "The offline world was damaged");
-        let text = context.session.local_server.losses.join("\n\n");
+        let text = context.session.local_server.data_losses.join("\n\n");
         let lines: Vec<&str> = ui.wrap_lines(&text, inside.width).collect();
         let pages = lines.len().div_ceil(LINES_PER_PAGE);
-        self.pages.set(pages);
+        self.page_count.set(pages);
         for (row, line) in (0..).zip(lines.iter().skip(self.page * LINES_PER_PAGE).take(LINES_PER_PAGE)) {
             ui.text(inside.x, inside.y + LINE_HEIGHT + 14 + row * LINE_HEIGHT, TextStyle::PLAIN, line);
         }
@@ -65,7 +65,7 @@ impl Screen for DataLossNotice {
         let back = if self.page > 0 { "Back" } else { "" };
         button_hints::draw_bar(
             ui,
-            &[(Button::A, if self.open_ms >= INPUT_DELAY_MS { next } else { "" }), (Button::B, back)],
+            &[(Button::A, if self.age_ms >= INPUT_DELAY_MS { next } else { "" }), (Button::B, back)],
         );
     }
 }

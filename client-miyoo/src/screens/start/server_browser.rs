@@ -66,13 +66,19 @@ impl Screen for ServerBrowser {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(24, 560, 410));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Servers");
-        let rows = inside.below(34);
+        let rows = inside.inset_top(34);
         for (index, ListedServer { address, beacon }) in self.list.visible(&self.servers, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, rows, index, "");
             match beacon {
                 Some(beacon) => {
                     ui.icon_text(rest.x, rest.y, "icon.server", TextStyle::PLAIN, &beacon.name);
-                    ui.icon_text(rest.right(), rest.y, "icon.person", TextStyle::new(LIME).right(), beacon.players);
+                    ui.icon_text(
+                        rest.right(),
+                        rest.y,
+                        "icon.person",
+                        TextStyle::new(LIME).right(),
+                        beacon.player_count,
+                    );
                 }
                 None => {
                     ui.icon_text(rest.x, rest.y, "icon.clock", TextStyle::new(SILVER), address.shortened(30));
@@ -81,7 +87,7 @@ impl Screen for ServerBrowser {
             }
         }
         self.list.draw_scroll_bar(ui, rows, self.servers.len(), VISIBLE_ROWS, ROW_HEIGHT);
-        let footer = rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 16);
+        let footer = rows.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 16);
         let style = TextStyle::new(SILVER).centred();
         match (&context.discovery, self.servers.get(self.list.cursor)) {
             (discovery, _) if discovery.is_searching() => draw_loading_dots(ui, footer.centre_x(), footer.y + 24),
@@ -89,7 +95,9 @@ impl Screen for ServerBrowser {
                 let text = format_args!("The network cannot be searched: {error}. Check the Wi-Fi.");
                 ui.paragraph(footer, TextStyle::new(CORAL).centred(), text);
             }
-            (_, Some(ListedServer { address, beacon: Some(_) })) => _ = ui.paragraph(footer.below(22), style, address),
+            (_, Some(ListedServer { address, beacon: Some(_) })) => {
+                _ = ui.paragraph(footer.inset_top(22), style, address)
+            }
             (discovery, _) if discovery.found.is_empty() => {
                 ui.paragraph(
                     footer,

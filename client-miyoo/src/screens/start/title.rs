@@ -66,7 +66,7 @@ impl Screen for Title {
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
-        ui.picture(70, 38, "title.logo");
+        ui.sprite(70, 38, "title.logo");
         let width = self.choices.iter().map(|(label, _)| ui.text_width(label)).max().unwrap_or(0) + 2 * PADDING + 50;
         let height = self.choices.len() as i32 * ROW_HEIGHT + 2 * PADDING;
         let inside = ui.panel(Rect::centred(button_hints::BAR.y - 10 - height, width, height));

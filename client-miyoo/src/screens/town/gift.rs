@@ -13,14 +13,14 @@ pub(crate) struct Gift {
     item: ItemCard,
     /// The other party members when the screen opened. The list is fixed, so that the cursor cannot shift to someone
     /// else.
-    friends: Vec<CharacterCard>,
+    recipients: Vec<CharacterCard>,
     list: List,
 }
 
 impl Gift {
     pub fn new(item: &ItemCard, context: &Context) -> Self {
         let friends = context.session.social.party.iter().filter(|who| Some(who.id) != context.session.character());
-        Self { item: item.clone(), friends: friends.cloned().collect(), list: List::default() }
+        Self { item: item.clone(), recipients: friends.cloned().collect(), list: List::default() }
     }
 }
 
@@ -30,7 +30,7 @@ impl Screen for Gift {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let Some(friend) = self.friends.get(self.list.cursor) else { return Transition::Close };
+        let Some(friend) = self.recipients.get(self.list.cursor) else { return Transition::Close };
         if context.poll_granted() {
             context.toasts.show(&format!("{} now has {}.", friend.name, self.item.name), None);
             context.sound.play(Sound::Gift);
@@ -39,7 +39,7 @@ impl Screen for Gift {
         if context.confirms() {
             context.session.request(Request::Give { item: self.item.id, to: friend.name.clone() });
         } else if !context.session.has_pending_request() {
-            self.list.update(&context.input, self.friends.len(), &mut context.sound);
+            self.list.update(&context.input, self.recipients.len(), &mut context.sound);
         }
         Transition::close_if(context.cancels())
     }
@@ -47,12 +47,12 @@ impl Screen for Gift {
     fn draw(&self, ui: &mut Painter, _: &Context) {
         let inside = ui.panel(SLOTS_PANEL);
         ui.icon_text(inside.centre_x(), inside.y + 6, "icon.gift", TextStyle::new(GOLD).centred(), "Give it to");
-        for (index, friend) in self.friends.iter().enumerate() {
-            let row = self.list.draw_row(ui, inside.below(40), 2 * ROW_HEIGHT, index);
-            ui.portrait(row.x + 40, row.bottom() - 14, &friend.art, "idle", 2);
+        for (index, friend) in self.recipients.iter().enumerate() {
+            let row = self.list.draw_row(ui, inside.inset_top(40), 2 * ROW_HEIGHT, index);
+            ui.actor(row.x + 40, row.bottom() - 14, &friend.art, "idle", 2);
             ui.text(row.x + 76, row.y + 28, TextStyle::PLAIN, &friend.name);
         }
-        ui.paragraph(inside.below(300), TextStyle::new(SILVER).centred(), "It is theirs for good.");
+        ui.paragraph(inside.inset_top(300), TextStyle::new(SILVER).centred(), "It is theirs for good.");
         item::draw_card(ui, Some(&self.item), &[], "");
         button_hints::draw_bar(ui, &[(Button::A, "Give"), (Button::B, "Back")]);
     }

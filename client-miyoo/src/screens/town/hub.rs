@@ -19,7 +19,7 @@ use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Painter, TextStyle, button_hints, currency};
 
 /// How long the town's name shows on arrival.
-const WELCOME_MS: u32 = 3000;
+const TOWN_NAME_MS: u32 = 3000;
 /// How long, after arriving in town, a player who is hosting sees the address that friends can join.
 const HOSTING_NOTICE_MS: u32 = 12_000;
 const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
@@ -63,7 +63,7 @@ impl Screen for Hub {
             .and_then(|(_, archetype)| Some((archetype, &archetype.prompt.as_ref()?.interaction)))
         {
             Some((archetype, Interaction::Talk(lines))) => {
-                let profile = session.profile.as_ref().filter(|_| archetype.art == tips::KEEPER_ART);
+                let profile = session.profile.as_ref().filter(|_| archetype.art == tips::PORTAL_KEEPER_ART);
                 Transition::open(Talk::new(archetype, profile.map(|profile| tips::current_tip(profile).text), lines))
             }
             Some((archetype, Interaction::Screen { greeting, .. }))
@@ -84,7 +84,7 @@ impl Screen for Hub {
             None => return Transition::Stay,
         };
         sound.play(Sound::MenuConfirm);
-        self.age_ms = self.age_ms.max(WELCOME_MS);
+        self.age_ms = self.age_ms.max(TOWN_NAME_MS);
         self.tips.dismiss(context);
         transition
     }
@@ -92,7 +92,7 @@ impl Screen for Hub {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         currency::draw_balances(ui, profile);
-        if self.age_ms < WELCOME_MS {
+        if self.age_ms < TOWN_NAME_MS {
             let name = &context.session.replica().zone().name;
             let plate = Rect::new(battery::DEFAULT_RECT.x - 28 - ui.text_width(name), 8, ui.text_width(name) + 24, 34);
             ui.border(plate, "ui.inset");
@@ -101,7 +101,7 @@ impl Screen for Hub {
         let session = &context.session;
         let corner = prompt::PromptPosition::Corner(PROMPTS_Y);
         for (index, member) in (0..).zip(&session.social.party) {
-            let icon = if member.in_run {
+            let icon = if member.is_in_run {
                 "icon.swords"
             } else if index == 0 {
                 "icon.crown"
@@ -109,7 +109,7 @@ impl Screen for Hub {
                 "icon.party"
             };
             let y = 54 + 26 * index;
-            let (icon, colour, suffix) = if session.social.away.contains(&member.id) {
+            let (icon, colour, suffix) = if session.social.disconnected.contains(&member.id) {
                 ("icon.link", SILVER, " (away)")
             } else {
                 (icon, LIME, "")
@@ -146,7 +146,7 @@ impl Screen for Hub {
         );
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         Some(if self.is_tip_visible() { tips::BANNER.y } else { PROMPTS_Y })
     }
 

@@ -42,7 +42,7 @@ impl Row {
             Self::Member(who) => {
                 [None, (is_leader && Some(who.id) != me).then(|| ("Remove", PartyOrder::Kick(name())))]
             }
-            Self::Sparring => [is_leader.then_some(("Change", PartyOrder::Spar(!social.sparring))), None],
+            Self::Sparring => [is_leader.then_some(("Change", PartyOrder::Spar(!social.is_sparring))), None],
             Self::Leave => [Some(("Leave", PartyOrder::Leave)), None],
             Self::OtherPlayer(_) => [Some(("Invite", PartyOrder::Invite(name()))), None],
             Self::InviteByName => [None, None],
@@ -136,18 +136,20 @@ impl Screen for PartyScreen {
         }
         let inside = ui.panel(Rect::centred(14, 600, 420));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "People in the Hollow");
-        let area = inside.below(34);
+        let area = inside.inset_top(34);
         let social = &context.session.social;
         for (index, row) in self.list.visible(&self.rows, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, area, index, "");
             let (icon, label, note, colour) = match row {
                 Row::Invitation(who) => ("icon.party", who.name.as_str(), "Invites you", GOLD),
-                Row::Member(who) if social.away.contains(&who.id) => ("icon.link", &*who.name, "Away", ASH),
+                Row::Member(who) if social.disconnected.contains(&who.id) => ("icon.link", &*who.name, "Away", ASH),
                 Row::Member(who) if Some(who) == social.party.first() => ("icon.crown", &*who.name, "Leader", LIME),
                 Row::Member(who) => {
-                    ("icon.party", &*who.name, if who.in_run { "In a run" } else { "In your party" }, LIME)
+                    ("icon.party", &*who.name, if who.is_in_run { "In a run" } else { "In your party" }, LIME)
                 }
-                Row::Sparring => ("icon.swords", "Fight each other", if social.sparring { "On" } else { "Off" }, CREAM),
+                Row::Sparring => {
+                    ("icon.swords", "Fight each other", if social.is_sparring { "On" } else { "Off" }, CREAM)
+                }
                 Row::Leave => ("icon.exit", "Leave the party", "", ASH),
                 Row::OtherPlayer(who) => ("icon.person", &*who.name, "", ASH),
                 Row::InviteByName => ("icon.chat", "Invite by name", "", ASH),
@@ -162,7 +164,7 @@ impl Screen for PartyScreen {
         self.list.draw_scroll_bar(ui, area, self.rows.len(), VISIBLE_ROWS, ROW_HEIGHT);
         let Some(row) = self.rows.get(self.list.cursor) else { return };
         let text = if self.rows.len() == 1 { "Nobody else is in town just now." } else { row.explanation() };
-        ui.paragraph(area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
+        ui.paragraph(area.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
         let [first, second] = row.orders(context).map(|order| order.map_or("", |(verb, _)| verb));
         let first = if *row == Row::InviteByName { "Type a name" } else { first };
         let other = row.character().filter(|who| Some(who.id) != context.session.character());

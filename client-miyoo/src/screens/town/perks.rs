@@ -16,7 +16,7 @@ pub(crate) struct Perks(Grid);
 /// Returns whether the character has reached a level whose perk has not been chosen.
 pub(crate) fn has_unchosen_perk(profile: &Profile) -> bool {
     let mut levels = profile.perks.chunk_by(|first, second| first.level == second.level);
-    levels.any(|offered| offered[0].level <= profile.character.level && offered.iter().all(|perk| !perk.chosen))
+    levels.any(|offered| offered[0].level <= profile.character.level && offered.iter().all(|perk| !perk.is_chosen))
 }
 
 impl Perks {
@@ -30,7 +30,7 @@ impl Perks {
         self.0.scroll(VISIBLE_ROWS);
         perks
             .get(self.0.cursor)
-            .filter(|perk| context.input.confirms() && !perk.chosen)
+            .filter(|perk| context.input.confirms() && !perk.is_chosen)
             .map(|perk| Request::LearnPerk(perk.id.clone()))
     }
 
@@ -43,20 +43,20 @@ impl Perks {
             let perk = &profile.perks[index];
             ui.border(cell, if index == self.0.cursor { "ui.focus" } else { "ui.inset" });
             let style = |colour| TextStyle::new(if is_reached(perk) { colour } else { ASH });
-            let icon = if perk.chosen {
+            let icon = if perk.is_chosen {
                 "icon.check"
             } else if is_reached(perk) {
                 "icon.perk"
             } else {
                 "icon.lock"
             };
-            ui.icon_text(cell.x + 12, cell.y + 10, icon, style(if perk.chosen { LIME } else { GOLD }), &perk.name);
+            ui.icon_text(cell.x + 12, cell.y + 10, icon, style(if perk.is_chosen { LIME } else { GOLD }), &perk.name);
             ui.text(cell.right() - 12, cell.y + 10, TextStyle::new(ASH).right(), format_args!("Level {}", perk.level));
-            ui.text(cell.x + 12, cell.y + 32, style(if perk.chosen { WHITE } else { SILVER }), &perk.effect);
+            ui.text(cell.x + 12, cell.y + 32, style(if perk.is_chosen { WHITE } else { SILVER }), &perk.effect);
         }
         let about = profile.perks.get(self.0.cursor).map_or("", |perk| &perk.description);
-        ui.paragraph(inside.inset(12).below(VISIBLE_ROWS as i32 * CELL_SIZE.1), TextStyle::new(CREAM), about);
-        let can_take = profile.perks.get(self.0.cursor).is_some_and(|perk| is_reached(perk) && !perk.chosen);
+        ui.paragraph(inside.inset(12).inset_top(VISIBLE_ROWS as i32 * CELL_SIZE.1), TextStyle::new(CREAM), about);
+        let can_take = profile.perks.get(self.0.cursor).is_some_and(|perk| is_reached(perk) && !perk.is_chosen);
         button_hints::draw_bar(
             ui,
             &[(Button::B, "Back"), (Button::A, if can_take { "Take it. You can change it later" } else { "" })],

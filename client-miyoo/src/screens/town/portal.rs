@@ -19,7 +19,7 @@ struct PortalSelect(Grid);
 /// Returns the portal selection screen or, if a party member has already queued for a run, the prompt to join them.
 pub(super) fn open(session: &Session) -> Box<dyn Screen> {
     if let (Some(queue), Some(profile)) = (&session.social.queue, &session.profile)
-        && let Some(call) = JoinQueuePrompt::new(queue, profile, session.social.sparring)
+        && let Some(call) = JoinQueuePrompt::new(queue, profile, session.social.is_sparring)
     {
         return Box::new(call);
     }
@@ -64,13 +64,17 @@ impl Screen for PortalSelect {
         }
         let Some(portal) = profile.portals.get(self.0.cursor) else { return };
         let inside = ui.panel(Rect::centred(CARD.bottom() + 8, 624, 130));
-        ui.paragraph(Rect { height: 2 * LINE_HEIGHT, ..inside.below(4) }, TextStyle::PLAIN.centred(), &portal.blurb);
-        let stake = match profile.worn.iter().any(|item| !item.starter) {
+        ui.paragraph(
+            Rect { height: 2 * LINE_HEIGHT, ..inside.inset_top(4) },
+            TextStyle::PLAIN.centred(),
+            &portal.blurb,
+        );
+        let stake = match profile.worn.iter().any(|item| !item.is_starter) {
             true => "If you fall, what you wear and carry is lost.",
             false => "You wear the free kit, so you risk no gear.",
         };
         let (colour, note) = portal.blocker.as_deref().map_or((SILVER, stake), |reason| (CORAL, reason));
-        ui.paragraph(inside.below(2 * LINE_HEIGHT + 12), TextStyle::new(colour).centred(), note);
+        ui.paragraph(inside.inset_top(2 * LINE_HEIGHT + 12), TextStyle::new(colour).centred(), note);
         let enter = if portal.blocker.is_none() { "Go on" } else { "" };
         button_hints::draw_bar(ui, &[(Button::Left, "Choose"), (Button::A, enter), (Button::B, "Back")]);
     }
@@ -79,11 +83,11 @@ impl Screen for PortalSelect {
 fn draw_card(ui: &mut Painter, card: Rect, portal: &PortalCard, is_chosen: bool) {
     ui.border(card, if is_chosen { "ui.panel" } else { "ui.inset" });
     let is_open = portal.blocker.is_none();
-    let emblem = ui.atlas.sprite(&portal.art).at(if is_chosen { ui.now_ms } else { 0 });
-    let emblem = ui.frame(card.centre_x() - 56, card.y + 22, emblem, 2);
+    let emblem = ui.atlas.sprite(&portal.art).frame_at(if is_chosen { ui.now_ms } else { 0 });
+    let emblem = ui.sprite_frame(card.centre_x() - 56, card.y + 22, emblem, 2);
     if !is_open {
         ui.dim(emblem);
-        ui.frame(emblem.centre_x() - 18, emblem.y + 38, ui.atlas.sprite("icon.lock").nth(0), 4);
+        ui.sprite_frame(emblem.centre_x() - 18, emblem.y + 38, ui.atlas.sprite("icon.lock").nth(0), 4);
     }
     let (x, y) = (card.centre_x(), emblem.bottom() + 16);
     let style = |colour| TextStyle::new(if is_open { colour } else { ASH }).centred();

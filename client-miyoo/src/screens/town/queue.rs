@@ -82,17 +82,17 @@ impl Screen for QueueScreen {
                 continue;
             };
             let style = if who.id == profile.character.id { TextStyle::new(GOLD) } else { TextStyle::PLAIN };
-            ui.portrait(seat.x + 30, seat.bottom() - 8, &who.art, "idle", 2);
+            ui.actor(seat.x + 30, seat.bottom() - 8, &who.art, "idle", 2);
             ui.text(seat.x + 60, seat.y + 10, style, &who.name);
             ui.text(seat.x + 60, seat.y + 32, TextStyle::new(ASH), format_args!("Level {} {}", who.level, who.class));
             ui.text(seat.right() - 10, seat.y + 10, TextStyle::new(SILVER).right(), MinSec((*waited_secs).into()));
         }
-        let footer = inside.below(52 + rows * SEAT_SIZE.1);
+        let footer = inside.inset_top(52 + rows * SEAT_SIZE.1);
         match (&queue.blocker, queue.starts_in_secs) {
             (Some(reason), _) => ui.paragraph(footer, TextStyle::new(CREAM).centred(), reason),
             (None, seconds) => {
                 let text = format_args!("The portal opens in {}", MinSec(seconds.unwrap_or(0).into()));
-                ui.paragraph(footer.below(12), TextStyle::new(AETHER).centred(), text)
+                ui.paragraph(footer.inset_top(12), TextStyle::new(AETHER).centred(), text)
             }
         };
         let leave = if context.session.outage.is_some() { "Title" } else { "Leave the queue" };

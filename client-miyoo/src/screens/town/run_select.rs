@@ -94,9 +94,9 @@ impl Screen for RunSelect {
             return warning.draw(ui);
         }
         let inside = ui.panel(Rect::centred(28, 624, 260));
-        ui.frame(inside.x + 20, inside.y + 40, ui.atlas.sprite(&self.portal.art).at(ui.now_ms), 2);
+        ui.sprite_frame(inside.x + 20, inside.y + 40, ui.atlas.sprite(&self.portal.art).frame_at(ui.now_ms), 2);
         ui.text(inside.x + 76, inside.y + 170, TextStyle::new(GOLD).centred(), &self.portal.name);
-        let rows = Rect { x: inside.x + 160, width: inside.width - 160, ..inside.below(34) };
+        let rows = Rect { x: inside.x + 160, width: inside.width - 160, ..inside.inset_top(34) };
         ui.text(rows.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "How will you go?");
         let has_party = !context.session.social.party.is_empty();
         for (index, card) in self.list.visible(&self.portal.choices, VISIBLE_ROWS) {
@@ -114,16 +114,20 @@ impl Screen for RunSelect {
 
         let Some(card) = self.portal.choices.get(self.list.cursor) else { return };
         let inside = ui.panel(Rect::centred(296, 624, 130));
-        ui.paragraph(Rect { height: 2 * LINE_HEIGHT, ..inside.below(6) }, TextStyle::new(CREAM).centred(), &card.blurb);
+        ui.paragraph(
+            Rect { height: 2 * LINE_HEIGHT, ..inside.inset_top(6) },
+            TextStyle::new(CREAM).centred(),
+            &card.blurb,
+        );
         let start = match card.choice.fill {
-            _ if card.has_rivals && context.session.social.sparring => {
+            _ if card.has_rivals && context.session.social.is_sparring => {
                 "Fight each other is on: your party may be your rivals."
             }
             FillMode::Anyone => "You queue for a moment, until the run is full.",
             _ if has_party => "It starts when all of your party have agreed.",
             _ => "It starts at once.",
         };
-        ui.paragraph(inside.below(2 * LINE_HEIGHT + 22), TextStyle::new(SILVER).centred(), start);
+        ui.paragraph(inside.inset_top(2 * LINE_HEIGHT + 22), TextStyle::new(SILVER).centred(), start);
         button_hints::draw_bar(ui, &[(Button::Up, "Choose"), (Button::A, "Enter"), (Button::B, "Back")]);
     }
 }
@@ -132,9 +136,9 @@ impl Screen for RunSelect {
 #[derive(Default)]
 pub(crate) struct JoinQueueWatcher {
     /// The last [`QueueCard::prompt_id`] that was shown as a dialog.
-    last_asked: Option<u32>,
+    last_dialog_id: Option<u32>,
     /// The last `QueueCard::prompt_id` that was shown as a toast.
-    last_toasted: Option<u32>,
+    last_toast_id: Option<u32>,
 }
 
 impl JoinQueueWatcher {
@@ -146,17 +150,17 @@ impl JoinQueueWatcher {
             *self = Self::default();
             return None;
         };
-        let is_handled = if can_answer { self.last_asked } else { self.last_toasted } == Some(queue.prompt_id);
-        if queue.joined || is_handled {
+        let is_handled = if can_answer { self.last_dialog_id } else { self.last_toast_id } == Some(queue.prompt_id);
+        if queue.has_joined || is_handled {
             return None;
         }
-        let call = JoinQueuePrompt::new(queue, session.profile.as_ref()?, session.social.sparring)?;
+        let call = JoinQueuePrompt::new(queue, session.profile.as_ref()?, session.social.is_sparring)?;
         sound.play(Sound::Invite);
         if can_answer {
-            self.last_asked = Some(queue.prompt_id);
+            self.last_dialog_id = Some(queue.prompt_id);
             return Some(Box::new(call));
         }
-        self.last_toasted = Some(queue.prompt_id);
+        self.last_toast_id = Some(queue.prompt_id);
         toasts
             .show(&format!("{} is waiting for you at the portal.", queue.waiting.first()?.character.name), Some(GOLD));
         None
@@ -165,7 +169,7 @@ impl JoinQueueWatcher {
 
 /// How long the join prompt stays open after the party's queue has ended, so that a late press does not reach the
 /// screen beneath.
-const WITHDRAWN_MS: u32 = 900;
+const CLOSE_DELAY_MS: u32 = 900;
 
 /// Asks whether to join a party member who has queued for a run. The player is not queued or charged until they agree.
 pub(crate) struct JoinQueuePrompt {
@@ -175,18 +179,18 @@ pub(crate) struct JoinQueuePrompt {
     /// reply to a request from the screen beneath.
     has_agreed: bool,
     /// The time since the party's queue ended or changed to another run, if it has.
-    withdrawn_ms: Option<u32>,
+    since_queue_ended_ms: Option<u32>,
 }
 
 impl JoinQueuePrompt {
-    pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
+    pub fn new(queue: &QueueCard, profile: &Profile, is_sparring: bool) -> Option<Self> {
         let destination = Destination::find(&queue.choice, profile)?;
         let caller = &queue.waiting.first()?.character;
         let cost = destination
             .portal
             .cost
             .map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
-        let sparring_note = if sparring && destination.option.has_rivals {
+        let sparring_note = if is_sparring && destination.option.has_rivals {
             " Fight each other is on: they may be your rivals."
         } else {
             ""
@@ -195,7 +199,7 @@ impl JoinQueuePrompt {
         Some(Self {
             choice: queue.choice.clone(),
             has_agreed: false,
-            withdrawn_ms: None,
+            since_queue_ended_ms: None,
             dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),
         })
     }
@@ -211,9 +215,9 @@ impl Screen for JoinQueuePrompt {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if let Some(ms) = &mut self.withdrawn_ms {
+        if let Some(ms) = &mut self.since_queue_ended_ms {
             *ms += context.elapsed_ms;
-            return Transition::close_if(*ms >= WITHDRAWN_MS);
+            return Transition::close_if(*ms >= CLOSE_DELAY_MS);
         }
         if self.has_agreed {
             context.poll_granted();
@@ -230,12 +234,12 @@ impl Screen for JoinQueuePrompt {
             None => {}
         }
         let is_active = context.session.social.queue.as_ref().is_some_and(|queue| queue.choice == self.choice);
-        self.withdrawn_ms = (!is_active && !context.session.is_entering_run()).then_some(0);
+        self.since_queue_ended_ms = (!is_active && !context.session.is_entering_run()).then_some(0);
         Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
-        if self.withdrawn_ms.is_none() {
+        if self.since_queue_ended_ms.is_none() {
             return self.dialog.draw(ui);
         }
         let inside = ui.panel(Rect::centred(184, 460, 72));

@@ -67,7 +67,7 @@ impl Stash {
     /// Returns the selected item, if the player is in a party and the item can be given away.
     fn giftable_item<'a>(&self, context: &'a Context) -> Option<&'a ItemCard> {
         let can_give = self.tabs.page() == Page::Stash && !context.session.social.party.is_empty();
-        self.selected(context.session.profile.as_ref()?).filter(|item| can_give && !item.locked)
+        self.selected(context.session.profile.as_ref()?).filter(|item| can_give && !item.is_locked)
     }
 
     fn navigate(&mut self, context: &mut Context) {
@@ -95,11 +95,11 @@ impl Stash {
             (Request::Wear(item.id), Sound::Equip)
         } else if input.confirms() {
             (Request::TakeOff(item.id), Sound::Drop)
-        } else if input.pressed(Button::X) && !item.starter {
-            (Request::Lock { item: item.id, locked: !item.locked }, Sound::Key)
+        } else if input.pressed(Button::X) && !item.is_starter {
+            (Request::Lock { item: item.id, locked: !item.is_locked }, Sound::Key)
         } else if !input.pressed(Button::Y) || !in_stash {
             return;
-        } else if item.locked {
+        } else if item.is_locked {
             return context.show_error("That item is locked.");
         } else {
             let text = format!("{} will be gone for good. The Scrapper would pay for it.", item.name);
@@ -134,9 +134,9 @@ impl Stash {
         let capacity = usize::from(profile.stash_size);
         let style = TextStyle::new(if held > capacity { CORAL } else { SILVER });
         ui.icon_text(inside.x, inside.y + 4, "icon.chest", style, format_args!("{held} / {capacity}"));
-        ui.text(inside.right(), inside.y + 4, TextStyle::new(ASH).right(), self.item_grid.sort_order());
+        ui.text(inside.right(), inside.y + 4, TextStyle::new(ASH).right(), self.item_grid.sort_label());
         self.item_grid.draw(ui, (inside.x, inside.y + 34), &profile.stash);
-        let below = inside.below(44 + self.item_grid.height());
+        let below = inside.inset_top(44 + self.item_grid.height());
         if held > capacity {
             ui.paragraph(
                 below,
@@ -150,7 +150,7 @@ impl Stash {
             ui.text(words.x, words.y, TextStyle::new(ASH), "Compared with");
             let (name, colour) =
                 equipped.map_or(("nothing", ASH), |equipped| (&equipped.name, colour::of_rarity(equipped.rarity)));
-            ui.paragraph(words.below(LINE_HEIGHT), TextStyle::new(colour), name);
+            ui.paragraph(words.inset_top(LINE_HEIGHT), TextStyle::new(colour), name);
         }
         currency::draw_row(ui, inside.x, inside.bottom() - 18, currency::balances(profile));
         let placeholder = if held == 0 { "What you carry out of a run comes here." } else { "" };
@@ -164,12 +164,12 @@ fn draw_character(ui: &mut Painter, profile: &Profile, session: &Session) {
     let character = &profile.character;
     let portrait_box = Rect { width: 140, height: 156, ..inside };
     ui.border(portrait_box, "ui.inset");
-    ui.portrait(portrait_box.centre_x(), portrait_box.bottom() - 16, &character.art, "idle", 6);
+    ui.actor(portrait_box.centre_x(), portrait_box.bottom() - 16, &character.art, "idle", 6);
     let x = portrait_box.right() + 16;
     ui.text(x, portrait_box.y + 16, TextStyle::new(GOLD), &character.name);
     ui.text(x, portrait_box.y + 42, TextStyle::new(CREAM), &character.class);
     for (nth, summary) in (1..).zip(summaries()) {
-        ui.picture(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
+        ui.sprite(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
     }
     ui.text(x, portrait_box.y + 80, TextStyle::PLAIN, format_args!("Level {}", character.level));
     ui.bar(Rect::new(x, portrait_box.y + 104, inside.right() - x, 14), profile.experience, SKY);
@@ -197,7 +197,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile, session: &Session) {
         );
     }
     let stats_area = ui.panel(CARD_PANEL);
-    item::draw_stats(ui, stats_area.below(4), 24, &profile.stats);
+    item::draw_stats(ui, stats_area.inset_top(4), 24, &profile.stats);
 }
 
 impl Screen for Stash {
@@ -211,7 +211,7 @@ impl Screen for Stash {
         {
             context.sound.play(sound);
         }
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
         self.navigate(context);
@@ -233,9 +233,9 @@ impl Screen for Stash {
             return confirmation.dialog.draw(ui);
         }
         self.tabs.draw(ui);
-        let owned = self.selected(profile).filter(|item| !item.starter);
+        let owned = self.selected(profile).filter(|item| !item.is_starter);
         let if_owned = |words| if owned.is_some() { words } else { "" };
-        let lock = (Button::X, if_owned(if owned.is_some_and(|item| item.locked) { "Unlock" } else { "Lock" }));
+        let lock = (Button::X, if_owned(if owned.is_some_and(|item| item.is_locked) { "Unlock" } else { "Lock" }));
         let back = (Button::B, "Back");
         match self.tabs.page() {
             Page::Equipment => {

@@ -20,8 +20,8 @@ pub(crate) struct Talk {
 }
 
 impl Talk {
-    pub fn new(archetype: &Archetype, opening: Option<&str>, lines: &[String]) -> Self {
-        let lines = lines.iter().rev().cloned().chain(opening.map(Into::into)).collect();
+    pub fn new(archetype: &Archetype, first_line: Option<&str>, lines: &[String]) -> Self {
+        let lines = lines.iter().rev().cloned().chain(first_line.map(Into::into)).collect();
         Self { speaker: archetype.name.clone(), art: archetype.art.clone(), lines, reveal_ms: 0 }
     }
 
@@ -40,9 +40,9 @@ impl Talk {
 /// Draws an NPC's portrait at the bottom of `frame`, or its whole sprite if it has no portrait.
 pub(crate) fn draw_portrait(ui: &mut Painter, frame: Rect, art: &str) {
     const IDLE_MS: u32 = 2400;
-    let Some(face) = ui.atlas.find_part(art, "portrait") else { return ui.fit(frame.inset(4), art, false) };
+    let Some(face) = ui.atlas.find_suffixed(art, "portrait") else { return ui.fit_sprite(frame.inset(4), art, false) };
     let ms = (ui.now_ms % (IDLE_MS + face.duration_ms())).saturating_sub(IDLE_MS);
-    ui.anchored(frame.centre_x(), frame.bottom() - 4, face.at(ms), 2);
+    ui.anchored_frame(frame.centre_x(), frame.bottom() - 4, face.frame_at(ms), 2);
 }
 
 impl Screen for Talk {
@@ -78,7 +78,7 @@ impl Screen for Talk {
         draw_portrait(ui, portrait_box, &self.art);
         let text_area = Rect { x: portrait_box.right() + 14, width: inside.width - portrait_box.width - 14, ..inside };
         ui.text(text_area.x, text_area.y + 2, TextStyle::new(GOLD), &self.speaker);
-        ui.paragraph(text_area.below(LINE_HEIGHT + 6), TextStyle::PLAIN, self.revealed_text());
+        ui.paragraph(text_area.inset_top(LINE_HEIGHT + 6), TextStyle::PLAIN, self.revealed_text());
         button_hints::draw_bar(
             ui,
             &[(Button::A, if self.lines.len() > 1 { "More" } else { "Done" }), (Button::B, "Leave")],

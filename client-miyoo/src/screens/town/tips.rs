@@ -9,7 +9,7 @@ use crate::screens::Context;
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints, item};
 
-pub(crate) const KEEPER_ART: &str = "portalkeeper";
+pub(crate) const PORTAL_KEEPER_ART: &str = "portalkeeper";
 pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
 const BANNER_DELAY_MS: u32 = 700;
 const BANNER_DURATION_MS: u32 = 8000;
@@ -90,7 +90,7 @@ pub(crate) fn is_new_character(profile: &Profile) -> bool {
 }
 
 fn is_upgrade(found: &ItemCard, profile: &Profile) -> bool {
-    !found.starter && item::in_slot(&profile.worn, found.slot).is_none_or(|worn| worn.power < found.power)
+    !found.is_starter && item::in_slot(&profile.worn, found.slot).is_none_or(|worn| worn.power < found.power)
 }
 
 fn can_open_portal_with(profile: &Profile, currency: Currency) -> bool {
@@ -146,9 +146,9 @@ impl TipBanner {
     pub fn draw(&self, ui: &mut Painter) {
         let Some(tip) = self.showing else { return };
         ui.border(BANNER, "ui.focus");
-        talk::draw_portrait(ui, Rect { width: 92, ..BANNER }, KEEPER_ART);
+        talk::draw_portrait(ui, Rect { width: 92, ..BANNER }, PORTAL_KEEPER_ART);
         let text_area = Rect::new(BANNER.x + 100, BANNER.y + 14, BANNER.width - 108, BANNER.height - 14);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "Portal Keeper");
-        ui.paragraph(text_area.below(LINE_HEIGHT + 2), TextStyle::new(CREAM), tip.text);
+        ui.paragraph(text_area.inset_top(LINE_HEIGHT + 2), TextStyle::new(CREAM), tip.text);
     }
 }

@@ -45,7 +45,7 @@ impl Entity<'_> {
     /// Returns the entity's lights: its archetype's and, for loot, one in the colour of its rarity.
     pub fn lights(&self) -> impl Iterator<Item = PointLight> + use<> {
         let Thing { id, position, .. } = self.thing;
-        let own = self.archetype.glow.filter(|_| self.is_lit());
+        let own = self.archetype.glow.filter(|_| self.emits_light());
         let of_rarity = match self.archetype.role {
             Role::Loot(rarity) if !self.archetype.art.is_empty() => Some(loot_glow(rarity)),
             _ => None,
@@ -54,7 +54,7 @@ impl Entity<'_> {
         glows.map(move |glow| PointLight { position, height: LIGHT_HEIGHT, glow, seed: id.0.into() })
     }
 
-    fn is_lit(&self) -> bool {
+    fn emits_light(&self) -> bool {
         match self.archetype.role {
             Role::Hero => true,
             Role::Corpse | Role::Shrine | Role::Gate => self.thing.pose != Pose::Open,

@@ -62,7 +62,7 @@ impl<'a> WorldView<'a> {
             hero: state.player.position(),
             terrain: replica.terrain(),
             visibility: replica.visibility(),
-            has_fog: replica.zone().dark,
+            has_fog: replica.zone().is_dark,
             ambient: replica.zone().ambient,
             pings: run.map(|run| &run.pings[..]).unwrap_or_default(),
             ring,
@@ -84,7 +84,7 @@ impl<'a> WorldView<'a> {
     pub fn entities(&self) -> impl Iterator<Item = Entity<'a>> + use<'a> {
         let &Self { state, replica, shows_flashes, .. } = self;
         let tick_ms = 1000.0 / f32::from(replica.zone().tick_rate.max(1));
-        state.visible(replica).map(move |(thing, archetype)| {
+        state.visible_things(replica).map(move |(thing, archetype)| {
             let is_me = thing.id == replica.status().me;
             let pose_ms = (state.snapshots.ticks_since(thing.pose_tick) * tick_ms) as u32;
             let (thing, pose_ms) =
@@ -102,7 +102,7 @@ impl<'a> WorldView<'a> {
     }
 
     /// Returns the light that a tile emits, unless the tile is hidden. `Entity::lights` has the other lights.
-    pub fn light_on(&self, tile: Tile) -> Option<PointLight> {
+    pub fn tile_light(&self, tile: Tile) -> Option<PointLight> {
         let glow = self.terrain.kind(tile).glow?;
         let light = PointLight { position: tile.centre(), height: 0, glow, seed: hash_pair(tile.y, tile.x) };
         (self.visibility.get(tile) != Visibility::Hidden).then_some(light)

@@ -64,7 +64,7 @@ impl Fixture {
     async fn time_to_reconnect(&mut self) -> Duration {
         let began = Instant::now();
         let tick = self.player.app.session().replica().tick();
-        let is_back = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 9);
+        let is_back = |app: &App| app.replica_and_body().is_some_and(|(world, _)| world.tick() > tick + 9);
         assert!(self.player.play_until("wait 5000", is_back).await);
         began.elapsed()
     }
@@ -87,8 +87,10 @@ fn hero_position(app: &App) -> Point {
 
 /// Returns an enemy that is drawn within `range` of the hero, at its interpolated position.
 fn enemy_within(app: &App, range: i32) -> Option<Thing> {
-    let enemies =
-        app.client_world().visible(app.session().replica()).filter(|(thing, archetype)| thing.is_hostile(archetype));
+    let enemies = app
+        .client_world()
+        .visible_things(app.session().replica())
+        .filter(|(thing, archetype)| thing.is_hostile(archetype));
     enemies.map(|(thing, _)| *thing).find(|thing| hero_position(app).within(thing.position, range))
 }
 
@@ -102,7 +104,7 @@ async fn a_step_and_a_swing_show_on_the_frame_of_the_press_even_in_a_stall() {
     for stall_ms in [0, 1000] {
         fixture.wifi.stall(stall_ms);
         fixture.player.play("wait 200").await;
-        let look = |app: &App| (app.client_world().drawn_at(), app.draw_list().world.layer(Layer::Air).len());
+        let look = |app: &App| (app.client_world().drawn_position(), app.draw_list().world.layer(Layer::Air).len());
         let before = look(&fixture.player.app);
         fixture.player.play_until("hold Left 200", |_| true).await;
         assert!(look(&fixture.player.app).0.x < before.0.x);
@@ -147,7 +149,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         let replica = app.session().replica();
         let mut heroes = app
             .client_world()
-            .visible(replica)
+            .visible_things(replica)
             .filter(|(it, archetype)| archetype.role == Role::Hero && it.id != replica.status().me);
         heroes.next().unwrap().0.position.x
     };
@@ -210,7 +212,7 @@ async fn lag_compensation_accepts_a_dodge_that_is_in_time_on_screen_but_not_a_la
             fixture.stall_and_recover().await;
         }
         let is_due = |app: &App| {
-            app.client_world().visible(app.session().replica()).any(|(telegraph, archetype)| {
+            app.client_world().visible_things(app.session().replica()).any(|(telegraph, archetype)| {
                 let Role::Telegraph { shape, ticks } = archetype.role else { return false };
                 Shape::touches(shape, telegraph.position, telegraph.angle, hero_position(app), -PIXEL)
                     && app.client_world().tick() + ticks_left.max(1) >= telegraph.pose_tick + u32::from(ticks)
@@ -246,7 +248,7 @@ async fn the_client_reconnects_within_two_seconds_of_a_suspend_and_survives_a_st
         if is_signalled {
             fixture.player.app.on_wake();
         }
-        let is_now = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 890);
+        let is_now = |app: &App| app.replica_and_body().is_some_and(|(world, _)| world.tick() > tick + 890);
         assert!(fixture.player.play_until("wait 2000", is_now).await);
     }
     fixture.wifi.stall(1000);
@@ -263,7 +265,9 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
         ids
     };
     let is_extracting = |app: &App| {
-        app.world().and_then(|(it, _)| it.thing(it.status().me)).is_some_and(|me| me.flags.has(StatusFlags::EXTRACTING))
+        app.replica_and_body()
+            .and_then(|(it, _)| it.thing(it.status().me))
+            .is_some_and(|me| me.flags.has(StatusFlags::EXTRACTING))
     };
     let has_two = |app: &App| app.session().replica().loadout().bag.len() > 1 && enemy_within(app, 9 * TILE).is_none();
     let is_listed = |app: &App| !app.session().replica().nearby_loot().is_empty();
@@ -281,7 +285,11 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
         ("autoplay result", &is_extracting),
     ];
     for (number, (script, is_reached)) in steps.into_iter().enumerate() {
-        assert!(fixture.player.play_until(script, is_reached).await, "step {number}: {:?}", fixture.player.app.state());
+        assert!(
+            fixture.player.play_until(script, is_reached).await,
+            "step {number}: {:?}",
+            fixture.player.app.script_state()
+        );
         fixture.wifi.cut(1500);
         fixture.player.play("wait 3500").await;
     }
@@ -303,7 +311,7 @@ async fn a_portal_chosen_in_an_outage_is_refused_and_not_taken_later() {
     fixture.player.play("wait 7000; tap A").await;
     assert!(shows(&fixture.player.app, "must wait"));
     fixture.player.play("tap B; tap B; wait 12000").await;
-    assert!(fixture.player.app.screen() == ScreenId::Hub && fixture.player.app.world().is_some());
+    assert!(fixture.player.app.screen() == ScreenId::Hub && fixture.player.app.replica_and_body().is_some());
 }
 
 #[tokio::test(start_paused = true)]

@@ -63,7 +63,7 @@ async fn return_to_hub(player: &mut Player) {
         };
         player.play(exit_script).await;
     }
-    panic!("there is no way out of {:?}", player.app.state());
+    panic!("there is no way out of {:?}", player.app.script_state());
 }
 
 #[tokio::test(start_paused = true)]

@@ -6,7 +6,7 @@ use blackthorn::app::ScreenId;
 use blackthorn::gfx::rng::Rng;
 use blackthorn::input::button::Button;
 use blackthorn::net::session::Phase;
-use protocol::{Currency, ItemCard, Price, Profile, RunOutcome, RunReport};
+use protocol::{Currency, CurrencyAmount, ItemCard, Profile, RunOutcome, RunReport};
 use rand::RngExt;
 use tempfile::TempDir;
 
@@ -119,14 +119,14 @@ impl Fixture {
 }
 
 fn ids(items: &[ItemCard]) -> BTreeSet<i64> {
-    items.iter().filter(|item| !item.starter).map(|item| item.id.0).collect()
+    items.iter().filter(|item| !item.is_starter).map(|item| item.id.0).collect()
 }
 
 fn owned(profile: &Profile) -> BTreeSet<i64> {
     &ids(&profile.worn) | &ids(&profile.stash)
 }
 
-fn amount(prices: &[Price], currency: Currency) -> u64 {
+fn amount(prices: &[CurrencyAmount], currency: Currency) -> u64 {
     prices.iter().filter(|price| price.currency == currency).map(|price| u64::from(price.amount)).sum()
 }
 
@@ -176,7 +176,7 @@ async fn a_team_rescues_a_dead_players_gear_and_the_database_agrees() {
 
     let back = owned(&fixture.profiles()[0]);
     assert!(back.len() == 2 && back.is_subset(&owned(&before[0])));
-    assert_eq!((reports[0].recoverable, reports.iter().map(|report| report.rescued).sum()), (2, 2));
+    assert_eq!((reports[0].recoverable_count, reports.iter().map(|report| report.rescued_count).sum()), (2, 2));
     fixture.audit(&before, &reports, &[(0, back)].into()).await;
 }
 
@@ -239,7 +239,7 @@ async fn a_second_device_finds_the_server_logs_in_by_password_and_takes_over_the
     assert!(fixture.shows(1, "No account here"));
     fixture.play(&["", "tap B; tap B; type in; tap Start; until characters; tap A; until dungeon; wait 5000"]).await;
     assert!(fixture.players[0].app.screen() == ScreenId::Error && fixture.shows(0, "logged in somewhere else"));
-    assert!(fixture.players[1].app.world().is_some());
+    assert!(fixture.players[1].app.replica_and_body().is_some());
 }
 
 #[tokio::test(start_paused = true)]

@@ -57,7 +57,7 @@ fn holdings(state: &Value) -> Holdings {
 }
 
 fn worn(app: &App) -> BTreeSet<i64> {
-    app.world().unwrap().0.loadout().worn.iter().map(|item| item.id.0).collect()
+    app.replica_and_body().unwrap().0.loadout().worn.iter().map(|item| item.id.0).collect()
 }
 
 #[tokio::test(start_paused = true)]
@@ -66,7 +66,7 @@ async fn what_is_extracted_is_there_after_the_server_restarts() {
     let mut player = fixture.launch();
     let kit = items(&player.play("until hub").await);
     assert!(player.play_until("autoplay result", |app| shows(app, "Extracting")).await);
-    let (world, _) = player.app.world().unwrap();
+    let (world, _) = player.app.replica_and_body().unwrap();
     let carried = &worn(&player.app) | &world.loadout().bag.iter().map(|item| item.id.0).collect();
     assert!(carried.len() > kit.len());
     let reported = player.play("autoplay result").await;
@@ -126,13 +126,13 @@ async fn the_client_reconnects_and_is_refunded_when_the_server_stops_in_mid_run(
 async fn an_offline_run_freezes_while_paused_and_resumes_after_quitting() {
     let fixture = Fixture::new(None).await;
     let mut player = fixture.launch();
-    let has_loot = |app: &App| app.world().is_some_and(|(world, _)| !world.loadout().bag.is_empty());
+    let has_loot = |app: &App| app.replica_and_body().is_some_and(|(world, _)| !world.loadout().bag.is_empty());
     assert!(player.play_until("autoplay result", has_loot).await);
     let loadout_and_position =
-        |app: &App| app.world().map(|(world, body)| (world.loadout().clone(), body.position)).unwrap();
+        |app: &App| app.replica_and_body().map(|(world, body)| (world.loadout().clone(), body.position)).unwrap();
     player.play("wait 300").await;
     let before = loadout_and_position(&player.app);
-    let tick = player.app.world().unwrap().0.tick();
+    let tick = player.app.replica_and_body().unwrap().0.tick();
     player.play("tap Start; wait 700000; tap Up; tap A").await;
     assert!(player.app.has_quit());
     drop(player);
@@ -141,7 +141,7 @@ async fn an_offline_run_freezes_while_paused_and_resumes_after_quitting() {
     let mut player = fixture.launch();
     player.play("until dungeon; wait 700000; tap L1").await;
     assert_eq!(loadout_and_position(&player.app), before);
-    assert!(player.app.world().unwrap().0.tick().abs_diff(tick) < 15);
+    assert!(player.app.replica_and_body().unwrap().0.tick().abs_diff(tick) < 15);
     let end = player.play("autoplay result").await;
     assert!(shows(&player.app, "Extracted"), "{end}");
 }
@@ -152,10 +152,10 @@ async fn bot_allies_keep_up_with_an_offline_player_before_and_after_quitting() {
     let mut player = fixture.launch();
     player.play("autoplay entry; wait 300; tap Down; tap A; until dungeon").await;
     for seconds in [15, 45] {
-        let is_time = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > 30 * seconds);
+        let is_time = |app: &App| app.replica_and_body().is_some_and(|(world, _)| world.tick() > 30 * seconds);
         assert!(player.play_until("autoplay result", is_time).await);
         let allies_are_near = |app: &App| {
-            let Some((world, hero)) = app.world() else { return false };
+            let Some((world, hero)) = app.replica_and_body() else { return false };
             let allies = world.team().filter_map(|(mate, _)| world.thing(mate.thing));
             allies.filter(|ally| hero.position.within(ally.position, 3 * protocol::TILE)).count() == 2
         };

@@ -68,7 +68,7 @@ async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let mut start = None;
     let mut has_left = [false; 2];
     let watch = |players: &[Player]| {
-        match players[0].app.world().filter(|(world, _)| world.status().run.is_some()) {
+        match players[0].app.replica_and_body().filter(|(world, _)| world.status().run.is_some()) {
             Some((world, body)) => {
                 runs += usize::from(start.is_none());
                 let start = *start.get_or_insert(body.position);

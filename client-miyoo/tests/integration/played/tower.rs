@@ -20,7 +20,7 @@ fn landing(player: &Player) -> &Landing {
 /// Plays the scripts and asserts that text is legible, except in frames where damage numbers or toasts may cover it.
 async fn play_checking_text(players: &mut [Player], scripts: &[&str]) {
     let check = |players: &[Player]| {
-        let is_still = |app: &&App| app.is_ready() && !app.has_toast() && !app.session().is_in_action();
+        let is_still = |app: &&App| app.is_screen_ready() && !app.has_toast() && !app.session().is_in_gameplay();
         for app in players.iter().map(|player| &player.app).filter(is_still) {
             assert_legible(app);
         }
@@ -62,7 +62,7 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
         start_battle(&mut players, FIGHT).await;
         assert!(players.iter().all(|player| shows(&player.app, &format!("Floor {floor} cleared"))), "floor {floor}");
     }
-    assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::Rest));
+    assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::SafeFloor));
     let run_tokens = landing(&players[0]).run.tokens;
     let wallet = players[0].app.session().tower().tokens;
 

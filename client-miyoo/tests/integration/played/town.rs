@@ -47,11 +47,11 @@ async fn first_hit_damage(host: &Host, device: &std::path::Path) -> Vec<u16> {
     let mut tick = 0;
     let has_struck = |app: &App| {
         let world = app
-            .world()
+            .replica_and_body()
             .map(|(world, _)| world)
             .filter(|world| std::mem::replace(&mut tick, world.tick()) != world.tick());
         hits.extend(world.iter().flat_map(|world| world.events()).filter_map(|event| match event {
-            &GameEvent::Hit { amount, mine: true, .. } => Some(amount),
+            &GameEvent::Hit { amount, is_own_hit: true, .. } => Some(amount),
             _ => None,
         }));
         !hits.is_empty()
@@ -94,10 +94,11 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
             player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
             assert_eq!(profile(&player).aether, aether - 20);
             if !player.play_until("autoplay compactor", |app| app.screen() == ScreenId::Result).await {
-                let found =
-                    |app: &App| app.world().map(|(world, _)| world.status().run.as_ref().unwrap().crux).unwrap();
+                let found = |app: &App| {
+                    app.replica_and_body().map(|(world, _)| world.status().run.as_ref().unwrap().crux).unwrap()
+                };
                 let before = found(&player.app);
-                let item = player.app.world().unwrap().0.loadout().bag.last().unwrap().clone();
+                let item = player.app.replica_and_body().unwrap().0.loadout().bag.last().unwrap().clone();
                 player
                     .play(if item.rarity >= Rarity::Rare {
                         "tap A; tap Down; tap A; wait 200"
@@ -106,7 +107,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
                     })
                     .await;
                 assert!(shows(&player.app, "Sold for") && found(&player.app) >= before + item.sell_value.crux);
-                assert!(player.app.world().unwrap().0.loadout().bag.iter().all(|other| other.id != item.id));
+                assert!(player.app.replica_and_body().unwrap().0.loadout().bag.iter().all(|other| other.id != item.id));
                 has_sold_inside = true;
             }
         }
@@ -114,7 +115,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
         equip_and_sell_loot(&mut player).await;
         if let Some(index) = profile(&player).market.bounties.iter().position(BountyCard::is_claimable) {
             player.play(&format!("autoplay bounties; {} tap A; wait 100", "tap Down;".repeat(index))).await;
-            assert!(shows(&player.app, "The Reeve pays") && profile(&player).market.bounties[index].claimed);
+            assert!(shows(&player.app, "The Reeve pays") && profile(&player).market.bounties[index].is_claimed);
             player.play("tap B").await;
             has_claimed = true;
         }
@@ -217,7 +218,7 @@ async fn the_bank_and_the_perks_work_from_their_pages() {
     let mut player = host.launch_veteran(&folder.path().join("device"), "rogue", &rig::easy_content()).await;
     assert!(shows(&player.app, "Choose a new"));
     player.play("tap Select; tap Right; tap A; wait 100; tap Left; tap A; wait 100; tap B").await;
-    let chosen: Vec<bool> = profile(&player).perks.iter().map(|perk| perk.chosen).collect();
+    let chosen: Vec<bool> = profile(&player).perks.iter().map(|perk| perk.is_chosen).collect();
     assert_eq!(chosen[..3], [true, false, false]);
 
     let crux = profile(&player).crux;

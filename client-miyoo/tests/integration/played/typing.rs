@@ -75,11 +75,11 @@ async fn any_password_that_a_keyboard_can_set_is_entered_with_the_dpad() {
     second.play(LOG_IN).await;
     type_with_the_dpad(&mut second, "猫").await;
     second.play("tap Start; wait 1000").await;
-    assert!(shows(&second.app, "No account here"), "{:?}", second.app.state().text);
+    assert!(shows(&second.app, "No account here"), "{:?}", second.app.script_state().text);
     second.play("tap B").await;
     type_with_the_dpad(&mut second, password).await;
     second.play("tap Start; wait 1000").await;
-    assert_eq!(second.app.screen(), ScreenId::Characters, "{:?}", second.app.state().text);
+    assert_eq!(second.app.screen(), ScreenId::Characters, "{:?}", second.app.script_state().text);
 }
 
 #[tokio::test(start_paused = true)]
@@ -118,11 +118,11 @@ async fn a_text_field_explains_why_it_rejects_input() {
         ("tap Menu; tap B; tap L2; wait 600; tap Up; tap A; type Zoë!x", "Zox", "A to Z"),
     ] {
         first.play(script).await;
-        assert!(shows(&first.app, kept) && shows(&first.app, reason), "{:?}", first.app.state().text);
+        assert!(shows(&first.app, kept) && shows(&first.app, reason), "{:?}", first.app.script_state().text);
         assert_legible(&first.app);
     }
     second.play("until title; tap Up; tap Up; tap Up; tap A; type pi 7420").await;
-    assert!(shows(&second.app, "no spaces"), "{:?}", second.app.state().text);
+    assert!(shows(&second.app, "no spaces"), "{:?}", second.app.script_state().text);
     second.play("tap B").await;
     assert!(!shows(&second.app, "no spaces"));
 }

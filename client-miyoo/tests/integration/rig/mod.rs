@@ -123,8 +123,16 @@ impl Host {
         let settings = Settings { name: self.name.clone(), ..Settings::default() };
         let writer = WriterMode::Task;
         let instance_runtime = tokio::runtime::Handle::current();
-        let server =
-            Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await;
+        let server = Server::start(ServerDeps {
+            content,
+            database,
+            writer,
+            instance_runtime,
+            entropy,
+            settings,
+            is_offline: offline,
+        })
+        .await;
         self.server.replace(Some(server.unwrap()));
     }
 
@@ -185,7 +193,7 @@ impl Network for Host {
         if let (ServerTarget::Server(address), Some(_)) = (&self.target, &*self.server.borrow())
             && let Ok(ip) = address.to_string().parse::<std::net::IpAddr>()
         {
-            let beacon = Beacon { name: self.name.clone(), players: 0 };
+            let beacon = Beacon { name: self.name.clone(), player_count: 0 };
             answers.send(Ok(((ip, protocol::DEFAULT_PORT).into(), beacon))).unwrap();
         }
         search
@@ -228,7 +236,7 @@ impl Player {
     /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
     pub async fn play(&mut self, script: &str) -> Value {
         self.play_until(script, |_| false).await;
-        serde_json::to_value(self.app.state()).unwrap()
+        serde_json::to_value(self.app.script_state()).unwrap()
     }
 
     /// Plays a script, stopping after the first frame for which `should_stop` is true. Returns whether it stopped
@@ -239,7 +247,7 @@ impl Player {
 
     /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
-        while self.app.screen() != ScreenId::Result || !self.app.is_ready() {
+        while self.app.screen() != ScreenId::Result || !self.app.is_screen_ready() {
             let input =
                 RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, FRAME_MS), ..RawInput::default() };
             self.app.frame(&input, FRAME_MS, None);

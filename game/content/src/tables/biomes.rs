@@ -30,7 +30,7 @@ pub struct Biome {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct TrapKind {
+pub struct TrapDef {
     pub name: String,
     pub art: String,
     pub effect: String,
@@ -48,7 +48,7 @@ pub struct TrapKind {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ShrineKind {
+pub struct ShrineDef {
     pub name: String,
     pub art: String,
     pub glow: Light,

@@ -1,6 +1,6 @@
 //! The schema of `portals.toml`.
 
-use protocol::{Price, Rarity};
+use protocol::{CurrencyAmount, Rarity};
 use serde::Deserialize;
 
 use crate::spec::FileSpec;
@@ -21,7 +21,7 @@ pub struct PortalTier {
     pub name: String,
     pub art: String,
     pub blurb: String,
-    pub cost: Option<Price>,
+    pub cost: Option<CurrencyAmount>,
     pub minutes: u16,
     pub rulesets: Vec<String>,
     pub rooms: [u8; 2],

@@ -68,7 +68,7 @@ impl Ruleset {
     }
 
     /// Returns the map's size in rooms, as columns and rows.
-    pub fn rooms(&self, portal: &PortalTier) -> [u8; 2] {
+    pub fn map_size(&self, portal: &PortalTier) -> [u8; 2] {
         [0, 1].map(|side| portal.rooms[side].saturating_add(self.extra_rooms[side]))
     }
 }

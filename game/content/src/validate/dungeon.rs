@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::enemies::EnemyTable;
 use crate::location::{Location, Validation};
 use crate::maps::Tileset;
-use crate::tables::{BOSSES, Biome, ENEMIES, PortalTier, RULESETS, Ruleset, TRAPS, TrapKind};
+use crate::tables::{BOSSES, Biome, ENEMIES, PortalTier, RULESETS, Ruleset, TRAPS, TrapDef};
 use crate::units::EnemyScaling;
 
 /// The allowed number of rooms along each side of a map.
@@ -18,7 +18,7 @@ pub fn biomes(
     biomes: &BTreeMap<String, (Biome, Tileset)>,
     enemies: &EnemyTable,
     bosses: &EnemyTable,
-    traps: &BTreeMap<String, Arc<TrapKind>>,
+    traps: &BTreeMap<String, Arc<TrapDef>>,
 ) -> Validation {
     file.require(!biomes.is_empty(), "there must be at least one biome")?;
     for (at, _, (biome, _)) in file.entries(biomes) {
@@ -43,7 +43,7 @@ pub fn portals(file: Location, portals: &[PortalTier], rulesets: &BTreeMap<Strin
         for (id_at, id) in at.key("rulesets").items(&portal.rulesets) {
             let ruleset = id_at.require_id(id, rulesets, RULESETS.path)?;
             id_at.require(ruleset.is_for_portals(), &format!("\"{id}\" is for the arena"))?;
-            let fits = ruleset.rooms(portal).iter().all(|side| ROOMS_ACROSS.contains(side));
+            let fits = ruleset.map_size(portal).iter().all(|side| ROOMS_ACROSS.contains(side));
             at.key("rooms").require(fits, "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
         }
         strength(at.key("strength"), portal.strength)?;

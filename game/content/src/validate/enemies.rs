@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::location::{Location, Validation};
-use crate::tables::{AttackDef, AttackKind, ENEMIES, EliteDef, EnemyDef, Stance, TrapKind};
+use crate::tables::{AttackDef, AttackKind, ENEMIES, EliteDef, EnemyDef, Stance, TrapDef};
 use crate::units::{HitArea, Ticks};
 
 /// The minimum telegraph time for every enemy attack and trap.
@@ -36,7 +36,7 @@ pub fn elites(file: Location, elites: &BTreeMap<String, Arc<EliteDef>>) -> Valid
     Ok(())
 }
 
-pub fn traps(file: Location, traps: &BTreeMap<String, Arc<TrapKind>>) -> Validation {
+pub fn traps(file: Location, traps: &BTreeMap<String, Arc<TrapDef>>) -> Validation {
     for (at, id, trap) in file.entries(traps) {
         windup(at, id, trap.windup)?;
     }

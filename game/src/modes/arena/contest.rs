@@ -19,7 +19,7 @@ use crate::mode::{Effects, Seat};
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::loot::DropOrigin;
-use crate::modes::dungeon::objective::{Objective, Reveal, announce_open_exits};
+use crate::modes::dungeon::objective::{Objective, RevealTiming, announce_open_exits};
 use crate::modes::dungeon::world::{Rules, SimContext, TICKS_PER_MINUTE, World, digest_fields};
 use crate::modes::dungeon::{MatchOptions, RunResult, Setup};
 
@@ -94,8 +94,8 @@ impl Objective for Contest {
         }
     }
 
-    fn goal_room_count(&self, usual: usize) -> usize {
-        self.game.goal_room_count(usual)
+    fn goal_room_count(&self, default_count: usize) -> usize {
+        self.game.goal_room_count(default_count)
     }
 
     fn place_goals(&self, level: &mut Level, goals: &mut Vec<Point>, has_stairs: bool, sim: &mut SimContext) {
@@ -161,8 +161,8 @@ impl Objective for Contest {
     }
 
     /// Shows the hero's death or exit at once, because it may decide the match on this same tick.
-    fn on_run_ended(&mut self, _hero: &Hero, _result: RunResult, _effects: &mut Effects) -> Reveal {
-        Reveal::Now
+    fn on_run_ended(&mut self, _hero: &Hero, _result: RunResult, _effects: &mut Effects) -> RevealTiming {
+        RevealTiming::Now
     }
 
     fn on_result_committed(&mut self, seat: Seat, effects: &mut Effects) {
@@ -220,9 +220,9 @@ impl Contest {
     pub fn new(game: Box<dyn ArenaGame>, arena: &ArenaRules, setup: &Setup) -> Self {
         Self {
             arena: arena.clone(),
-            options: setup.terms.clone(),
+            options: setup.options.clone(),
             seed: setup.seed,
-            ring: arena.closes_from.map(|ticks| Ring { closes_from: ticks.0 }),
+            ring: arena.closes_from.map(|ticks| Ring { close_start_tick: ticks.0 }),
             scoreboard: Scoreboard::new(setup.roster.iter().map(|character| character.team), game.counts_points()),
             progress: vec![Progress::default(); setup.roster.len()],
             decided_at: None,

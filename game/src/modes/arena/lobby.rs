@@ -215,7 +215,7 @@ impl LobbySettings {
             portal: arena.portal.clone(),
             first_item: FIRST_DROP_ID,
             roster: entrants.into_iter().enumerate().map(character_setup).collect(),
-            terms: MatchOptions { minutes, chain, skill: self.difficulty, is_gentle: false },
+            options: MatchOptions { minutes, chain, bot_difficulty: self.difficulty, eases_enemies: false },
         })
     }
 

@@ -14,7 +14,7 @@ const DAMAGE_PERCENT: i32 = 7;
 #[derive(Clone, Copy)]
 pub(super) struct Ring {
     /// The tick on which the ring starts to close.
-    pub closes_from: u32,
+    pub close_start_tick: u32,
 }
 
 impl Ring {
@@ -28,9 +28,9 @@ impl Ring {
         let furthest =
             corners.into_iter().map(|corner| (level.centre.distance(corner) / TILE) as u32).fold(0, u32::max);
         let shrinkage = furthest.min(u8::MAX.into()).saturating_sub(MIN_RADIUS_TILES);
-        let closed_at = (world.rules.deadline * 4 / 5).max(self.closes_from + 1);
-        let ticks_left = closed_at - world.sim.now.clamp(self.closes_from, closed_at);
-        (MIN_RADIUS_TILES + shrinkage * ticks_left / (closed_at - self.closes_from)) as u8
+        let closed_at = (world.rules.deadline * 4 / 5).max(self.close_start_tick + 1);
+        let ticks_left = closed_at - world.sim.now.clamp(self.close_start_tick, closed_at);
+        (MIN_RADIUS_TILES + shrinkage * ticks_left / (closed_at - self.close_start_tick)) as u8
     }
 
     /// Damages the heroes outside the ring, once per second until the deadline.
@@ -43,7 +43,12 @@ impl Ring {
             if !hero.body.position.within(world.levels[usize::from(hero.depth)].centre, radius) {
                 let amount = (hero.stats[Stat::Hp] * DAMAGE_PERCENT / 100).max(1);
                 hero.take_damage(amount, "The dark", effects);
-                let hit = GameEvent::Hit { target: hero.thing.id, amount: amount as u16, critical: false, mine: false };
+                let hit = GameEvent::Hit {
+                    target: hero.thing.id,
+                    amount: amount as u16,
+                    is_critical: false,
+                    is_own_hit: false,
+                };
                 hero.send_event(hit, effects);
             }
         }

@@ -6,17 +6,17 @@ use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 /// The minimum distance, in steps, from a new sweet to the player that it is spawned for.
-const MIN_TILE_STEPS: u32 = 2;
+const MIN_SWEET_STEPS: u32 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Board {
     pub sticky: CellSet,
     /// The sweets that players can collect.
-    pub tiles: PooledVec<Sweet>,
+    pub sweets: PooledVec<Sweet>,
     /// The value of `sticky` when `ensure_open_ground` last ran. That function does nothing while this and the number
     /// of players are unchanged.
     checked_sticky: CellSet,
-    checked_players: u32,
+    checked_player_count: u32,
 }
 
 pub(super) fn single_cell(cell: Cell) -> CellSet {
@@ -52,8 +52,10 @@ pub(super) fn shortest_path(from: Cell, goals: CellSet, open: CellSet) -> Option
     for ring in bfs_rings(goals, open | single_cell(from)) {
         if ring.has(from) {
             let step = |cell: &mut Cell, ring: &CellSet| {
-                *cell =
-                    Direction::ALL.map(|direction| cell.towards(direction)).into_iter().find(|&next| ring.has(next))?;
+                *cell = Direction::ALL
+                    .map(|direction| cell.neighbour(direction))
+                    .into_iter()
+                    .find(|&next| ring.has(next))?;
                 Some(*cell)
             };
             return Some(nearer.iter().rev().scan(from, step).collect());
@@ -68,42 +70,42 @@ pub(super) fn random_cell(cells: CellSet, rng: &mut Rng) -> Option<Cell> {
 }
 
 impl Board {
-    pub fn tile_cells(&self, is_wanted: impl Fn(u8) -> bool) -> CellSet {
-        self.tiles.iter().filter(|tile| is_wanted(tile.colour)).map(|tile| tile.cell).collect()
+    pub fn sweet_cells(&self, is_wanted: impl Fn(u8) -> bool) -> CellSet {
+        self.sweets.iter().filter(|tile| is_wanted(tile.colour)).map(|tile| tile.cell).collect()
     }
 
     pub fn add_candy(&mut self, shot: Shot) {
         self.sticky = self.sticky | shot.cells().collect();
-        self.retain_tiles(!self.sticky);
+        self.retain_sweets(!self.sticky);
     }
 
-    pub fn retain_tiles(&mut self, kept: CellSet) {
-        if self.tiles.iter().any(|tile| !kept.has(tile.cell)) {
-            self.tiles.retain(|tile| kept.has(tile.cell));
+    pub fn retain_sweets(&mut self, kept: CellSet) {
+        if self.sweets.iter().any(|tile| !kept.has(tile.cell)) {
+            self.sweets.retain(|tile| kept.has(tile.cell));
         }
     }
 
-    pub fn remove_unreachable_tiles(&mut self, players: CellSet) {
-        self.retain_tiles(reachable_region(players, !self.sticky));
+    pub fn remove_unreachable_sweets(&mut self, players: CellSet) {
+        self.retain_sweets(reachable_region(players, !self.sticky));
     }
 
     /// Spawns a sweet on a cell that is reachable from `player` and not in `taken`. Does nothing if more than one in
     /// `crowding` of the reachable cells would then have a sweet.
-    pub fn spawn_tile(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
+    pub fn spawn_sweet(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
         let reach = reachable_region(single_cell(player), !self.sticky);
-        let tiles = self.tile_cells(|_| true);
-        let near = (1..MIN_TILE_STEPS).fold(single_cell(player), |near, _| near.dilated());
+        let tiles = self.sweet_cells(|_| true);
+        let near = (1..MIN_SWEET_STEPS).fold(single_cell(player), |near, _| near.dilated());
         if ((reach & tiles).count() + 1) * crowding <= reach.count()
             && let Some(cell) = random_cell(reach & !(tiles | taken | near), rng)
         {
-            self.tiles.push(Sweet { cell, colour });
+            self.sweets.push(Sweet { cell, colour });
         }
     }
 
     /// Clears a path through the candy for any player with fewer than `size` reachable cells. The cannon only protects
     /// players where they stood when it aimed, and one may since have walked into a pocket or been freed in one.
     pub fn ensure_open_ground(&mut self, players: CellSet, size: u32) {
-        if self.checked_sticky == self.sticky && self.checked_players == players.count() {
+        if self.checked_sticky == self.sticky && self.checked_player_count == players.count() {
             return;
         }
         for player in players.cells() {
@@ -117,12 +119,12 @@ impl Board {
             }
         }
         self.checked_sticky = self.sticky;
-        self.checked_players = players.count();
+        self.checked_player_count = players.count();
     }
 
     pub fn digest(&self, hasher: &mut StateHasher) {
-        hasher.numbers(self.sticky.cells().flat_map(|Cell(x, y)| [x, y])).count(self.tiles.len());
-        for &Sweet { cell: Cell(x, y), colour } in self.tiles.iter() {
+        hasher.numbers(self.sticky.cells().flat_map(|Cell(x, y)| [x, y])).count(self.sweets.len());
+        for &Sweet { cell: Cell(x, y), colour } in self.sweets.iter() {
             hasher.number(x).number(y).number(colour);
         }
     }

@@ -131,7 +131,7 @@ impl Bot {
         let mut directions = Direction::ALL;
         directions.rotate_left(self.rng.below(4) as usize);
         let step = |(steps, ring): (usize, CellSet)| {
-            Some((directions.into_iter().find(|&direction| ring.has(here.towards(direction)))?, steps + 1))
+            Some((directions.into_iter().find(|&direction| ring.has(here.neighbour(direction)))?, steps + 1))
         };
         bfs_rings(goals, open).enumerate().find_map(step)
     }

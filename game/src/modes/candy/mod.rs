@@ -50,7 +50,7 @@ pub struct Candy {
     cards: Vec<Arc<CandyCard>>,
     now: u32,
     /// The range of ticks in which the match is played, between the countdown and the end screen.
-    span: Range<u32>,
+    play_span: Range<u32>,
     rng: Rng,
     board: Board,
     cannon: Cannon,
@@ -86,7 +86,7 @@ impl Candy {
         let mut candy = Self {
             cards: (0..starts.len() as u8).map(|me| Arc::new(CandyCard { me, ..card.clone() })).collect(),
             now: 0,
-            span: span.clone(),
+            play_span: span.clone(),
             players: starts.into_iter().map(|start| Player::new(start, &mut rng)).collect(),
             rng,
             board: Board::default(),
@@ -95,7 +95,7 @@ impl Candy {
             content,
         };
         for _ in 0..candy.content.candy.tiles.most {
-            candy.spawn_tile();
+            candy.spawn_sweet();
         }
         Ok(candy)
     }
@@ -106,7 +106,7 @@ impl Candy {
             score: player.score,
             place: self.rank(seat),
             is_charged: player.charged_since.is_some(),
-            is_out: player.is_out,
+            has_left: player.is_out,
         };
         let me = self.players.get(seat.index()).filter(|_| !self.results.has_left(seat))?;
         let state = CandyState {
@@ -118,7 +118,7 @@ impl Candy {
         Some(CandyView {
             card: self.cards[seat.index()].clone(),
             sticky: self.board.sticky,
-            sweets: self.board.tiles.clone(),
+            sweets: self.board.sweets.clone(),
             state,
         })
     }
@@ -150,7 +150,7 @@ impl Candy {
             let player = &mut self.players[seat];
             let Some(controls) = buttons[seat].filter(|_| !player.is_out) else { continue };
             if controls.has(Controls::ATTACK) {
-                player.charge(now, rules);
+                player.charge_smack(now, rules);
             }
             if player.runner.step(controls, candy_tuning(rules), &mut self.board.sticky, &occupied) {
                 player.collect(seat as u8, now, rules, &mut self.board, &mut self.rng, events);
@@ -170,27 +170,27 @@ impl Candy {
             self.board.ensure_open_ground(free.map(|player| player.runner.cell).collect(), rules.open_ground.into());
         }
         if now.is_multiple_of(rules.tiles.every.0.div_ceil(seats as u32).max(1)) {
-            self.spawn_tile();
+            self.spawn_sweet();
         }
     }
 
     /// Removes unreachable sweets. Then, if the board has fewer than its limit, spawns one that a random untrapped
     /// player needs and can reach.
-    fn spawn_tile(&mut self) {
+    fn spawn_sweet(&mut self) {
         let rules = &self.content.candy.tiles;
         let occupied = self.occupied();
         let free: Vec<&Player> = self.players.iter().filter(|player| player.is_free()).collect();
-        self.board.remove_unreachable_tiles(occupied);
+        self.board.remove_unreachable_sweets(occupied);
         let max_tiles =
             (u32::from(rules.least) + u32::from(rules.a_player) * self.players.len() as u32).min(rules.most.into());
         if let Some(player) = self.rng.pick(&free)
-            && self.board.tiles.len() < max_tiles as usize
+            && self.board.sweets.len() < max_tiles as usize
         {
             let colour = player.pick_needed_colour(&mut self.rng);
-            self.board.spawn_tile(
+            self.board.spawn_sweet(
                 colour,
                 player.runner.cell,
-                occupied | self.cannon.targets(),
+                occupied | self.cannon.target_cells(),
                 rules.crowding.into(),
                 &mut self.rng,
             );
@@ -198,7 +198,7 @@ impl Candy {
     }
 
     fn give_up(&mut self, seat: Seat, effects: &mut Effects) {
-        if self.now < self.span.end {
+        if self.now < self.play_span.end {
             self.players[seat.index()].is_out = true;
             self.commit_result(seat, effects);
         }
@@ -213,10 +213,10 @@ impl Candy {
         let standings: Vec<_> = self.cards[0].players.iter().zip(&self.players).enumerate().map(standing).collect();
         let rules = &self.content.candy;
         let me = &self.players[seat.index()];
-        let seconds = (self.span.end - self.span.start) / TICK_RATE;
+        let seconds = (self.play_span.end - self.play_span.start) / TICK_RATE;
         let pay = rules.pay.get(usize::from(self.rank(seat.index())) - 1).filter(|_| !me.is_out && me.score > 0);
         let crux = pay.map_or(0, |&pay| u32::from(pay) * seconds / FULL_PAY_SECONDS);
-        let played = self.now.clamp(self.span.start, self.span.end) - self.span.start;
+        let played = self.now.clamp(self.play_span.start, self.play_span.end) - self.play_span.start;
         let result =
             build_result(&rules.name, seat, standings, me.is_out.then_some("You left"), crux, played / TICK_RATE);
         self.results.request_commit(seat, result, effects);
@@ -256,9 +256,9 @@ impl GameMode for Candy {
                 self.give_up(Seat(seat as u8), effects);
             }
         }
-        if self.span.contains(&self.now) {
+        if self.play_span.contains(&self.now) {
             self.play_tick(&buttons, &mut events);
-        } else if self.now == self.span.end + END_SCREEN_TICKS {
+        } else if self.now == self.play_span.end + END_SCREEN_TICKS {
             for seat in 0..seats {
                 self.commit_result(Seat(seat as u8), effects);
             }

@@ -8,7 +8,7 @@ use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 const COLOUR_COUNT: u32 = 4;
-/// The value of the `filled` bitmask when all nine cells of a player's colour pattern are filled.
+/// The value of the `filled_mask` bitmask when all nine cells of a player's colour pattern are filled.
 const ALL_FILLED: u16 = (1 << 9) - 1;
 
 #[derive(Debug)]
@@ -74,7 +74,7 @@ impl Player {
         }
     }
 
-    pub fn charge(&mut self, now: u32, rules: &CandyRules) {
+    pub fn charge_smack(&mut self, now: u32, rules: &CandyRules) {
         if self.can_act() && now >= self.private.smack_ready_tick {
             self.charged_since = Some(now);
             self.private.smack_ready_tick = now + rules.smack.refill.0;
@@ -112,27 +112,27 @@ impl Player {
         rng: &mut Rng,
         events: &mut Vec<CandyEvent>,
     ) {
-        let tile = board.tiles.iter().find(|tile| tile.cell == self.runner.cell);
+        let tile = board.sweets.iter().find(|tile| tile.cell == self.runner.cell);
         let Some(index) = tile.and_then(|tile| self.private.slot_for(tile.colour)) else { return };
-        board.retain_tiles(!single_cell(self.runner.cell));
-        self.private.filled |= 1 << index;
+        board.retain_sweets(!single_cell(self.runner.cell));
+        self.private.filled_mask |= 1 << index;
         self.score += u32::from(rules.points.tile);
         self.last_score_tick = now;
         events.push(CandyEvent::Collected(seat));
-        if self.private.filled == ALL_FILLED {
+        if self.private.filled_mask == ALL_FILLED {
             self.private.pattern = random_pattern(rng);
-            self.private.filled = 0;
+            self.private.filled_mask = 0;
             self.score += u32::from(rules.points.pattern);
             self.patterns_done += 1;
             self.runner.has_cleanser |= self.patterns_done.is_multiple_of(rules.cleanser.every.into());
-            events.push(CandyEvent::Finished { player: seat, points: rules.points.pattern });
+            events.push(CandyEvent::PatternCompleted { player: seat, points: rules.points.pattern });
         }
     }
 
     /// Picks a random colour that the player's pattern still needs.
     pub fn pick_needed_colour(&self, rng: &mut Rng) -> u8 {
         let weights =
-            (0..).zip(self.private.pattern).map(|(index, colour)| (colour, !self.private.filled >> index & 1));
+            (0..).zip(self.private.pattern).map(|(index, colour)| (colour, !self.private.filled_mask >> index & 1));
         rng.weighted(weights).unwrap_or(0)
     }
 
@@ -141,7 +141,7 @@ impl Player {
         hasher.number(runner.cell.0).number(runner.cell.1).number(runner.facing as u8);
         hasher.number(runner.step_cooldown).number(runner.cleanser_steps_left);
         hasher.numbers([runner.has_cleanser, runner.is_trapped, runner.is_stunned, self.is_out]);
-        hasher.numbers(private.pattern).number(private.filled);
+        hasher.numbers(private.pattern).number(private.filled_mask);
         hasher.numbers([private.smack_ready_tick, private.trapped_until, self.stunned_until]);
         hasher.numbers([self.score, self.last_score_tick, self.patterns_done]);
         hasher.numbers(self.charged_since).numbers(self.disconnected_since);

@@ -27,7 +27,7 @@ pub(super) fn resolve(
         }
         let neighbour = |direction: Direction| {
             let other =
-                players.iter().position(|it| it.can_act() && it.runner.cell == me.runner.cell.towards(direction))?;
+                players.iter().position(|it| it.can_act() && it.runner.cell == me.runner.cell.neighbour(direction))?;
             Some((other, direction))
         };
         let near: Vec<(usize, Direction)> =
@@ -57,7 +57,7 @@ fn push(players: &mut [Player], victim: usize, direction: Direction, board: &mut
         !players.iter().filter(|player| !player.is_out).map(|player| player.runner.cell).collect::<CellSet>();
     let victim = &mut players[victim];
     for _ in 0..rules.smack.push {
-        let next = victim.runner.cell.towards(direction);
+        let next = victim.runner.cell.neighbour(direction);
         if !open.has(next) || board.sticky.has(victim.runner.cell) {
             break;
         }

@@ -33,7 +33,7 @@ impl Dungeon {
             let step = Angle(sim.ai_rng.below(256) as u8).vector(TILE / 2);
             let steps = sim.ai_rng.between(4, 10);
             let position = (0..steps).fold(centre, |at, _| move_and_slide(&level.terrain, at, step));
-            level.enemies.push(Enemy::new(&rules.content.enemies[id], None, rules.strength, position, sim));
+            level.enemies.push(Enemy::new(&rules.content.enemies[id], None, rules.enemy_scaling, position, sim));
         }
     }
 

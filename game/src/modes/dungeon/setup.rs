@@ -21,14 +21,15 @@ pub struct Setup {
     pub first_item: ItemId,
     /// The heroes, indexed by seat.
     pub roster: Vec<CharacterSetup>,
-    pub terms: MatchOptions,
+    #[serde(rename = "terms")]
+    pub options: MatchOptions,
 }
 
 impl Setup {
     /// Turns on `eases_enemies` if the ruleset is co-op (`rivals = false`) and every human player is at level 1.
     pub fn with_newcomer_easing(mut self, content: &Content) -> Self {
         let is_new = |hero: &CharacterSetup| hero.bot || LevelProgress::from_experience(hero.experience).level == 1;
-        self.terms.is_gentle = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
+        self.options.eases_enemies = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
         self
     }
 }
@@ -40,7 +41,9 @@ pub struct MatchOptions {
     pub minutes: u16,
     /// For a ruleset with a hidden deadline, the id of the entry in `chains.toml` that sets its mean time and map size.
     pub chain: String,
-    pub skill: Difficulty,
+    #[serde(rename = "skill")]
+    pub bot_difficulty: Difficulty,
     /// Whether enemies are weakened for new players. It has no effect on a portal with no `newcomers` scaling.
-    pub is_gentle: bool,
+    #[serde(rename = "is_gentle")]
+    pub eases_enemies: bool,
 }

@@ -84,14 +84,14 @@ impl ModeSetup for Setup {
             .map(|CharacterSetup { name, team, bot, .. }| RosterEntry {
                 name,
                 team: *team,
-                bot: bot.then_some(self.terms.skill),
+                bot: bot.then_some(self.options.bot_difficulty),
             })
             .collect()
     }
 
     fn bot(&self, seat: Seat, difficulty: Difficulty) -> Box<dyn ServerBot> {
-        let bot = Bot::companion(self.seed.for_seat(seat.0), difficulty);
+        let bot = Bot::backfill(self.seed.for_seat(seat.0), difficulty);
         let has_rivals = self.roster.iter().any(|other| other.team != self.roster[0].team);
-        if has_rivals { bot.hunting_rivals().in_seat(seat) } else { bot.in_seat(seat) }
+        if has_rivals { bot.hunting_rivals().into_server_bot(seat) } else { bot.into_server_bot(seat) }
     }
 }

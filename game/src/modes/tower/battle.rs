@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use protocol::{
     Act, ActiveMechanic, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattleStage, BattleState,
-    Combatant, Command, Cooldown, CooldownState, GameEvent, Impact, TEAM_SIZE, Target,
+    Combatant, Command, Cooldown, CooldownState, GameEvent, HitKind, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +87,7 @@ impl Battle {
         let me = combat.players.get(seat.index()).filter(|_| !self.is_over())?;
         let cooldown = |which: Cooldown| CooldownState {
             ready_tick: me.ready_ticks[which as usize],
-            next_ticks: combat.cooldown(me, which).min(65_535) as u16,
+            next_ticks: combat.cooldown_ticks(me, which).min(65_535) as u16,
         };
         let describe_slot = |slot: u8| {
             let index = combat.enemy_in_slot(slot);
@@ -125,11 +125,11 @@ impl Battle {
         let is_running = self.outcome.is_none();
         let Some(player) = self.combat.players.get_mut(seat.index()) else { return };
         match *input {
-            Input::Connected => player.state.is_away = false,
-            Input::Disconnected => player.state.is_away = true,
+            Input::Connected => player.state.is_disconnected = false,
+            Input::Disconnected => player.state.is_disconnected = true,
             Input::ResultCommitted if !is_running => _ = self.committed_step.get_or_insert(self.steps),
             Input::Command(Command::GiveUp) if is_running => {
-                player.damage_percent(100, Impact::Normal, &mut self.combat.events)
+                player.damage_percent(100, HitKind::Normal, &mut self.combat.events)
             }
             Input::Command(Command::Act(act)) if is_running && now >= player.ready_tick(act) => {
                 self.apply_action(seat, act)
@@ -247,7 +247,7 @@ impl GameMode for Battle {
 
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects) {
         self.steps += 1;
-        let anyone_connected = self.combat.players.iter().any(|player| !player.state.is_away);
+        let anyone_connected = self.combat.players.iter().any(|player| !player.state.is_disconnected);
         self.combat.now += u32::from(anyone_connected);
         for (seat, input) in inputs {
             self.apply_input(*seat, input);

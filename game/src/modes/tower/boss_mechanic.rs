@@ -1,7 +1,7 @@
 //! Tower boss mechanics: their timers, responses to player actions, and telegraphs. `tower_foes.toml` calls a mechanic
 //! a "riddle", and describes each kind (Gaze, Mark, Illusion and so on).
 
-use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
+use protocol::{Act, BattleEvent, CounterPotion, HitKind, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
 
 use super::enemy::Enemy;
 use super::player::{Events, Player};
@@ -57,7 +57,7 @@ pub(super) struct BossMechanic {
     /// Mirror and Strings keep the start of their first round.
     round_start: u32,
     /// Under Mark, the targeted player's seat. Under Illusion, the real boss's slot.
-    chosen: u8,
+    seat_or_slot: u8,
     /// Under Shame, the tick on which the boss's rage ends. Under Regrowth, the tick until which its healing is
     /// suspended.
     effect_until: u32,
@@ -78,20 +78,20 @@ impl BossMechanic {
         Self {
             kind,
             round_start,
-            chosen,
+            seat_or_slot: chosen,
             effect_until: 0,
             round_damage: 0,
             cooldown_percent: [cooldown_percent; TEAM_SIZE],
         }
     }
 
-    pub fn marked(&self) -> Option<u8> {
-        matches!(self.kind, MechanicKind::Mark { .. }).then_some(self.chosen)
+    pub fn marked_seat(&self) -> Option<u8> {
+        matches!(self.kind, MechanicKind::Mark { .. }).then_some(self.seat_or_slot)
     }
 
     /// Returns the slot that holds the real boss.
     pub fn real_slot(&self) -> u8 {
-        if self.has_copies() { self.chosen } else { MIDDLE_SLOT }
+        if self.has_copies() { self.seat_or_slot } else { MIDDLE_SLOT }
     }
 
     pub fn has_copies(&self) -> bool {
@@ -121,15 +121,16 @@ impl BossMechanic {
         match self.kind {
             MechanicKind::Gaze { countdown } if age >= countdown.0 => {
                 self.round_start = now;
-                let blinks = |it: &&Player| it.is_alive() && !it.state.counters.contains(&CounterPotion::DeepFocus);
+                let blinks =
+                    |it: &&Player| it.is_alive() && !it.state.counter_potions.contains(&CounterPotion::DeepFocus);
                 return players.iter().filter(blinks).map(|player| player.seat).collect();
             }
-            MechanicKind::Mark { .. } if !players[usize::from(self.chosen)].is_alive() => {
-                self.chosen = pick_marked_player(players, rng)
+            MechanicKind::Mark { .. } if !players[usize::from(self.seat_or_slot)].is_alive() => {
+                self.seat_or_slot = pick_marked_player(players, rng)
             }
             MechanicKind::Illusion { every, .. } if age >= every.0 + WARNING_TICKS => {
                 self.round_start = now;
-                self.chosen = (self.chosen + 1 + rng.below(2) as u8) % ILLUSION_SLOTS;
+                self.seat_or_slot = (self.seat_or_slot + 1 + rng.below(2) as u8) % ILLUSION_SLOTS;
             }
             MechanicKind::Regrowth { every, heals, .. } if age >= every.0 => {
                 self.round_start = now;
@@ -144,7 +145,7 @@ impl BossMechanic {
     /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
     /// counter potion or a Speed potion.
     pub fn resolve_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
-        let has = |counter| player.state.counters.contains(&counter);
+        let has = |counter| player.state.counter_potions.contains(&counter);
         match (self.kind, act) {
             (MechanicKind::Shame { rage }, _) if !is_potion && !has(CounterPotion::MindSight) => {
                 self.effect_until = now + rage.0;
@@ -154,7 +155,7 @@ impl BossMechanic {
                 ActOutcome::Fatal(InstantKill::Hearing)
             }
             (MechanicKind::Lag { least, step, most, .. }, Act::Attack(_)) => {
-                let is_hasty = now < self.hasty_until(player);
+                let is_hasty = now < self.penalty_until(player);
                 let cooldown_percent = &mut self.cooldown_percent[usize::from(player.seat)];
                 *cooldown_percent = if is_hasty {
                     cooldown_percent.saturating_add(step)
@@ -164,18 +165,18 @@ impl BossMechanic {
                 *cooldown_percent = (*cooldown_percent).clamp(least, most);
                 ActOutcome::Allowed
             }
-            (MechanicKind::Mirror { open, shut, backlash }, Act::Attack(_)) if self.is_shut(open, shut, now) => {
+            (MechanicKind::Mirror { open, shut, backlash }, Act::Attack(_)) if self.is_window_shut(open, shut, now) => {
                 ActOutcome::Backlash(backlash)
             }
             (MechanicKind::Strings { open, shut, backlash }, Act::Attack(_) | Act::Heal(_))
-                if self.is_shut(open, shut, now) =>
+                if self.is_window_shut(open, shut, now) =>
             {
                 ActOutcome::Redirected(backlash)
             }
             (MechanicKind::Illusion { every, .. }, Act::Attack(_)) if now >= self.round_start + every.0 => {
                 ActOutcome::NoEffect
             }
-            (MechanicKind::Illusion { backlash, .. }, Act::Attack(slot)) if slot != self.chosen => {
+            (MechanicKind::Illusion { backlash, .. }, Act::Attack(slot)) if slot != self.seat_or_slot => {
                 ActOutcome::Backlash(backlash)
             }
             _ => ActOutcome::Allowed,
@@ -187,7 +188,7 @@ impl BossMechanic {
     pub fn record_damage(&mut self, damage: u32, boss: &Enemy, now: u32) -> bool {
         let MechanicKind::Regrowth { broken, .. } = self.kind else { return false };
         self.round_damage += if now < self.effect_until { 0 } else { damage };
-        let breaks = self.burst_percent(boss) >= 100;
+        let breaks = self.break_percent(boss) >= 100;
         if breaks {
             self.effect_until = now + broken.0;
             self.round_start = now + broken.0;
@@ -200,9 +201,9 @@ impl BossMechanic {
     pub fn hit_marked_player(&self, player: &mut Player, now: u32, events: &mut Events) {
         let MechanicKind::Mark { crushes, blocked } = self.kind else { return };
         if now < player.state.guard_until.max(player.state.barrier_until) {
-            player.damage_percent(blocked, Impact::Guarded, events);
+            player.damage_percent(blocked, HitKind::Guarded, events);
         } else {
-            player.damage_percent(crushes, Impact::Penalty, events);
+            player.damage_percent(crushes, HitKind::Penalty, events);
         }
     }
 
@@ -212,10 +213,10 @@ impl BossMechanic {
                 Tell::Gaze(TickSpan { start: self.round_start, end: self.round_start + countdown.0 })
             }
             MechanicKind::Hearing => Tell::Hearing,
-            MechanicKind::Mark { .. } => Tell::Mark(self.chosen),
+            MechanicKind::Mark { .. } => Tell::Mark(self.seat_or_slot),
             MechanicKind::Shame { .. } => Tell::Shame { is_enraged: self.is_enraged(now) },
             MechanicKind::Lag { .. } => {
-                Tell::Lag { cooldown_percent: self.cooldown_percent(player), penalty_until: self.hasty_until(player) }
+                Tell::Lag { cooldown_percent: self.cooldown_percent(player), penalty_until: self.penalty_until(player) }
             }
             MechanicKind::Mirror { open, shut, .. } => {
                 let (window, span) = self.window(open, shut, now);
@@ -227,29 +228,29 @@ impl BossMechanic {
             }
             MechanicKind::Illusion { every, .. } => Tell::Illusion { is_shuffling: now >= self.round_start + every.0 },
             MechanicKind::Regrowth { broken, .. } if now < self.effect_until => Tell::Regrowth {
-                is_broken: true,
+                is_interrupted: true,
                 span: TickSpan { start: self.effect_until - broken.0, end: self.effect_until },
-                break_percent: 100,
+                interrupt_percent: 100,
             },
             MechanicKind::Regrowth { every, .. } => {
-                let break_percent = self.burst_percent(boss).min(100) as u8;
+                let break_percent = self.break_percent(boss).min(100) as u8;
                 Tell::Regrowth {
-                    is_broken: false,
+                    is_interrupted: false,
                     span: TickSpan { start: self.round_start, end: self.round_start + every.0 },
-                    break_percent,
+                    interrupt_percent: break_percent,
                 }
             }
         }
     }
 
     pub fn digest(&self, hasher: &mut StateHasher) {
-        let Self { kind: _, round_start, chosen, effect_until, round_damage, cooldown_percent } = *self;
+        let Self { kind: _, round_start, seat_or_slot: chosen, effect_until, round_damage, cooldown_percent } = *self;
         hasher.number(round_start).number(chosen).number(effect_until).number(round_damage).numbers(cooldown_percent);
     }
 
     /// Under Lag, returns the tick until which attacking lengthens the player's cooldowns. Returns 0 under other
     /// mechanics, or if a Speed potion outlasts the attack's cooldown.
-    fn hasty_until(&self, player: &Player) -> u32 {
+    fn penalty_until(&self, player: &Player) -> u32 {
         let ready = player.ready_ticks[protocol::Cooldown::Attack as usize];
         match self.kind {
             MechanicKind::Lag { wait, .. } if ready >= player.state.speed_until => ready + wait.0,
@@ -258,12 +259,12 @@ impl BossMechanic {
     }
 
     /// Returns this round's damage as a percentage of the amount that suspends the boss's healing under Regrowth.
-    fn burst_percent(&self, boss: &Enemy) -> u64 {
+    fn break_percent(&self, boss: &Enemy) -> u64 {
         let MechanicKind::Regrowth { burst, .. } = self.kind else { return 0 };
         u64::from(self.round_damage) * 10_000 / (u64::from(boss.max_health) * u64::from(burst)).max(1)
     }
 
-    fn is_shut(&self, open: BattleTicks, shut: BattleTicks, now: u32) -> bool {
+    fn is_window_shut(&self, open: BattleTicks, shut: BattleTicks, now: u32) -> bool {
         self.window(open, shut, now).0 == SafeWindow::Shut
     }
 

@@ -27,11 +27,11 @@ pub enum BotStyle {
 pub struct Bot {
     style: BotStyle,
     rng: Rng,
-    lunges: Vec<Lunge>,
+    tracked_attacks: Vec<TrackedAttack>,
 }
 
 /// An enemy attack that is aimed at the bot.
-struct Lunge {
+struct TrackedAttack {
     /// The tick on which its windup ends.
     tick: u32,
     is_noticed: bool,
@@ -48,7 +48,7 @@ struct Observation<'a> {
 
 impl Bot {
     pub fn new(seed: Seed, style: BotStyle) -> Self {
-        Self { style, rng: Rng::new(seed, RngStream::Bot), lunges: Vec::new() }
+        Self { style, rng: Rng::new(seed, RngStream::Bot), tracked_attacks: Vec::new() }
     }
 
     /// Returns the bot's input for the next step of a battle in the same process.
@@ -66,27 +66,32 @@ impl Bot {
         if self.style == BotStyle::AttackOnly {
             return Observation { telegraph: None, ..view }.attack();
         }
-        let lunge = self.next_lunge(&view).filter(|&lunge| view.ready_tick(Cooldown::Defend) <= lunge);
+        let lunge = self.next_attack_tick(&view).filter(|&lunge| view.ready_tick(Cooldown::Defend) <= lunge);
         match lunge {
             Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.is_ready(Cooldown::Defend) => Some(Act::Defend),
             _ => view.heal_or_revive().or_else(|| view.use_buff()).or_else(|| view.attack()),
         }
     }
 
-    fn next_lunge(&mut self, view: &Observation) -> Option<u32> {
+    fn next_attack_tick(&mut self, view: &Observation) -> Option<u32> {
         let now = view.state.tick;
         let knows_mechanics = self.style != BotStyle::IgnoresMechanics;
-        self.lunges.retain(|lunge| lunge.tick >= now);
+        self.tracked_attacks.retain(|lunge| lunge.tick >= now);
         let attacks = view.state.enemies.iter().filter_map(|enemy| enemy.attack);
         for attack in
             attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
         {
-            if attack.windup.end >= now && self.lunges.iter().all(|lunge| lunge.tick != attack.windup.end) {
-                self.lunges.push(Lunge { tick: attack.windup.end, is_noticed: self.rng.percent(NOTICE_PERCENT) });
+            if attack.windup.end >= now && self.tracked_attacks.iter().all(|lunge| lunge.tick != attack.windup.end) {
+                self.tracked_attacks
+                    .push(TrackedAttack { tick: attack.windup.end, is_noticed: self.rng.percent(NOTICE_PERCENT) });
             }
         }
-        let is_unguarded = |lunge: &Lunge| lunge.tick + REACTION_TICKS >= view.me.guard_until;
-        self.lunges.iter().filter(|lunge| lunge.is_noticed && is_unguarded(lunge)).map(|lunge| lunge.tick).min()
+        let is_unguarded = |lunge: &TrackedAttack| lunge.tick + REACTION_TICKS >= view.me.guard_until;
+        self.tracked_attacks
+            .iter()
+            .filter(|lunge| lunge.is_noticed && is_unguarded(lunge))
+            .map(|lunge| lunge.tick)
+            .min()
     }
 }
 
@@ -118,7 +123,9 @@ impl Observation<'_> {
             Tell::Shame { .. } => CounterPotion::MindSight,
             _ => return None,
         };
-        self.best_held(SupplyKind::Counter(counter)).filter(|_| !self.me.counters.contains(&counter)).map(|_| counter)
+        self.best_held(SupplyKind::Counter(counter))
+            .filter(|_| !self.me.counter_potions.contains(&counter))
+            .map(|_| counter)
     }
 
     /// Returns a heal if one of the bot's animals is below half health, or one of a teammate's is below a quarter.

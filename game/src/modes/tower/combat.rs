@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Act, BattleEvent, Cooldown, GameEvent, Impact, IncomingAttack, NoticeKind, Target};
+use protocol::{Act, BattleEvent, Cooldown, GameEvent, HitKind, IncomingAttack, NoticeKind, Target};
 
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill, heal_boss};
 use super::enemy::Enemy;
@@ -19,7 +19,7 @@ const MECHANIC_INTERMISSION_TICKS: u32 = 35;
 /// The delay from the end of an intermission to the first windup.
 const FIRST_ATTACK_TICKS: u32 = 3;
 /// The gap between successive enemies' first attacks.
-const STAGGER_TICKS: u32 = 11;
+const FIRST_ATTACK_GAP_TICKS: u32 = 11;
 /// The extra damage that a boss deals while enraged by the Shame mechanic.
 const SHAME_RAGE_PERCENT: u32 = 50;
 
@@ -85,9 +85,9 @@ impl Combat {
             .map_or(enemy as u8, BossMechanic::real_slot)
     }
 
-    pub fn cooldown(&self, player: &Player, which: Cooldown) -> u32 {
+    pub fn cooldown_ticks(&self, player: &Player, which: Cooldown) -> u32 {
         let percent = self.mechanic.as_ref().map_or(100, |mechanic| mechanic.cooldown_percent(player));
-        player.cooldown(which, percent, self.now, &self.content)
+        player.cooldown_ticks(which, percent, self.now, &self.content)
     }
 
     /// Returns whether the squad won, or `None` while both sides are alive.
@@ -120,12 +120,12 @@ impl Combat {
             (ActOutcome::NoEffect, _) => {}
             (ActOutcome::Fatal(cause), _) => self.kill_player(actor, cause),
             (ActOutcome::Backlash(percent), _) => {
-                self.players[actor].damage_percent(percent, Impact::Penalty, &mut self.events)
+                self.players[actor].damage_percent(percent, HitKind::Penalty, &mut self.events)
             }
             (ActOutcome::Redirected(percent), Act::Attack(_)) => {
                 let alive: Vec<usize> = (0..self.players.len()).filter(|&it| self.players[it].is_alive()).collect();
                 let victim = self.rng.pick(&alive).copied().unwrap_or(actor);
-                self.players[victim].damage_percent(percent, Impact::Penalty, &mut self.events);
+                self.players[victim].damage_percent(percent, HitKind::Penalty, &mut self.events);
             }
             (_, Act::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
             (_, Act::Defend) => self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0,
@@ -133,7 +133,8 @@ impl Combat {
             (_, Act::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
             (_, Act::Lead(_)) => {}
         }
-        self.players[actor].ready_ticks[cooldown as usize] = self.now + self.cooldown(&self.players[actor], cooldown);
+        self.players[actor].ready_ticks[cooldown as usize] =
+            self.now + self.cooldown_ticks(&self.players[actor], cooldown);
         true
     }
 
@@ -151,11 +152,11 @@ impl Combat {
                 self.kill_player(victim.into(), InstantKill::Gaze);
             }
         }
-        if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked).is_none() {
+        if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked_seat).is_none() {
             self.notify("The fight drags on, and the blows grow heavier.".into(), NoticeKind::BossRoar);
         }
         for enemy in 0..self.enemies.len() {
-            let marked = self.mechanic.as_ref().and_then(BossMechanic::marked);
+            let marked = self.mechanic.as_ref().and_then(BossMechanic::marked_seat);
             if let Some(attack) = self.enemies[enemy].update(self.now, &self.players, marked, &mut self.rng) {
                 self.resolve_enemy_attack(attack, self.enemies[enemy].base_damage);
             }
@@ -193,7 +194,7 @@ impl Combat {
             Act::Use { supply, player } => match self.supply_effect(actor, supply) {
                 None | Some(SupplyEffect::Heal(_)) => false,
                 Some(SupplyEffect::Raise(_)) => other(player).and_then(Player::first_dead).is_some(),
-                Some(SupplyEffect::Counter(counter)) => !me.state.counters.contains(&counter),
+                Some(SupplyEffect::Counter(counter)) => !me.state.counter_potions.contains(&counter),
                 Some(SupplyEffect::Barrier(_) | SupplyEffect::Speed { .. }) => me.is_alive(),
             },
             Act::Lead(_) => true,
@@ -215,7 +216,7 @@ impl Combat {
         let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.rng.between(92, 108) };
         let damage = (player.total_attack() * percent.cast_unsigned() / 100).max(1);
         enemy.health = enemy.health.saturating_sub(damage).max(min_health);
-        let impact = if is_critical { Impact::Critical } else { Impact::Normal };
+        let impact = if is_critical { HitKind::Critical } else { HitKind::Normal };
         self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, impact));
         player.heal(player.state.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.events);
         if enemy.health == 0 {
@@ -253,10 +254,10 @@ impl Combat {
         match effect {
             SupplyEffect::Heal(_) => {}
             SupplyEffect::Barrier(lasts) => me.state.barrier_until = from(me.state.barrier_until) + lasts.0,
-            SupplyEffect::Counter(counter) => me.state.counters.push(counter),
+            SupplyEffect::Counter(counter) => me.state.counter_potions.push(counter),
             SupplyEffect::Speed { lasts, by, least } => {
                 me.state.speed_until = from(me.state.speed_until) + lasts.0;
-                me.haste = SpeedPotion { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
+                me.speed_potion = SpeedPotion { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
             }
             SupplyEffect::Raise(percent) => {
                 let target = &mut self.players[target];
@@ -288,7 +289,7 @@ impl Combat {
     }
 
     fn kill_player(&mut self, victim: usize, cause: InstantKill) {
-        self.players[victim].damage_percent(100, Impact::Penalty, &mut self.events);
+        self.players[victim].damage_percent(100, HitKind::Penalty, &mut self.events);
         self.notify(cause.notice(&self.names[victim]), NoticeKind::Smite);
     }
 
@@ -305,7 +306,7 @@ impl Combat {
             self.mechanic = Some(BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
         }
         for (nth, enemy) in (0..).zip(&mut self.enemies) {
-            enemy.pause(self.resume_tick + FIRST_ATTACK_TICKS + nth * STAGGER_TICKS);
+            enemy.pause(self.resume_tick + FIRST_ATTACK_TICKS + nth * FIRST_ATTACK_GAP_TICKS);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::core::rng::Rng;
 
 /// The delay from the end of a windup to its damage. It lets a guard that was in time on the player's screen reach the
 /// server.
-const LUNGE_TICKS: u32 = 2;
+const HIT_DELAY_TICKS: u32 = 2;
 /// This cap keeps all combat arithmetic within 32 bits, whatever the content says.
 const MAX_HEALTH: u64 = 10_000_000;
 
@@ -76,7 +76,7 @@ impl Enemy {
                 animal: if marked.is_some() { None } else { animal },
             });
         }
-        let attack = self.attack.take_if(|attack| now >= attack.windup.end + LUNGE_TICKS)?;
+        let attack = self.attack.take_if(|attack| now >= attack.windup.end + HIT_DELAY_TICKS)?;
         // A marked player takes the attacks meant for the whole squad, so the boss waits longer between them, to match
         // the rate that a solo player faces.
         let rest_ticks = self.rest_ticks * if marked.is_some() { players.len() as u32 } else { 1 };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, Impact, Target};
+use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, HitKind, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{Content, Stat, Stats, SupplyEffect};
@@ -38,7 +38,7 @@ pub(super) struct Player {
     pub ready_ticks: [u32; 4],
     /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
     pub buffered: [Option<Act>; 4],
-    pub haste: SpeedPotion,
+    pub speed_potion: SpeedPotion,
     /// The count held of each supply, in the content's order.
     pub supplies: Vec<u16>,
 }
@@ -49,10 +49,14 @@ impl Player {
         let mut player = Self {
             seat,
             stats: setup.animals.iter().map(|(animal, _)| animal.stats(content)).collect(),
-            state: BattlePlayerState { health: health.collect(), is_away: true, ..BattlePlayerState::default() },
+            state: BattlePlayerState {
+                health: health.collect(),
+                is_disconnected: true,
+                ..BattlePlayerState::default()
+            },
             ready_ticks: [0; 4],
             buffered: [None; 4],
-            haste: SpeedPotion::default(),
+            speed_potion: SpeedPotion::default(),
             supplies: content.tower.supply.iter().map(|it| *setup.supplies.get(&it.id).unwrap_or(&0)).collect(),
         };
         player.ensure_living_lead();
@@ -106,12 +110,12 @@ impl Player {
 
     /// Returns the length in ticks of a cooldown that starts now, scaled by `percent` and shortened by any active Speed
     /// potion.
-    pub fn cooldown(&self, which: Cooldown, percent: u16, now: u32, content: &Content) -> u32 {
+    pub fn cooldown_ticks(&self, which: Cooldown, percent: u16, now: u32, content: &Content) -> u32 {
         let rules = &content.tower.fight;
         let base_ticks = [rules.attack, rules.defend, rules.heal, rules.supply][which as usize].0;
         let ticks = base_ticks * u32::from(percent) / 100;
         if now < self.state.speed_until {
-            ticks.saturating_sub(self.haste.reduction_ticks).max(self.haste.min_cooldown_ticks.min(ticks))
+            ticks.saturating_sub(self.speed_potion.reduction_ticks).max(self.speed_potion.min_cooldown_ticks.min(ticks))
         } else {
             ticks
         }
@@ -137,18 +141,18 @@ impl Player {
         if guards {
             damage = damage * u32::from(content.tower.fight.guarded) / 100;
         }
-        let impact = if guards || has_barrier { Impact::Guarded } else { Impact::Normal };
+        let impact = if guards || has_barrier { HitKind::Guarded } else { HitKind::Normal };
         self.take_damage(animal, (damage >> u32::from(has_barrier)).max(1), impact, events);
     }
 
     /// Damages each living animal by this percentage of its maximum health.
-    pub fn damage_percent(&mut self, percent: u8, impact: Impact, events: &mut Events) {
+    pub fn damage_percent(&mut self, percent: u8, impact: HitKind, events: &mut Events) {
         for animal in self.living().collect::<Vec<_>>() {
             self.take_damage(animal, (self.max_health(animal) * u32::from(percent)).div_ceil(100), impact, events);
         }
     }
 
-    pub fn take_damage(&mut self, animal: u8, damage: u32, impact: Impact, events: &mut Events) {
+    pub fn take_damage(&mut self, animal: u8, damage: u32, impact: HitKind, events: &mut Events) {
         let health = &mut self.state.health[usize::from(animal)];
         *health = health.saturating_sub(damage);
         events.push(BattleEvent::Hurt(Target::Animal { player: self.seat, animal }, damage, impact));
@@ -170,10 +174,10 @@ impl Player {
     }
 
     pub fn digest(&self, hasher: &mut StateHasher) {
-        let Self { seat: _, stats: _, state, ready_ticks, buffered, haste, supplies } = self;
-        hasher.numbers(state.health.iter().copied()).number(state.lead).number(state.is_away);
+        let Self { seat: _, stats: _, state, ready_ticks, buffered, speed_potion: haste, supplies } = self;
+        hasher.numbers(state.health.iter().copied()).number(state.lead).number(state.is_disconnected);
         hasher.numbers([state.guard_until, state.barrier_until, state.speed_until]);
-        hasher.numbers(state.counters.iter().map(|&potion| potion as u8));
+        hasher.numbers(state.counter_potions.iter().map(|&potion| potion as u8));
         hasher.numbers(*ready_ticks).numbers(supplies.iter().copied());
         hasher.number(haste.reduction_ticks).number(haste.min_cooldown_ticks);
         // Each buffer holds one kind of action, so only its targets are needed.

@@ -33,10 +33,10 @@ pub enum DefeatPenalty {
 impl Progress {
     pub const START: Self = Self { floor: Floor::FIRST, tokens_earned: 0, checkpoint_tokens: 0, is_retrying: false };
 
-    pub fn landing_state(self) -> LandingKind {
+    pub fn landing_kind(self) -> LandingKind {
         match self.floor {
             Floor::TOP => LandingKind::Summit,
-            floor if floor.is_safe() => LandingKind::Rest,
+            floor if floor.is_safe() => LandingKind::SafeFloor,
             _ if self.is_retrying => LandingKind::Retry,
             _ => LandingKind::BetweenFights,
         }
@@ -44,7 +44,7 @@ impl Progress {
 
     /// Records a win on the next floor. After any boss but the last, the squad moves straight to the safe floor above,
     /// so that the win cannot be lost.
-    pub fn clear(&mut self, content: &Content) {
+    pub fn record_win(&mut self, content: &Content) {
         let Some(floor) = self.floor.above() else { return };
         self.tokens_earned += u64::from(floor.tokens(content));
         self.floor = floor.above().filter(|next| next.is_safe()).unwrap_or(floor);
@@ -55,7 +55,7 @@ impl Progress {
     }
 
     /// Records a defeat on the next floor.
-    pub fn wipe(&mut self) -> DefeatPenalty {
+    pub fn record_defeat(&mut self) -> DefeatPenalty {
         if self.floor.above().is_some_and(Floor::has_boss) && !self.is_retrying {
             self.is_retrying = true;
             return DefeatPenalty::Retry;

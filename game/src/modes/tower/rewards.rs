@@ -65,7 +65,7 @@ pub fn roll_rare_drop(floor: Floor, id: ItemId, content: &Content, rng: &mut Rng
 }
 
 pub(crate) fn roll_weapon(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Item {
-    let weapons = content.bases.iter().filter(|(_, base)| base.slot == Slot::Weapon);
+    let weapons = content.item_bases.iter().filter(|(_, base)| base.slot == Slot::Weapon);
     let base = rng.weighted(weapons.map(|(id, base)| (id, base.weight))).expect("content has a weapon that drops");
     Item::plain(id, base, content).with_affixes(rarity, content, rng)
 }

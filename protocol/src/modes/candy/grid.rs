@@ -48,7 +48,7 @@ impl Cell {
     }
 
     /// Returns the adjacent cell in this direction, which may be off the grid.
-    pub fn towards(self, direction: Direction) -> Self {
+    pub fn neighbour(self, direction: Direction) -> Self {
         match direction {
             Direction::North => self.offset(0, -1),
             Direction::South => self.offset(0, 1),
@@ -192,7 +192,7 @@ impl Runner {
         if !self.can_step(direction, sticky, occupied) {
             return false;
         }
-        self.cell = self.cell.towards(direction);
+        self.cell = self.cell.neighbour(direction);
         self.step_cooldown = tuning.step_ticks;
         self.cleanser_steps_left = self.cleanser_steps_left.saturating_sub(1);
         sticky.set(self.cell, false);
@@ -201,7 +201,7 @@ impl Runner {
 
     /// Returns whether the runner can enter the adjacent cell in this direction.
     pub fn can_step(&self, direction: Direction, sticky: &CellSet, occupied: &CellSet) -> bool {
-        let next = self.cell.towards(direction);
+        let next = self.cell.neighbour(direction);
         CellSet::FLOOR.has(next) && !occupied.has(next) && (self.cleanser_steps_left > 0 || !sticky.has(next))
     }
 }

@@ -52,7 +52,7 @@ pub struct CandyPlayerState {
     /// Whether the player's smack (a melee shove) is charged, and will hit anyone who becomes adjacent.
     pub is_charged: bool,
     /// Whether the player has left the match, and is no longer on the grid.
-    pub is_out: bool,
+    pub has_left: bool,
 }
 
 /// A sweet on the grid, which a player can collect.
@@ -68,7 +68,7 @@ pub struct Sweet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shot {
     /// The top-left cell of the area that it will cover.
-    pub corner: Cell,
+    pub top_left: Cell,
     /// The area's size, in columns and rows.
     pub size: (i8, i8),
     /// The tick on which the shot lands.
@@ -78,7 +78,7 @@ pub struct Shot {
 impl Shot {
     /// Returns the cells that the shot will cover.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        (0..self.size.1).flat_map(move |down| (0..self.size.0).map(move |across| self.corner.offset(across, down)))
+        (0..self.size.1).flat_map(move |down| (0..self.size.0).map(move |across| self.top_left.offset(across, down)))
     }
 }
 
@@ -88,7 +88,7 @@ pub struct CandyPrivateState {
     /// The 3×3 pattern of colours to collect, row by row.
     pub pattern: [u8; 9],
     /// A bit mask of the pattern's slots that are filled.
-    pub filled: u16,
+    pub filled_mask: u16,
     /// The tick from which the player can smack (shove another player) again.
     pub smack_ready_tick: u32,
     /// The tick on which a trapped player is released.
@@ -98,7 +98,7 @@ pub struct CandyPrivateState {
 impl CandyPrivateState {
     /// Returns the first empty slot of the pattern that has this colour.
     pub fn slot_for(&self, colour: u8) -> Option<usize> {
-        (0..self.pattern.len()).find(|&index| self.pattern[index] == colour && self.filled >> index & 1 == 0)
+        (0..self.pattern.len()).find(|&index| self.pattern[index] == colour && self.filled_mask >> index & 1 == 0)
     }
 }
 
@@ -131,7 +131,8 @@ pub struct CandyView {
 impl CandyView {
     /// Returns the cells that the other players occupy.
     pub fn occupied(&self) -> CellSet {
-        let others = (0..=u8::MAX).zip(&self.state.players).filter(|(index, it)| *index != self.card.me && !it.is_out);
+        let others =
+            (0..=u8::MAX).zip(&self.state.players).filter(|(index, it)| *index != self.card.me && !it.has_left);
         others.map(|(_, other)| other.runner.cell).collect()
     }
 
@@ -178,7 +179,7 @@ pub enum CandyEvent {
     /// The player with this index collected a sweet.
     Collected(u8),
     /// A player completed their pattern of sweets.
-    Finished {
+    PatternCompleted {
         /// The player's index.
         player: u8,
         /// The points that the pattern scored.

@@ -129,9 +129,9 @@ pub struct BattlePlayerState {
     /// The tick until which a Speed supply shortens the player's cooldowns.
     pub speed_until: u32,
     /// The potions that protect the player from boss mechanics for the rest of the fight.
-    pub counters: PooledVec<CounterPotion>,
+    pub counter_potions: PooledVec<CounterPotion>,
     /// Whether the player is disconnected.
-    pub is_away: bool,
+    pub is_disconnected: bool,
 }
 
 /// A telegraphed enemy attack.
@@ -202,11 +202,11 @@ pub enum Tell {
     /// The boss heals at the end of a countdown, unless the players interrupt it by dealing enough damage first.
     Regrowth {
         /// Whether the heal has been interrupted. If so, the next countdown does not start until the end of `span`.
-        is_broken: bool,
-        /// The countdown to the heal or, if `is_broken`, the period of the interruption.
+        is_interrupted: bool,
+        /// The countdown to the heal or, if `is_interrupted`, the period of the interruption.
         span: TickSpan,
         /// The damage dealt so far, as a percentage of the amount that interrupts the heal.
-        break_percent: u8,
+        interrupt_percent: u8,
     },
 }
 
@@ -272,7 +272,7 @@ pub enum Target {
 
 /// The kind of a hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Impact {
+pub enum HitKind {
     /// An ordinary hit.
     Normal,
     /// A hit for double damage or more.
@@ -290,7 +290,7 @@ pub enum BattleEvent {
     /// is pressed.
     Acted(u8, Act),
     /// The target lost this much health.
-    Hurt(Target, u32, Impact),
+    Hurt(Target, u32, HitKind),
     /// The target regained this much health.
     Healed(Target, u32),
     /// An animal was revived.

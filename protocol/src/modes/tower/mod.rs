@@ -76,7 +76,7 @@ pub struct ExchangeRate {
 /// A kind of loot crate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CrateCard {
-    /// The crate's id, for [`TowerOrder::Open`].
+    /// The crate's id, for [`TowerOrder::OpenCrate`].
     pub id: String,
     /// The crate's display name.
     pub name: String,
@@ -107,7 +107,7 @@ pub struct SquadMemberCard {
     /// The character's name.
     pub name: String,
     /// Whether the member is in the Tower. If not, they have returned to town from a safe floor (a checkpoint).
-    pub is_inside: bool,
+    pub is_in_tower: bool,
     /// Whether the member has marked themselves ready.
     pub is_ready: bool,
     /// The animals in the member's team.
@@ -147,7 +147,7 @@ pub struct TowerRunCard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LandingKind {
     /// The squad is on a safe floor (a checkpoint): members can change their animals, or return to town.
-    Rest,
+    SafeFloor,
     /// The squad has cleared a floor that is not a checkpoint. Damage carries over, and members cannot change their
     /// animals or return to town.
     BetweenFights,
@@ -285,7 +285,7 @@ pub enum TowerOrder {
     },
     /// Returns to the town. From a safe floor (a checkpoint), the climb can be resumed later. After the top floor, the
     /// character leaves the finished climb. Refused on other floors.
-    StepOut,
+    ReturnToTown,
     /// Leader only: invites the named player.
     Invite(String),
     /// Leader only: removes the named member.
@@ -293,15 +293,15 @@ pub enum TowerOrder {
     /// Marks the sender as ready (`true`) or not ready for the next fight.
     Ready(bool),
     /// Leader only: starts the next fight, or the retry.
-    Advance,
+    StartBattle,
     /// Leader only: takes the squad back to its checkpoint, which declines any retry.
-    Retreat,
+    ReturnToCheckpoint,
     /// Buys one [`SupplyCard`] by id, with Tower Tokens.
     Buy(String),
     /// Buys Tower Tokens with Crux, at the rate in [`TowerCard::exchange`].
     Exchange,
     /// Opens one owned crate of the kind with this id. Its contents become the first of [`TowerCard::prizes`].
-    Open(String),
+    OpenCrate(String),
     /// Puts an animal in this team slot, or removes it from the team.
     SetTeamSlot(AnimalId, Option<u8>),
     /// Equips an animal with a weapon from the stash, or unequips its weapon.

@@ -9,7 +9,7 @@ use crate::*;
 fn view(terrain: Terrain) -> View {
     View {
         tick: 1,
-        zone: Arc::new(Zone { name: "Hall".into(), tick_rate: 30, dark: true, ..Zone::default() }),
+        zone: Arc::new(Zone { name: "Hall".into(), tick_rate: 30, is_dark: true, ..Zone::default() }),
         terrain: Arc::new(terrain),
         trail: Arc::default(),
         archetypes: Arc::new(["a", "b", "c"].map(|art| Arc::new(Archetype::new(art, Role::Hero))).into()),
@@ -113,15 +113,15 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     });
     view.team = [
         TeammateState::Active,
-        TeammateState::Away,
+        TeammateState::Disconnected,
         TeammateState::Downed,
         TeammateState::Dead(Some(Tile::new(3, 4))),
-        TeammateState::Out,
+        TeammateState::LeftAlive,
     ]
     .map(|state| TeammateStatus { state, health_lost: 2, bearing: Some(Angle(32)) })
     .into();
     let loadout = Arc::make_mut(&mut view.loadout);
-    loadout.rescued = 2;
+    loadout.rescued_count = 2;
     loadout.team = vec![Teammate { thing: ThingId(17), name: "Ash".into(), is_bot: true }];
     loadout.contest = Some(ContestCard {
         win_condition: WinCondition::Treasure,
@@ -132,9 +132,9 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     });
     view.nearby_loot = vec![LootEntry { item: crate::net::codec::tests::item(), owner: Some("Ash".into()) }];
     let events = vec![
-        GameEvent::Hit { target: ThingId(3), amount: 12, critical: true, mine: false },
+        GameEvent::Hit { target: ThingId(3), amount: 12, is_critical: true, is_own_hit: false },
         GameEvent::Healed(5),
-        GameEvent::Gained(Price { currency: Currency::Potion, amount: 1 }),
+        GameEvent::Gained(CurrencyAmount { currency: Currency::Potion, amount: 1 }),
         GameEvent::Notice { text: "t".into(), kind: NoticeKind::Info, rarity: Some(Rarity::Legendary) },
     ];
     [first, encoder.encode(&view, Some(4), events)]

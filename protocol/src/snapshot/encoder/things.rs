@@ -36,7 +36,7 @@ struct ThingUpdate {
     /// The number of snapshots that have deferred this update.
     deferrals: u8,
     /// The update's encoded size.
-    bits: usize,
+    size_bits: usize,
     /// Whether the update goes in this snapshot. If not, it is deferred.
     is_sent: bool,
 }
@@ -88,7 +88,7 @@ impl ThingEncoder {
                 sent.map(|sent| sent.deferrals).or_else(|| self.unsent.get(&thing.id).copied()).unwrap_or(0);
             let before = sent.map(|sent| sent.thing);
             let bits = thing_bits(&thing, &before.unwrap_or_else(|| header.baseline(thing.id)));
-            updates.push(ThingUpdate { thing, before, deferrals, bits, is_sent: true });
+            updates.push(ThingUpdate { thing, before, deferrals, size_bits: bits, is_sent: true });
         }
         updates
     }
@@ -135,7 +135,7 @@ fn write_new_things(updates: &[ThingUpdate], header: &Header, bits: &mut BitWrit
 /// Defers the updates that do not fit in the budget. Updates are taken in order of distance divided by urgency, lowest
 /// first. Urgency grows with each deferral, so every thing is sent eventually.
 fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
-    if updates.iter().map(|update| update.bits).sum::<usize>() <= budget_bits {
+    if updates.iter().map(|update| update.size_bits).sum::<usize>() <= budget_bits {
         return;
     }
     let mut by_priority: Vec<&mut ThingUpdate> = updates.iter_mut().collect();
@@ -153,7 +153,7 @@ fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
     });
     let mut spent_bits = 0;
     for update in by_priority {
-        spent_bits += update.bits;
+        spent_bits += update.size_bits;
         update.is_sent = spent_bits <= budget_bits;
     }
 }

@@ -52,7 +52,7 @@ impl TileEncoder {
         if last_scan.is_some_and(|last| Arc::ptr_eq(&last.terrain, &view.terrain) && last.viewpoint == viewpoint) {
             return changes;
         }
-        if is_new_zone && !view.zone.dark {
+        if is_new_zone && !view.zone.is_dark {
             self.update(view.terrain.tiles(), view, &mut changes);
         } else {
             let trail = if is_new_zone { &view.trail[..] } else { &[] };

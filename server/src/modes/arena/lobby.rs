@@ -38,7 +38,7 @@ impl Lobby {
 
     /// Returns the members who are connected and in town. When the match starts, the store also leaves out any of them
     /// who are in a portal's queue.
-    pub fn players(&self, presence: &Presence) -> Vec<CharacterId> {
+    pub fn members_in_town(&self, presence: &Presence) -> Vec<CharacterId> {
         self.members.iter().copied().filter(|&member| presence.is_in_town(member)).collect()
     }
 
@@ -52,20 +52,20 @@ impl Lobby {
     }
 
     pub fn cycle_setting(&mut self, row: usize, forwards: bool, presence: &Presence, content: &Content) {
-        let player_count = self.players(presence).len() as u8;
+        let player_count = self.members_in_town(presence).len() as u8;
         self.settings.cycle_row(row, forwards, player_count, content);
     }
 
     /// Builds the view of the lobby that its members are sent.
     pub fn card(&self, presence: &Presence, allows_bots: bool, content: &Content) -> ArenaLobby {
-        let host = presence.first_connected(&self.members);
+        let host = presence.leader_of(&self.members);
         let member_row = |&member: &CharacterId| {
             Some(LobbyMember { character: presence.card(member)?, is_in_town: presence.is_in_town(member) })
         };
         let mut members: Vec<_> = self.members.iter().filter_map(member_row).collect();
         members.sort_by_key(|member| member.character.id != host);
 
-        let player_count = self.players(presence).len() as u8;
+        let player_count = self.members_in_town(presence).len() as u8;
         let settings = self.effective_settings(allows_bots);
         let [_, art, blurb] = settings.description(content).map(String::from);
         ArenaLobby {
@@ -73,14 +73,14 @@ impl Lobby {
             blurb,
             settings: settings.rows(player_count, allows_bots, content),
             members,
-            bots: settings.bot_count(player_count, content),
+            bot_count: settings.bot_count(player_count, content),
             blocker: settings.start_refusal(player_count, content),
         }
     }
 
     /// Builds the lobby's row in the list of lobbies that players browse.
     pub fn listing(&self, presence: &Presence, content: &Content) -> ArenaLobbyListing {
-        let host = presence.first_connected(&self.members);
+        let host = presence.leader_of(&self.members);
         let [game, ..] = self.settings.description(content);
         ArenaLobbyListing {
             host: presence.name(host).into(),
@@ -104,7 +104,7 @@ impl Lobbies {
     }
 
     pub fn hosted_by(&mut self, host: CharacterId, presence: &Presence) -> Result<&mut Lobby, LobbyError> {
-        let lobby = self.lobby_of_mut(host).filter(|lobby| presence.first_connected(&lobby.members) == host);
+        let lobby = self.lobby_of_mut(host).filter(|lobby| presence.leader_of(&lobby.members) == host);
         lobby.ok_or(LobbyError::NotHost)
     }
 

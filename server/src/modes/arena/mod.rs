@@ -13,7 +13,7 @@ use self::lobby::Lobbies;
 use crate::settings::{BotPolicy, Settings};
 use crate::social::hooks::SocialHooks;
 use crate::social::presence::Presence;
-use crate::social::tick::Ticks;
+use crate::social::tick::SocialTicks;
 
 const MAX_LISTED_LOBBIES: usize = 30;
 
@@ -43,7 +43,7 @@ impl Arena {
 }
 
 impl SocialHooks for Arena {
-    fn on_quit(&self, character: CharacterId, _now: Ticks) {
+    fn on_quit(&self, character: CharacterId, _now: SocialTicks) {
         self.lobbies.lock().leave(character);
     }
 

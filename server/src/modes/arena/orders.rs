@@ -77,7 +77,7 @@ impl Arena {
         permit: &ConnectionPermit,
         host: CharacterId,
     ) -> Result<(), LobbyError> {
-        let _request_guard = permit.request_lock().await;
+        let _request_guard = permit.lock_requests().await;
         permit.acquire_run_token()?;
         let _matchmaking_guard = server.matchmaking_lock.lock().await;
         let secret = Seed(server.entropy.bytes());
@@ -85,7 +85,7 @@ impl Arena {
             let social = server.social.lock();
             let mut lobbies = self.lobbies.lock();
             let lobby = lobbies.hosted_by(host, &social.presence)?;
-            (lobby.effective_settings(self.allows_bots), lobby.players(&social.presence))
+            (lobby.effective_settings(self.allows_bots), lobby.members_in_town(&social.presence))
         };
         if !server.can_start_run() {
             return Err(Refusal::ServerFull.into());

@@ -74,7 +74,7 @@ impl ChatCommand {
         server.chat_limiter.acquire_token(me)?;
         let job = move |tx: &Tx| {
             if let Self::Open(kind) = &self {
-                tower::handle_order(tx, me, &TowerOrder::Open(kind.clone()), seed, cooldowns)?;
+                tower::handle_order(tx, me, &TowerOrder::OpenCrate(kind.clone()), seed, cooldowns)?;
             }
             Ok(self.reply_lines(&tower::profile::load(tx, me)?))
         };

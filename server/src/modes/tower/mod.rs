@@ -14,11 +14,11 @@ use protocol::{Channel, CharacterId, RunId, ServerMessage};
 use self::timers::{ABSENCE_TIMEOUT_TICKS, SquadTimers};
 use crate::instance::persistence::AfterCommit;
 use crate::runtime::state::ServerState;
-use crate::session::phase::MatchRules;
+use crate::session::phase::ConnectionRules;
 use crate::settings::Settings;
 use crate::social::Social;
 use crate::social::hooks::SocialHooks;
-use crate::social::tick::Ticks;
+use crate::social::tick::SocialTicks;
 use crate::store::tower::{TowerChange, WipeCooldowns, battles, squads};
 use crate::store::{ClimbId, StoreError, Tx};
 
@@ -32,7 +32,7 @@ pub(super) struct Tower {
 impl Tower {
     /// The connection rules for a Tower battle, which takes commands but no per-tick buttons. The timeout is short, so
     /// that the battle notices a lost connection before the player loses the fight.
-    pub const BATTLE_RULES: MatchRules = MatchRules { takes_controls: false, online_timeout_secs: 3 };
+    pub const CONNECTION_RULES: ConnectionRules = ConnectionRules { takes_controls: false, online_timeout_secs: 3 };
 
     pub fn new(settings: &Settings) -> Self {
         let cooldowns = WipeCooldowns { wipe_secs: settings.wipe_wait, boss_wipe_secs: settings.boss_wait };
@@ -41,7 +41,7 @@ impl Tower {
 
     /// Records that a character is on `climb`, and no longer on a team in a run. Also schedules a check for absent
     /// members of its squad.
-    pub fn enter(&self, social: &mut Social, character: CharacterId, climb: ClimbId) {
+    pub fn register_climber(&self, social: &mut Social, character: CharacterId, climb: ClimbId) {
         social.set_team(character, None);
         if social.presence.contains(character) {
             self.climbers.lock().insert(character, climb);
@@ -72,7 +72,7 @@ impl Tower {
                 presence.send([guest], &ServerMessage::SquadInvitation(presence.name(host).into()));
             }
         }
-        if let Some(climb) = change.climb {
+        if let Some(climb) = change.active_climb {
             self.timers.lock().record_activity(climb, social.now());
         }
     }
@@ -94,7 +94,7 @@ impl Tower {
         let due_squads = self.timers.lock().take_presence_checks(now);
         for climb in due_squads {
             let present = self.present_members(&server.social.lock(), climb);
-            if !run_timer_job(server, move |tx| squads::demote_absent_members(tx, climb, &present)).await {
+            if !run_timer_job(server, move |tx| squads::handle_absent_members(tx, climb, &present)).await {
                 self.timers.lock().retry_presence_check(climb, now);
             }
         }
@@ -130,13 +130,13 @@ async fn run_timer_job(
 }
 
 impl SocialHooks for Tower {
-    fn on_disconnect(&self, character: CharacterId, now: Ticks) {
+    fn on_disconnect(&self, character: CharacterId, now: SocialTicks) {
         if let Some(climb) = self.climb_of(character) {
             self.timers.lock().record_presence_change(climb, now);
         }
     }
 
-    fn on_quit(&self, character: CharacterId, now: Ticks) {
+    fn on_quit(&self, character: CharacterId, now: SocialTicks) {
         if let Some(climb) = self.climb_of(character) {
             self.timers.lock().schedule_presence_check(climb, now);
         }
@@ -161,7 +161,7 @@ impl SocialHooks for Tower {
         }
     }
 
-    fn place_name(&self, character: CharacterId) -> Option<&'static str> {
+    fn location_name(&self, character: CharacterId) -> Option<&'static str> {
         self.climb_of(character).map(|_| "tower")
     }
 }

@@ -19,10 +19,10 @@ impl Tower {
         let changes_phase = matches!(order, TowerOrder::Enter { .. } | TowerOrder::Join(_));
 
         // Hold the matchmaking lock until a battle's instance is registered, or a player could fail to find it.
-        let starts_battle = order == TowerOrder::Advance;
+        let starts_battle = order == TowerOrder::StartBattle;
         let _matchmaking_guard = if starts_battle { Some(server.matchmaking_lock.lock().await) } else { None };
         let check = match order {
-            TowerOrder::Advance if !server.can_start_run() => Err(Refusal::ServerFull),
+            TowerOrder::StartBattle if !server.can_start_run() => Err(Refusal::ServerFull),
             TowerOrder::Invite(_) | TowerOrder::Join(_) => server.chat_limiter.acquire_token(me),
             _ => Ok(()),
         };
@@ -30,7 +30,7 @@ impl Tower {
             check?;
             Ok(tower::handle_order(tx, me, &order, seed, cooldowns)?)
         };
-        let Some(mut change) = request.idempotent(job).await? else { return Ok(()) };
+        let Some(mut change) = request.run_once(job).await? else { return Ok(()) };
         if let Some((run, setup)) = change.battle.take() {
             supervisor::begin_run(server, run, MatchSetup::Tower(setup), seed);
         }

@@ -48,12 +48,13 @@ pub(in crate::store) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
 /// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
 pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     let class = tx.content.class(&get(tx, id)?.class);
-    let is_current = |item: &Item| class.kit.contains(&item.base) && tx.content.bases[&item.base].slot == item.slot;
+    let is_current =
+        |item: &Item| class.kit.contains(&item.base) && tx.content.item_bases[&item.base].slot == item.slot;
     for stale in items::worn(tx, id)?.iter().filter(|item| item.starter && !is_current(item)) {
         items::remove_starter(tx, stale.id)?;
     }
     for base in missing_kit(class, &items::worn(tx, id)?, tx.content) {
-        items::register(tx, &Item::starter(items::reserve_ids(tx, 1)?, base, tx.content), Holder::Worn(id))?;
+        items::insert_if_new(tx, &Item::starter(items::reserve_ids(tx, 1)?, base, tx.content), Holder::Worn(id))?;
     }
     Ok(())
 }

@@ -35,7 +35,7 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
         Some(&account) => account,
         None => moderation::require_no_former_ban(tx, device).and_then(|()| accounts::create(tx, device))?,
     };
-    require_room(tx, account)?;
+    require_free_slot(tx, account)?;
     require_name_available(tx, name, account, None)?;
     let id = CharacterId(tx.next_id("characters")?);
     tx.execute(
@@ -48,7 +48,7 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
     Ok(id)
 }
 
-pub(in crate::store) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
+pub(in crate::store) fn has_free_slot(tx: &Tx, device: PublicKey) -> Result<bool> {
     let Some(&account) = accounts::of_device(tx, device)?.first() else { return Ok(true) };
     Ok(accounts::characters(tx, account)?.len() < MAX_CHARACTERS)
 }
@@ -82,7 +82,7 @@ pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<
 /// former squadmates.
 pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_not_deleted(tx, character)?;
-    if activity(tx, character)?.holds_seat() {
+    if activity(tx, character)?.is_seated_or_queued() {
         return refuse(Refusal::CharacterInRun);
     }
     let squadmates = registry::on_character_deleted(tx, character)?;
@@ -98,7 +98,7 @@ pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
         return refuse(Refusal::NotRecentlyDeleted);
     };
     let account = accounts::of_character(tx, character)?;
-    require_room(tx, account)?;
+    require_free_slot(tx, account)?;
     let mut name = former.clone();
     for number in 2.. {
         if !is_name_taken(tx, &name, account, None)? {
@@ -134,7 +134,7 @@ fn require_not_deleted(tx: &Tx, character: CharacterId) -> Result<()> {
     if characters::is_deleted(tx, character)? { refuse(Refusal::CharacterDeleted) } else { Ok(()) }
 }
 
-fn require_room(tx: &Tx, account: AccountId) -> Result<()> {
+fn require_free_slot(tx: &Tx, account: AccountId) -> Result<()> {
     let has_room = accounts::characters(tx, account)?.len() < MAX_CHARACTERS;
     if has_room { Ok(()) } else { refuse(Refusal::TooManyCharacters { max: MAX_CHARACTERS }) }
 }

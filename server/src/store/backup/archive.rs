@@ -18,8 +18,8 @@ use crate::store::folder::position::CommitPosition;
 const MIN_KEPT_BACKUPS: usize = 2;
 
 /// Audits the database of a data folder, or a backup.
-pub fn check(path: &Path) -> Result<Audit> {
-    copies::check(&if path.is_dir() { path.join(DB_FILE) } else { path.into() })
+pub fn audit_path(path: &Path) -> Result<Audit> {
+    copies::audit_file(&if path.is_dir() { path.join(DB_FILE) } else { path.into() })
 }
 
 /// Writes a verified copy of the live database to the file `to`, or to a dated file in the folder `to`, and returns its
@@ -79,7 +79,7 @@ impl BackupSchedule {
     /// A backup is needed if there is none. One is also needed if the world has changed, and the interval has passed,
     /// the world has gained its first character, or the server `is_stopping`.
     pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
-        let numbered = layout::list_numbered(folder);
+        let numbered = layout::list_numbered_backups(folder);
         let live = folder.join(DB_FILE);
         if let Some(NumberedBackup { path: newest, .. }) = numbered.last() {
             let is_due =
@@ -93,8 +93,8 @@ impl BackupSchedule {
                 return Ok(fs::metadata(newest)?.modified()?);
             }
         }
-        let next = layout::numbered_path(folder, numbered.last().map_or(1, |newest| newest.number + 1));
-        files::make_folder(&folder.join(layout::NUMBERED_FOLDER))?;
+        let next = layout::numbered_backup_path(folder, numbered.last().map_or(1, |newest| newest.number + 1));
+        files::make_folder(&folder.join(layout::BACKUPS_FOLDER))?;
         free_disk_space(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
@@ -106,7 +106,7 @@ impl BackupSchedule {
         {
             fs::remove_file(&superseded.path)?;
         }
-        for old in layout::list_numbered(folder).iter().rev().skip(self.max_backups) {
+        for old in layout::list_numbered_backups(folder).iter().rev().skip(self.max_backups) {
             fs::remove_file(&old.path)?;
         }
         Ok(fs::metadata(next)?.modified()?)

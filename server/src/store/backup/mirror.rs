@@ -66,7 +66,7 @@ impl Mirror {
             // statement returns rows.
             self.db.prepare(sql)?.raw_query().next()?;
         }
-        ensure!(checksum::all(&self.db)? == checksum::all(live)?, "it no longer matches the world");
+        ensure!(checksum::read_all(&self.db)? == checksum::read_all(live)?, "it no longer matches the world");
         Ok(transaction.commit()?)
     }
 }

@@ -29,12 +29,17 @@ pub enum OpenOutcome {
     Repaired,
     /// The database was damaged, and progress was or may have been lost. The paragraphs describe the loss to the
     /// player.
-    Lost(Vec<String>),
+    ProgressLost(Vec<String>),
 }
 
 /// Creates a folder's database, or audits the existing one. Damage is an error on a server's disk, and is recovered
 /// from automatically on an SD card.
-pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &Entropy) -> Result<OpenOutcome> {
+pub fn create_or_recover(
+    folder: &Path,
+    storage: StorageKind,
+    wall_time: i64,
+    entropy: &Entropy,
+) -> Result<OpenOutcome> {
     if !layout::has_world(folder) {
         return create(folder, wall_time, entropy).map(|()| OpenOutcome::New);
     }
@@ -50,7 +55,7 @@ pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &En
             }
             (Some(_), _) => "it lacks commits that a backup has".into(),
             (None, StorageKind::SdCard) if summary.is_none() && had_crashed && position.has_checksums => {
-                let damaged_file = restore::replace(folder, &live, AsideReason::Damaged, entropy)?.aside;
+                let damaged_file = restore::replace(folder, &live, AsideReason::Damaged, entropy)?.replaced_file;
                 return report_losses(folder, "It was not closed, and may lack its last changes.", None, damaged_file);
             }
             (None, StorageKind::SdCard) => return recover_from_lost_commits(folder, position, summary, entropy),
@@ -111,7 +116,7 @@ enum Inspection {
 }
 
 /// A connection to the live database, with the two things that would stop this release from writing to it.
-struct Opened {
+struct OpenedDatabase {
     db: Connection,
     /// The format number, if a later release wrote the file.
     newer_format: Option<i64>,
@@ -132,17 +137,19 @@ fn inspect(folder: &Path) -> Result<Inspection> {
         let db = schema::open_writable(live)?;
         // Do not checkpoint, so that a damaged database and its write-ahead log are kept as they were found.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        let newer_format = if schema::is_newer(&db)? { schema::format(&db)? } else { None };
-        Ok(Opened { newer_format, is_read_only: db.is_readonly(rusqlite::MAIN_DB)?, db })
+        let newer_format = if schema::is_newer(&db)? { schema::format_version(&db)? } else { None };
+        Ok(OpenedDatabase { newer_format, is_read_only: db.is_readonly(rusqlite::MAIN_DB)?, db })
     };
     let db = match open() {
-        Ok(Opened { newer_format: Some(format), .. }) => return Err(copies::newer_format_error(live, format)),
-        Ok(Opened { is_read_only: true, .. }) => return Ok(Inspection::Damaged("its header forbids writing".into())),
-        Ok(Opened { db, .. }) => db,
+        Ok(OpenedDatabase { newer_format: Some(format), .. }) => return Err(copies::newer_format_error(live, format)),
+        Ok(OpenedDatabase { is_read_only: true, .. }) => {
+            return Ok(Inspection::Damaged("its header forbids writing".into()));
+        }
+        Ok(OpenedDatabase { db, .. }) => db,
         Err(error) => return audit::as_fault(&error).map(Inspection::Damaged).map_err(cannot_open),
     };
     let audit = audit::audit(&db).map_err(cannot_open)?;
-    if audit.is_only_unbalanced && was_edited_by_hand(folder, &db)? {
+    if audit.has_only_ledger_faults && was_edited_by_hand(folder, &db)? {
         hand_edits::balance_ledgers(&db)?;
         tracing::warn!("{}; the ledgers now record that as an edit by hand", audit.faults.join("; "));
     } else if let Some(fault) = audit.faults.into_iter().next() {
@@ -157,7 +164,7 @@ fn inspect(folder: &Path) -> Result<Inspection> {
 fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     let live = CommitPosition::of(db)?;
     if live.has_checksums {
-        return Ok(checksum::all(db)?.contains(&None));
+        return Ok(checksum::read_all(db)?.contains(&None));
     }
     let backup = newest_valid_backup(folder, None).and_then(|backup| CommitPosition::of_file(&backup));
     Ok(backup.is_none_or(|backup| backup.world != live.world || backup.generation < live.generation))
@@ -234,7 +241,7 @@ fn recover_from_lost_commits(
     match summary.filter(|it| it.position.world == live.world && it.position.generation > live.generation) {
         Some(summary) if !summary.is_closed => {
             let restored = restore::replace(folder, &folder.join(DB_FILE), AsideReason::Damaged, entropy)?;
-            report_losses(folder, "Its last changes could not be read.", Some(summary), restored.aside)
+            report_losses(folder, "Its last changes could not be read.", Some(summary), restored.replaced_file)
         }
         _ => Ok(OpenOutcome::Existing),
     }
@@ -275,7 +282,7 @@ fn recover(
     let mut damaged_file = match &backup {
         Some(backup) => {
             tracing::warn!("going back to {}", backup.display());
-            restore::replace(folder, backup, AsideReason::Damaged, entropy)?.aside
+            restore::replace(folder, backup, AsideReason::Damaged, entropy)?.replaced_file
         }
         None => copies::set_aside(&folder.join(DB_FILE), AsideReason::Damaged)?,
     };
@@ -321,5 +328,5 @@ fn report_losses(
         let _ = files::overwrite(&damaged_file.with_extension("txt"), text.as_bytes()).and_then(|file| file.sync_all());
     }
     tracing::warn!("the offline world was damaged. {}", paragraphs.join(" "));
-    Ok(OpenOutcome::Lost(paragraphs))
+    Ok(OpenOutcome::ProgressLost(paragraphs))
 }

@@ -24,21 +24,21 @@ use crate::store::runs::replays;
 /// The range of the random number of ids that a restore skips. Skipping is needed because the files that show which ids
 /// were allocated after the backup may be gone. The number is random so that two restores of one backup allocate
 /// different ids.
-const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
+const ID_SKIP_RANGE: std::ops::Range<i64> = 1 << 20..1 << 28;
 /// The deletion time, in seconds of game time, of a character that a restore keeps only for its name. It is so long ago
 /// that the character cannot be undeleted.
 const DELETED_LONG_AGO: i64 = -1_000_000_000;
 
-pub struct Restored {
+pub struct RestoreOutcome {
     pub audit: Audit,
     /// The path to which the replaced database was moved.
-    pub aside: Option<PathBuf>,
+    pub replaced_file: Option<PathBuf>,
     /// Whether the replaced database's bans, mutes, passwords and logins could be read, and were carried over.
     pub kept_sanctions: bool,
 }
 
 /// Implements the `restore` command. With `other_world`, the backup may be of a different world than the folder's.
-pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
+pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<RestoreOutcome> {
     copies::verify(from, from)?;
     let _lock = lock(folder, StorageKind::Disk)?;
     let wanted = CommitPosition::of(&copies::open_read_only(from)?)?.world;
@@ -64,7 +64,7 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
 
 /// Installs a copy of the valid database `from`, and renames the current one according to `reason`. The copy skips used
 /// ids, and keeps the current bans, mutes and passwords if it can. The caller must hold the folder's lock.
-pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: &Entropy) -> Result<Restored> {
+pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: &Entropy) -> Result<RestoreOutcome> {
     let live = folder.join(DB_FILE);
     let copy = TempDatabase::copy_of(&copies::open_read_only(from)?, &live)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -80,7 +80,7 @@ pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: 
     let audit = copies::verify(copy.path(), from)?;
     let aside = copies::set_aside(&live, reason)?;
     copy.install(&live)?;
-    Ok(Restored { audit, aside, kept_sanctions })
+    Ok(RestoreOutcome { audit, replaced_file: aside, kept_sanctions })
 }
 
 /// Returns every readable commit position in the folder: the summary's, the database's, then the backups', newest
@@ -96,7 +96,8 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     let known = known_positions(folder);
     let highest = |field: fn(&CommitPosition) -> i64| known.iter().map(field).fold(field(&own), i64::max);
     let [a, b, c, d, ..] = entropy.bytes();
-    let skip = IDS_SKIPPED.start + i64::from(u32::from_le_bytes([a, b, c, d])) % (IDS_SKIPPED.end - IDS_SKIPPED.start);
+    let skip =
+        ID_SKIP_RANGE.start + i64::from(u32::from_le_bytes([a, b, c, d])) % (ID_SKIP_RANGE.end - ID_SKIP_RANGE.start);
     let id_floor = highest(|it| it.last_id).max(replays::last_id(folder)).saturating_add(skip);
     let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS_PER_RUN);
     let transaction = db.unchecked_transaction()?;
@@ -155,7 +156,7 @@ fn keep_access_state(db: &Connection, replaced: &Path) -> Result<()> {
         let OldAccount { id, created_at, password, banned_for, muted_until, has_access_state } = &account;
         match db.query_row("SELECT created_at FROM accounts WHERE id = ?", [id], scalar::<Value>).optional()? {
             Some(created) if created == *created_at => {}
-            None if *has_access_state => add_sanctioned_account(db, &old, position, id)?,
+            None if *has_access_state => add_placeholder_account(db, &old, position, id)?,
             // Skip an account that is a different one in the backup (schema format 1 could reuse an id), or that is new
             // and has nothing to keep.
             _ => continue,
@@ -179,7 +180,7 @@ fn keep_clock(db: &Connection, old: &Connection) -> rusqlite::Result<()> {
 /// Adds an account that was created after the backup. It has a ban, a mute or a password, which must survive if a newer
 /// backup that contains the account is restored later. Its characters are added as deleted long ago, so that admin
 /// commands can still name the account.
-fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
+fn add_placeholder_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };
     let mut query =

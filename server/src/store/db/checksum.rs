@@ -74,7 +74,7 @@ pub fn matches(db: &Connection, table: &str) -> Result<bool> {
 }
 
 /// Returns every checksum, ordered by table name. Two copies of a world with equal checksums hold the same rows.
-pub fn all(db: &Connection) -> Result<Vec<Option<i64>>> {
+pub fn read_all(db: &Connection) -> Result<Vec<Option<i64>>> {
     db.prepare_cached("SELECT sum FROM checksums ORDER BY name")?.query_map([], scalar)?.collect()
 }
 

@@ -12,7 +12,7 @@ const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
 pub const MIGRATIONS: &[&str] =
     &[include_str!("../migrations/001_foundation.sql"), include_str!("../migrations/002_integrity.sql")];
 /// The format that this release writes: the number of its last migration.
-pub const FORMAT: i64 = MIGRATIONS.len() as i64;
+pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
 
 pub fn open_read_only(file: &Path) -> Result<Connection> {
     let db = open(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
@@ -41,7 +41,7 @@ fn open(file: &Path, mode: OpenFlags) -> Result<Connection> {
 }
 
 /// Returns the number of the last migration applied, or `None` if this is not a Blackthorn database.
-pub fn format(db: &Connection) -> Result<Option<i64>> {
+pub fn format_version(db: &Connection) -> Result<Option<i64>> {
     let pragma = |name| db.pragma_query_value(None, name, scalar::<i64>);
     Ok((pragma("application_id")? == APPLICATION_ID).then_some(pragma("user_version")?))
 }
@@ -49,7 +49,7 @@ pub fn format(db: &Connection) -> Result<Option<i64>> {
 /// Returns whether a later release wrote the database. A higher format number counts only if the schema's checksum
 /// matches, since the number itself may be damaged.
 pub fn is_newer(db: &Connection) -> Result<bool> {
-    Ok(format(db)? > Some(FORMAT) && checksum::exists(db)? && checksum::schema_matches(db)?)
+    Ok(format_version(db)? > Some(FORMAT_VERSION) && checksum::exists(db)? && checksum::schema_matches(db)?)
 }
 
 /// Returns whether the schema is that of format 1, by comparing definitions, since format 1 has no checksums.
@@ -61,13 +61,13 @@ pub fn is_first_format(db: &Connection) -> Result<bool> {
     let model = Connection::open_in_memory()?;
     model.execute_batch(MIGRATIONS[0])?;
     let found = definitions(db)?;
-    Ok(format(db)? == Some(1) && definitions(&model)?.iter().all(|definition| found.contains(definition)))
+    Ok(format_version(db)? == Some(1) && definitions(&model)?.iter().all(|definition| found.contains(definition)))
 }
 
 /// Runs pending migrations, and computes any missing checksums. The database must have passed its audit.
 pub fn upgrade(db: &Connection, migrations: &[&str]) -> Result<()> {
-    let pending = &migrations[format(db)?.unwrap_or(0) as usize..];
-    if pending.is_empty() && checksum::all(db)?.iter().all(Option::is_some) {
+    let pending = &migrations[format_version(db)?.unwrap_or(0) as usize..];
+    if pending.is_empty() && checksum::read_all(db)?.iter().all(Option::is_some) {
         return Ok(());
     }
     let transaction = db.unchecked_transaction()?;

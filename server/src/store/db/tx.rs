@@ -21,7 +21,7 @@ pub(crate) struct Tx<'a> {
     pub(crate) write_error: Option<&'a StoreError>,
     /// The log of write statements, as SQL with their parameters filled in, for an SD card's mirror backup to replay.
     /// `None` without a mirror.
-    pub(crate) statements: Option<&'a RefCell<Vec<String>>>,
+    pub(crate) statement_log: Option<&'a RefCell<Vec<String>>>,
 }
 
 impl Tx<'_> {
@@ -79,7 +79,7 @@ impl Tx<'_> {
             return Err(error.clone());
         }
         let value = execute(&mut statement)?;
-        if let Some(statements) = self.statements.filter(|_| writes) {
+        if let Some(statements) = self.statement_log.filter(|_| writes) {
             statements.borrow_mut().extend(statement.expanded_sql());
         }
         Ok(value)

@@ -111,7 +111,7 @@ pub struct Audit {
     pub open_runs: i64,
     pub faults: Vec<String>,
     /// Whether there are faults, and each is a balance or stock count that differs from its ledger's total.
-    pub is_only_unbalanced: bool,
+    pub has_only_ledger_faults: bool,
 }
 
 impl fmt::Display for Audit {
@@ -148,7 +148,7 @@ pub fn as_fault(error: &rusqlite::Error) -> Result<String, String> {
 }
 
 pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit> {
-    let damage = messages(transaction, "PRAGMA integrity_check")?;
+    let damage = query_faults(transaction, "PRAGMA integrity_check")?;
     if damage != ["ok"] {
         let fault = |text: &String| format!("the file is damaged: {}", text.lines().last().unwrap_or_default());
         return Ok(Audit::failed(damage.iter().map(fault).collect()));
@@ -168,13 +168,13 @@ pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit>
         items: count("items WHERE holder <> 'destroyed'")?,
         ledger_entries: count("ledger")?,
         open_runs: count("runs WHERE state = 'open'")?,
-        is_only_unbalanced,
+        has_only_ledger_faults: is_only_unbalanced,
         faults,
     })
 }
 
 /// Runs a query that returns one message per fault, and keeps the first `MAX_FAULTS_PER_CHECK`.
-fn messages(db: &Connection, sql: &str) -> rusqlite::Result<Vec<String>> {
+fn query_faults(db: &Connection, sql: &str) -> rusqlite::Result<Vec<String>> {
     db.prepare(sql)?.query_map([], scalar)?.take(MAX_FAULTS_PER_CHECK).collect()
 }
 
@@ -188,7 +188,7 @@ fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     let others = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
     let mut faults = Vec::new();
     for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(others) {
-        faults.extend(messages(db, sql)?);
+        faults.extend(query_faults(db, sql)?);
     }
     Ok(faults)
 }
@@ -209,13 +209,13 @@ fn ledger_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
             "SELECT format('%s has %d %s, and the ledger says %d', name, held, {what}, booked)
              FROM ({rows}) JOIN characters ON id = owner"
         );
-        faults.extend(messages(db, &sql)?);
+        faults.extend(query_faults(db, &sql)?);
     }
     Ok(faults)
 }
 
 fn checksum_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
-    let Some(format) = schema::format(db)? else { return Ok(vec!["it is not a Blackthorn database".into()]) };
+    let Some(format) = schema::format_version(db)? else { return Ok(vec!["it is not a Blackthorn database".into()]) };
     let mismatches = if checksum::exists(db)? {
         checksum::mismatches(db)?
     } else if schema::is_first_format(db)? {
@@ -223,7 +223,7 @@ fn checksum_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     } else {
         return Ok(vec![format!("the file is damaged: its tables are not those of format {format}")]);
     };
-    if !(1..=schema::FORMAT).contains(&format) {
+    if !(1..=schema::FORMAT_VERSION).contains(&format) {
         return Ok(vec![format!("its header says format {format}, but no newer Blackthorn has written it")]);
     }
     Ok(mismatches.iter().map(|table| format!("the file is damaged: the table {table} fails its checksum")).collect())

@@ -26,10 +26,10 @@ pub fn open_read_only(file: &Path) -> Result<Connection> {
         // A journal may hold an interrupted write to the mirror backup. SQLite rolls that back at the first read, but
         // only on a writable connection.
         if with_suffix(file, "-journal").exists() {
-            let _ = schema::open_writable(file).and_then(|db| schema::format(&db));
+            let _ = schema::open_writable(file).and_then(|db| schema::format_version(&db));
         }
         let db = schema::open_read_only(file)?;
-        Ok((schema::format(&db)?, schema::is_newer(&db)?, db))
+        Ok((schema::format_version(&db)?, schema::is_newer(&db)?, db))
     };
     match open() {
         Ok((None, ..)) => bail!("{name} is not a Blackthorn database"),
@@ -43,14 +43,14 @@ pub fn newer_format_error(file: &Path, format: i64) -> anyhow::Error {
     anyhow!("{} was made by a newer Blackthorn (format {format}); update this one", file.display())
 }
 
-pub fn check(file: &Path) -> Result<Audit> {
+pub fn audit_file(file: &Path) -> Result<Audit> {
     audit::audit(&open_read_only(file)?).map_err(|cause| anyhow!("{} cannot be read: {cause}", file.display()))
 }
 
 /// Audits `file`, and turns any fault into an error. The error names `origin`, the path that the user knows, since
 /// `file` may be a temporary copy.
 pub fn verify(file: &Path, origin: &Path) -> Result<Audit> {
-    let audit = check(file)?;
+    let audit = audit_file(file)?;
     match audit.faults.first() {
         Some(fault) => bail!("{} fails its check: {fault}", origin.display()),
         None => Ok(audit),

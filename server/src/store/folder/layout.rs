@@ -11,7 +11,7 @@ const WAL_FILE: &str = "blackthorn.db-wal";
 pub const LOCK_FILE: &str = "lock";
 pub const SUMMARY_FILE: &str = "summary";
 /// The folder of a server's automatic backups.
-pub const NUMBERED_FOLDER: &str = "backups";
+pub const BACKUPS_FOLDER: &str = "backups";
 /// The first of an SD card's two backups. It replays the live database's commits about once a second.
 pub const MIRROR_FILE: &str = "backup-a.db";
 /// The second of an SD card's two backups, which holds the world as it was when last opened.
@@ -52,18 +52,18 @@ pub struct NumberedBackup {
 }
 
 /// Returns a server's automatic backups, oldest first. Other files in the folder are never counted or deleted.
-pub fn list_numbered(folder: &Path) -> Vec<NumberedBackup> {
+pub fn list_numbered_backups(folder: &Path) -> Vec<NumberedBackup> {
     let parse = |path: PathBuf| {
         let number = path.file_stem()?.to_str()?.strip_prefix(BACKUP_PREFIX)?.parse().ok()?;
-        (path == numbered_path(folder, number)).then_some(NumberedBackup { number, path })
+        (path == numbered_backup_path(folder, number)).then_some(NumberedBackup { number, path })
     };
-    let mut backups: Vec<_> = files::list_dir(&folder.join(NUMBERED_FOLDER)).filter_map(parse).collect();
+    let mut backups: Vec<_> = files::list_dir(&folder.join(BACKUPS_FOLDER)).filter_map(parse).collect();
     backups.sort_by_key(|backup| backup.number);
     backups
 }
 
-pub fn numbered_path(folder: &Path, number: u64) -> PathBuf {
-    folder.join(NUMBERED_FOLDER).join(format!("{BACKUP_PREFIX}{number:06}.db"))
+pub fn numbered_backup_path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(BACKUPS_FOLDER).join(format!("{BACKUP_PREFIX}{number:06}.db"))
 }
 
 pub fn pre_migration_path(folder: &Path, format: i64) -> PathBuf {
@@ -72,9 +72,9 @@ pub fn pre_migration_path(folder: &Path, format: i64) -> PathBuf {
 
 /// Returns every automatic backup in a data folder, valid or not.
 pub fn list_backups(folder: &Path) -> Vec<PathBuf> {
-    let upgrades = (2..=schema::FORMAT).map(|format| pre_migration_path(folder, format));
+    let upgrades = (2..=schema::FORMAT_VERSION).map(|format| pre_migration_path(folder, format));
     let named = upgrades.chain([SNAPSHOT_FILE, MIRROR_FILE].map(|name| folder.join(name))).filter(|path| path.exists());
-    named.chain(list_numbered(folder).into_iter().map(|backup| backup.path)).collect()
+    named.chain(list_numbered_backups(folder).into_iter().map(|backup| backup.path)).collect()
 }
 
 /// Returns whether a folder holds a world, or any file that a world leaves behind.
@@ -91,7 +91,7 @@ pub fn has_world(folder: &Path) -> bool {
 /// Makes the world's files accessible only to their owner: every copy of the database holds the server's key, and the
 /// replay of a match in progress holds the secret that its seed comes from.
 pub fn make_private(folder: &Path) {
-    const SUBFOLDERS: [&str; 2] = [NUMBERED_FOLDER, replays::FOLDER];
+    const SUBFOLDERS: [&str; 2] = [BACKUPS_FOLDER, replays::FOLDER];
     let is_ours = |name: &str| {
         let prefixes = [DB_PREFIX, BACKUP_PREFIX, BEFORE_PREFIX, DAMAGED_PREFIX, COPIED_IN_PREFIX];
         let is_a_database = name.contains(".db") && starts_with_any(name, &prefixes);

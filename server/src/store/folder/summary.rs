@@ -117,22 +117,22 @@ pub fn losses(before: &[Holdings], now: &[Holdings]) -> Vec<String> {
 }
 
 impl Holdings {
-    fn lost_since(&self, kept: &Self) -> Vec<String> {
+    fn lost_since(&self, recovered: &Self) -> Vec<String> {
         let mut lost = Vec::new();
         let mut count = |had: i64, has: i64, what: &str| {
             if had > has {
                 lost.push(format!("{} {what}", had - has));
             }
         };
-        count(self.experience.into(), kept.experience.into(), "experience");
+        count(self.experience.into(), recovered.experience.into(), "experience");
         for (index, currency) in CURRENCIES.into_iter().enumerate() {
-            count(self.amounts[index], kept.amounts[index], currency.name());
+            count(self.amounts[index], recovered.amounts[index], currency.name());
         }
         for (name, &had) in &self.stock {
-            count(had, kept.stock.get(name).copied().unwrap_or(0), name);
+            count(had, recovered.stock.get(name).copied().unwrap_or(0), name);
         }
-        lost.extend(self.records.lost_since(&kept.records));
-        for (had, has) in [(&self.items, &kept.items), (&self.animals, &kept.animals)] {
+        lost.extend(self.records.lost_since(&recovered.records));
+        for (had, has) in [(&self.items, &recovered.items), (&self.animals, &recovered.animals)] {
             lost.extend(had.iter().filter(|(id, _)| !has.contains_key(id)).map(|(_, name)| name.clone()));
         }
         lost

@@ -13,7 +13,7 @@ use crate::store::error::Result;
 pub struct OwnedAnimal {
     pub animal: Animal,
     /// Its position in its owner's Tower team, from 0. `None` if it is not in the team.
-    pub place: Option<u8>,
+    pub team_slot: Option<u8>,
 }
 
 /// Adds an animal to those that a character owns, ignoring the stable's capacity.
@@ -37,7 +37,7 @@ pub fn list(tx: &Tx, owner: CharacterId) -> Result<Vec<OwnedAnimal>> {
             level: row.get("level")?,
             weapon: None,
         };
-        Ok((OwnedAnimal { animal: unarmed, place: row.get("place")? }, row.get_optional_id("weapon_id", ItemId)?))
+        Ok((OwnedAnimal { animal: unarmed, team_slot: row.get("place")? }, row.get_optional_id("weapon_id", ItemId)?))
     };
     let load_weapon = |(mut owned, weapon): (OwnedAnimal, Option<ItemId>)| {
         owned.animal.weapon = weapon.map(|id| items::get(tx, id)).transpose()?;

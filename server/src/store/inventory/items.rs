@@ -153,7 +153,7 @@ pub fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
 }
 
 /// Inserts an item, unless its id already exists.
-pub fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
+pub fn insert_if_new(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
     let HolderColumns { holder, character_id, run_id, animal_id, .. } = holder.columns();
     tx.execute(
         "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id, animal_id)

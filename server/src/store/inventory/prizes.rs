@@ -25,7 +25,7 @@ pub fn grant_animal(tx: &Tx, owner: CharacterId, animal: &NewAnimal, source: &st
 /// Adds an item to a character's stash, and records it in the prize history. `source` is the origin shown there, such
 /// as "Floor 10".
 pub fn grant_item(tx: &Tx, owner: CharacterId, item: &Item, source: &str) -> Result<PrizeId> {
-    items::register(tx, item, Holder::Stash(owner))?;
+    items::insert_if_new(tx, item, Holder::Stash(owner))?;
     record(tx, owner, None, Some(item.id), source)
 }
 

@@ -21,7 +21,7 @@ use protocol::{CharacterId, Currency, ItemId, NoticeKind, RunChoice, RunId, RunO
 use rusqlite::params;
 
 use self::results::{StoredOutcome, StoredResult};
-use self::seats::{Seated, character_in_seat, close, close_if_empty, unfinished_seats};
+use self::seats::{SeatedCharacter, character_in_seat, close, close_if_empty, unfinished_seats};
 use self::state::{RunState, create_run};
 use super::accounts::{characters, notices};
 use super::db::columns::Text;
@@ -51,7 +51,7 @@ pub fn begin(
     }
     let first_item = items::reserve_ids(tx, ITEM_IDS_PER_RUN)?;
     let builder = RosterBuilder {
-        seed: secret.derived(),
+        seed: secret.hashed(),
         portal,
         ruleset: &choice.ruleset,
         parties: seated_parties,
@@ -84,7 +84,7 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
 /// Destroys an item sold at a Dungeon Compactor (a shop inside a run), and counts the sale. Does nothing if the item
 /// has already left the run, because this sale is a repeat or a refund has returned the item.
 pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
-    items::register(tx, item, Holder::Run(run, None))?;
+    items::insert_if_new(tx, item, Holder::Run(run, None))?;
     if items::in_run(tx, run)?.iter().any(|held| held.item.id == item.id) {
         transfer(tx, item.id, Holder::Run(run, None), Holder::Destroyed(DestroyReason::SoldInDungeon))?;
         tx.execute("UPDATE runs SET sales = sales + 1 WHERE id = ?", [run.0])?;
@@ -136,13 +136,17 @@ pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Res
 }
 
 /// What a hero gained and lost in a run, as its result lists them.
-struct Changes<T> {
+struct GainsAndLosses<T> {
     gained: Vec<T>,
     lost: Vec<T>,
 }
 
 /// Updates a hero's potion count, and either pays out the currency that it found or charges the death penalty.
-fn commit_currency(tx: &Tx, character: CharacterId, result: &RunResult) -> Result<Changes<(Text<Currency>, u32)>> {
+fn commit_currency(
+    tx: &Tx,
+    character: CharacterId,
+    result: &RunResult,
+) -> Result<GainsAndLosses<(Text<Currency>, u32)>> {
     let belt = ledger::balance(tx, character, Currency::Potion)?;
     ledger::post(tx, character, Currency::Potion, i64::from(result.potions) - belt, Reason::BeltAfterRun)?;
     let amounts = |crux: u32| {
@@ -157,20 +161,20 @@ fn commit_currency(tx: &Tx, character: CharacterId, result: &RunResult) -> Resul
         for &(Text(currency), amount) in &gained {
             ledger::post(tx, character, currency, amount.into(), Reason::Extraction)?;
         }
-        return Ok(Changes { gained, lost: Vec::new() });
+        return Ok(GainsAndLosses { gained, lost: Vec::new() });
     }
     let purse = i128::from(ledger::balance(tx, character, Currency::Crux)?);
     let death_penalty = u32::try_from(purse * i128::from(result.purse_lost_percent) / 100).unwrap_or(u32::MAX);
     ledger::post(tx, character, Currency::Crux, -i64::from(death_penalty), Reason::Death)?;
-    Ok(Changes { gained: Vec::new(), lost: amounts(result.crux.saturating_add(death_penalty)) })
+    Ok(GainsAndLosses { gained: Vec::new(), lost: amounts(result.crux.saturating_add(death_penalty)) })
 }
 
 /// Moves a hero's items to their final holders. Returns the ids of the items gained and lost, excluding starter gear.
-fn commit_items(tx: &Tx, run: RunId, character: CharacterId, result: &RunResult) -> Result<Changes<i64>> {
+fn commit_items(tx: &Tx, run: RunId, character: CharacterId, result: &RunResult) -> Result<GainsAndLosses<i64>> {
     let RunResult { brought, worn, carried, destroyed, left_behind, .. } = result;
     let in_run = Holder::Run(run, None);
     for item in [worn, carried, destroyed, left_behind].into_iter().flatten() {
-        items::register(tx, item, in_run)?;
+        items::insert_if_new(tx, item, in_run)?;
     }
     for (items, holder) in [
         (worn, Holder::Worn(character)),
@@ -202,7 +206,7 @@ fn commit_items(tx: &Tx, run: RunId, character: CharacterId, result: &RunResult)
     let before = ids(&[&brought]);
     let after = ids(&[worn, carried]);
     let lost = ids(&[&brought, destroyed, left_behind]);
-    Ok(Changes {
+    Ok(GainsAndLosses {
         gained: after.difference(&before).copied().collect(),
         lost: lost.difference(&after).copied().collect(),
     })
@@ -251,7 +255,7 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
             )?;
         }
     }
-    for Seated { character, .. } in inside {
+    for SeatedCharacter { character, .. } in inside {
         characters::ensure_starter_kit(tx, character)?;
         let returned = held.iter().filter(|held| held.brought_by == Some(character) && !held.item.starter);
         let returned = returned.map(|held| held.item.id.0).collect();
@@ -263,7 +267,7 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
 
 /// Refunds a run that was saved under other rules or content, and tells its players why.
 pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
-    for Seated { character, .. } in unfinished_seats(tx, run)? {
+    for SeatedCharacter { character, .. } in unfinished_seats(tx, run)? {
         notices::push(tx, character, "The game was updated, so your saved run was refunded.", NoticeKind::Info)?;
     }
     refund(tx, run)

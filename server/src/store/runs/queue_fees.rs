@@ -2,7 +2,7 @@
 //! themselves are not stored, so a restart refunds everyone who is queued.
 
 use game::content::PortalTier;
-use protocol::{CharacterId, Price, RunChoice};
+use protocol::{CharacterId, CurrencyAmount, RunChoice};
 use rusqlite::params;
 
 use super::activity::activity;
@@ -57,7 +57,7 @@ pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
 }
 
 /// Refunds every queued character, and stores a result that reports the refund.
-pub fn abort(tx: &Tx) -> Result<()> {
+pub fn refund_all(tx: &Tx) -> Result<()> {
     let sql = "SELECT character_id FROM seats WHERE NOT seen AND run_id IS NULL AND result IS NULL";
     for character in tx.rows(sql, [], |row| row.get("character_id").map(CharacterId))? {
         let fee = refund_fee(tx, character)?;
@@ -67,12 +67,12 @@ pub fn abort(tx: &Tx) -> Result<()> {
 }
 
 /// Refunds the entry fee for a character's current queue or run, and returns it. Returns `None` if there was no fee.
-pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Option<Price>> {
+pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Option<CurrencyAmount>> {
     let sql = "SELECT cost_currency, cost_amount FROM seats WHERE character_id = ? AND NOT seen AND cost_amount > 0";
     let fee = tx.optional_row(sql, [character.0], |row| {
-        Ok(Price { currency: row.get_enum("cost_currency")?, amount: row.get("cost_amount")? })
+        Ok(CurrencyAmount { currency: row.get_enum("cost_currency")?, amount: row.get("cost_amount")? })
     })?;
-    if let Some(Price { currency, amount }) = fee {
+    if let Some(CurrencyAmount { currency, amount }) = fee {
         ledger::post(tx, character, currency, amount.into(), Reason::PortalRefund)?;
     }
     Ok(fee)

@@ -1,7 +1,7 @@
 //! Stored run results. A result is shown to its player, even after a reconnection, until they dismiss it.
 
 use game::progression::animal::NewAnimal;
-use protocol::{CharacterId, Currency, ItemId, Podium, PodiumRow, Price, Rarity, RunOutcome, RunReport};
+use protocol::{CharacterId, Currency, CurrencyAmount, ItemId, Podium, PodiumRow, Rarity, RunOutcome, RunReport};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ impl StoredResult {
     }
 
     /// Returns the result of an aborted run or queue, which lists the fee and the items that were returned.
-    pub fn refund(fee: Option<Price>, items: Vec<i64>) -> Self {
+    pub fn refund(fee: Option<CurrencyAmount>, items: Vec<i64>) -> Self {
         let gained = fee.into_iter().map(|fee| (Text(fee.currency), fee.amount)).collect();
         Self { gained, items_gained: items, ..Self::new(StoredOutcome::Refunded) }
     }
@@ -109,7 +109,7 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
         amounts
             .into_iter()
             .filter(|&(_, amount)| amount > 0)
-            .map(|(Text(currency), amount)| Price { currency, amount })
+            .map(|(Text(currency), amount)| CurrencyAmount { currency, amount })
             .collect()
     };
     let cards = |ids: Vec<i64>| {
@@ -136,8 +136,8 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
         lost: prices(result.lost),
         items_gained: cards(result.items_gained)?,
         items_lost: cards(result.items_lost)?,
-        recoverable,
-        rescued: result.rescued,
+        recoverable_count: recoverable,
+        rescued_count: result.rescued,
         animals: result.animals.into_iter().map(animal).collect(),
     })
 }

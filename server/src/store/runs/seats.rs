@@ -9,15 +9,15 @@ use crate::store::error::Result;
 use crate::store::inventory::items::{self, DestroyReason, Holder};
 
 /// A character who is in a run, and has no result yet.
-pub(super) struct Seated {
+pub(super) struct SeatedCharacter {
     pub seat: Seat,
     pub character: CharacterId,
 }
 
-pub(super) fn unfinished_seats(tx: &Tx, run: RunId) -> Result<Vec<Seated>> {
+pub(super) fn unfinished_seats(tx: &Tx, run: RunId) -> Result<Vec<SeatedCharacter>> {
     let sql = "SELECT seat, character_id FROM seats WHERE run_id = ? AND result IS NULL";
     tx.rows(sql, [run.0], |row| {
-        Ok(Seated { seat: Seat(row.get("seat")?), character: CharacterId(row.get("character_id")?) })
+        Ok(SeatedCharacter { seat: Seat(row.get("seat")?), character: CharacterId(row.get("character_id")?) })
     })
 }
 

@@ -56,7 +56,7 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
                     tx.content,
                     &mut game::core::rng::Rng::new(seed.into(), RngStream::Loot),
                 );
-                items::register(tx, &item, Holder::Stash(hero))?;
+                items::insert_if_new(tx, &item, Holder::Stash(hero))?;
                 ledger::post(tx, hero, Currency::Crux, 7, TestReason)
             });
             add_loot.await.unwrap();
@@ -128,7 +128,7 @@ fn corruption() -> impl Strategy<Value = Option<Corruption>> {
 fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
     let kept: Vec<ItemId> = now.iter().flat_map(|now| now.worn.iter().chain(&now.stash)).map(|item| item.id).collect();
     let mut items: Vec<_> =
-        before.worn.iter().chain(&before.stash).filter(|it| !it.starter && !kept.contains(&it.id)).collect();
+        before.worn.iter().chain(&before.stash).filter(|it| !it.is_starter && !kept.contains(&it.id)).collect();
     items.sort_by_key(|item| item.id);
     let items = items.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ");
     match now {
@@ -187,7 +187,7 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     let commit = profile.as_ref().map(commit_of);
     assert!(commit >= newest_intact, "it is at {commit:?}, and an intact copy held {newest_intact:?}");
     if commit != Some(last) {
-        let OpenOutcome::Lost(paragraphs) = &outcome else {
+        let OpenOutcome::ProgressLost(paragraphs) = &outcome else {
             panic!("it is at {commit:?}, and {outcome:?} does not say so")
         };
         let expected =
@@ -198,11 +198,11 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     }
     // Both backups are valid again, and each holds all the items of the recovered world.
     for name in [LIVE, MIRROR, SNAPSHOT] {
-        let audit = archive::check(&folder.path().join(name)).unwrap();
+        let audit = archive::audit_path(&folder.path().join(name)).unwrap();
         let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
         assert_eq!((audit.faults, audit.items), (Vec::new(), items as i64), "{name}");
     }
-    if matches!(&outcome, OpenOutcome::Lost(paragraphs) if paragraphs[0].contains("backup"))
+    if matches!(&outcome, OpenOutcome::ProgressLost(paragraphs) if paragraphs[0].contains("backup"))
         && !is_intact(LIVE)
         && newest_intact.is_none()
     {
@@ -295,7 +295,7 @@ async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
     assert!(written < 1_000_000, "a run and a restart wrote {written} bytes");
     for name in [MIRROR, SNAPSHOT] {
         assert_eq!(
-            archive::check(&world.folder.path().join(name)).unwrap().items,
+            archive::audit_path(&world.folder.path().join(name)).unwrap().items,
             (profile.worn.len() + profile.stash.len()) as i64
         );
     }

@@ -90,7 +90,7 @@ async fn the_audit_names_each_kind_of_fault() {
         assert!(archive::back_up(world.folder.path(), &copy).unwrap().1.faults.is_empty());
         let unguarded = format!("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; {corruption}");
         Connection::open(&copy).unwrap().execute_batch(&unguarded).unwrap();
-        let faults = archive::check(&copy).unwrap().faults;
+        let faults = archive::audit_path(&copy).unwrap().faults;
         assert!(faults.iter().any(|it| it.contains(fault)), "{corruption}: {faults:?}");
     }
 }
@@ -103,7 +103,7 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_evicts_none
     let rotate = |hours: u64| {
         archive::BackupSchedule { interval: Duration::from_secs(3600 * hours), max_backups: 2 }
             .rotate(folder, false)?;
-        anyhow::Ok(layout::list_numbered(folder).into_iter().map(|backup| backup.number).collect::<Vec<_>>())
+        anyhow::Ok(layout::list_numbered_backups(folder).into_iter().map(|backup| backup.number).collect::<Vec<_>>())
     };
     assert_eq!([rotate(1).unwrap(), rotate(0).unwrap()], [[1], [1]]);
     std::fs::write(folder.join("backups/backup-0.db"), "the owner's").unwrap();
@@ -113,8 +113,8 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_evicts_none
     }
     world.call(|tx, _| tx.execute("UPDATE characters SET bank = 9999", [])).await.unwrap();
     assert!(rotate(0).unwrap_err().to_string().contains("Wren has 9999 bank"));
-    assert_eq!(layout::list_numbered(folder).len(), 2);
-    assert_eq!(archive::check(&folder.join("backups/backup-000004.db.suspect")).unwrap().faults.len(), 1);
+    assert_eq!(layout::list_numbered_backups(folder).len(), 2);
+    assert_eq!(archive::audit_path(&folder.join("backups/backup-000004.db.suspect")).unwrap().faults.len(), 1);
 }
 
 #[tokio::test]
@@ -126,7 +126,7 @@ async fn a_first_character_and_a_stop_are_backed_up_and_restarts_evict_no_older_
         archive::BackupSchedule { interval: Duration::from_secs(3600), max_backups: 3 }
             .rotate(&path, is_stopping)
             .unwrap();
-        layout::list_numbered(&path).into_iter().map(|backup| backup.number).collect::<Vec<_>>()
+        layout::list_numbered_backups(&path).into_iter().map(|backup| backup.number).collect::<Vec<_>>()
     };
     assert_eq!(rotate(false), [1]);
     let world = TestWorld::in_store(store.unwrap(), folder, 100, 0).await;

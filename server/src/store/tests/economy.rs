@@ -69,7 +69,7 @@ impl Holdings {
     fn of(profile: &Profile) -> Self {
         let [purse, bank, aether, cores] =
             [profile.crux, profile.bank, profile.aether, profile.cores].map(u64::cast_signed);
-        let items = owned(profile).filter(|item| !item.starter).map(|item| (item.id, item.sell_value)).collect();
+        let items = owned(profile).filter(|item| !item.is_starter).map(|item| (item.id, item.sell_value)).collect();
         Self { purse, bank, aether, cores, items }
     }
 
@@ -134,7 +134,7 @@ fn expected_holdings(request: &Request, shown: &Profile, after: &Holdings) -> Ho
         }
         Request::Sell(ids) => {
             for id in ids {
-                assert!(shown.stash.iter().any(|item| item.id == *id && !item.locked));
+                assert!(shown.stash.iter().any(|item| item.id == *id && !item.is_locked));
                 let worth = model.items.remove(id).unwrap();
                 model.earn(worth);
             }
@@ -217,7 +217,7 @@ async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
         instance_runtime,
         entropy,
         settings: Settings::default(),
-        offline: false,
+        is_offline: false,
     };
     let server = Server::start(deps).await.unwrap();
     let world = TestWorld::in_store(server.0.store.clone(), folder, 400, 300).await;

@@ -32,7 +32,7 @@ fn a_newer_database_is_refused_untouched_and_a_damaged_format_number_is_not_take
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("blackthorn.db");
     drop(open(folder.path(), StorageKind::SdCard).unwrap());
-    schema::open_writable(&path).unwrap().pragma_update(None, "user_version", schema::FORMAT + 1).unwrap();
+    schema::open_writable(&path).unwrap().pragma_update(None, "user_version", schema::FORMAT_VERSION + 1).unwrap();
     assert_eq!(*open(folder.path(), StorageKind::SdCard).unwrap().open_outcome(), OpenOutcome::Repaired);
 
     let later = [schema::MIGRATIONS, &["DROP TABLE requests"]].concat();
@@ -55,7 +55,10 @@ fn an_older_database_is_copied_before_its_migration_and_all_its_copies_are_made_
     }
     let world = open(folder.path(), StorageKind::SdCard).unwrap();
     let copy = copies::open_read_only(&folder.path().join("before-format-2.db")).unwrap();
-    assert_eq!([&copy, &world.db].map(|db| schema::format(db).unwrap()), [Some(1), Some(schema::FORMAT)]);
+    assert_eq!(
+        [&copy, &world.db].map(|db| schema::format_version(db).unwrap()),
+        [Some(1), Some(schema::FORMAT_VERSION)]
+    );
     for entry in walkdir::WalkDir::new(folder.path()).min_depth(1).into_iter().map(std::result::Result::unwrap) {
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
     }
@@ -118,11 +121,15 @@ async fn files_that_are_removed_or_replaced_in_use_are_written_again() {
         let mut world = TestWorld::on_sd_card(100).await;
         accident(&world.folder.path().join("blackthorn.db"));
         tokio::time::sleep(Duration::from_millis(1100)).await;
-        assert_eq!(archive::check(world.folder.path()).unwrap().characters, 1, "{number}");
+        assert_eq!(archive::audit_path(world.folder.path()).unwrap().characters, 1, "{number}");
         assert!(world.store.health_error().await.unwrap().contains("removed or replaced"));
         world.call(|tx, hero| trade::deposit(tx, hero, 50)).await.unwrap();
         world.store.close().await;
-        assert_eq!(archive::check(&world.folder.path().join("backup-a.db")).unwrap().ledger_entries, 5, "{number}");
+        assert_eq!(
+            archive::audit_path(&world.folder.path().join("backup-a.db")).unwrap().ledger_entries,
+            5,
+            "{number}"
+        );
         world.reopen().await;
         assert_eq!(world.profile().await.bank, 45);
         assert_eq!(fs::read(world.folder.path().join("copied-in-1.db")).ok(), (number == 3).then(|| b"mine".into()));
@@ -139,7 +146,7 @@ async fn a_backup_copied_in_by_hand_is_a_restore_and_the_world_that_it_replaces_
     world.store.close().await;
     fs::copy(old_backup, live).unwrap();
     world.reopen().await;
-    assert_eq!(archive::check(&world.folder.path().join("before-restore-1.db")).unwrap().open_runs, 1);
+    assert_eq!(archive::audit_path(&world.folder.path().join("before-restore-1.db")).unwrap().open_runs, 1);
     assert!(world.enter(1, "unstable").await.unwrap().unwrap().0 > run);
 }
 
@@ -154,7 +161,7 @@ async fn an_edit_by_another_program_is_not_damage_and_the_table_is_checksummed_a
     world.store.close().await;
     // This connection neither updates nor clears the checksums, which simulates corruption.
     schema::open_writable(&live).unwrap().execute_batch("UPDATE characters SET experience = 1").unwrap();
-    assert!(archive::check(&live).unwrap().faults[0].contains("characters fails its checksum"));
+    assert!(archive::audit_path(&live).unwrap().faults[0].contains("characters fails its checksum"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -230,7 +237,7 @@ fn a_balance_edited_by_hand_is_kept_and_added_to_the_ledger_in_either_format() {
             let world = open(folder.path(), storage).unwrap();
             assert_eq!(world.db.query_row("SELECT max(crux) FROM characters", [], scalar), Ok(crux));
             assert_eq!(
-                (world.open_outcome(), archive::check(&live).unwrap().faults),
+                (world.open_outcome(), archive::audit_path(&live).unwrap().faults),
                 (&OpenOutcome::Existing, Vec::new())
             );
         }

@@ -294,7 +294,7 @@ async fn a_death_takes_the_gear_and_a_share_of_the_purse_and_leaves_a_kit() {
     let profile = world.profile().await;
     assert_eq!(report.items_lost.iter().map(|item| item.id).collect::<Vec<_>>(), [gear, setup.first_item]);
     assert_eq!((profile.crux, profile.aether, profile.potions, profile.stash.len()), (75, 5, 1, 1));
-    assert!(profile.worn.len() == 3 && profile.worn.iter().all(|item| item.starter));
+    assert!(profile.worn.len() == 3 && profile.worn.iter().all(|item| item.is_starter));
 }
 
 #[tokio::test]
@@ -372,7 +372,7 @@ async fn an_aborted_run_returns_corpse_gear_only_if_it_was_rescuable() {
         let gear = world.gear_up(1).await;
         let (run, setup) = world.enter_with_a_friend().await;
         world.kill_second_seat(run, &setup, gear, is_rescuable).await;
-        assert_eq!(world.take_report().await.recoverable, u16::from(is_rescuable));
+        assert_eq!(world.take_report().await.recoverable_count, u16::from(is_rescuable));
         world.refund(run).await;
         let returned = [world.profile().await.stash.len(), world.call(notices::take).await.unwrap().len()];
         assert_eq!(returned, [usize::from(is_rescuable); 2]);
@@ -394,14 +394,14 @@ async fn rescued_gear_goes_to_its_owner_once_with_a_notice_naming_the_rescuer() 
     let [(text, _)] = &world.call(notices::take).await.unwrap()[..] else { panic!("there is not one notice") };
     assert!(text.starts_with("Ash brought back 1"));
     let report = world.take_report().await;
-    assert_eq!((report.recoverable, report.items_lost), (0, vec![]));
+    assert_eq!((report.recoverable_count, report.items_lost), (0, vec![]));
 }
 
 #[tokio::test]
 async fn a_queue_charges_on_joining_and_refunds_once_on_leaving_or_a_restart() {
     let world = TestWorld::with_balances(0, 20).await;
     let choice = RunChoice { portal: "stable".into(), ruleset: "pvpve".into(), fill: FillMode::Anyone };
-    for leave in [queue_fees::leave, |tx: &Tx, _| queue_fees::abort(tx)] {
+    for leave in [queue_fees::leave, |tx: &Tx, _| queue_fees::refund_all(tx)] {
         let choice = choice.clone();
         world.call(move |tx, hero| queue_fees::join(tx, hero, &choice)).await.unwrap();
         assert_eq!(world.profile().await.aether, 0);

@@ -42,7 +42,7 @@ impl TestWorld {
             self.order(TowerOrder::Buy(supply)).await.unwrap();
         }
         let before = self.tower().await.tokens;
-        let (run, setup) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+        let (run, setup) = self.order(TowerOrder::StartBattle).await.unwrap().battle.unwrap();
         let (result, _) = play_battle(&setup, BotStyle::Careful, &self.content);
         assert_eq!(result.outcome, BattleOutcome::Cleared, "floor {}", setup.floor);
         self.commit_battle(run, result.clone()).await;
@@ -57,7 +57,7 @@ impl TestWorld {
     }
 
     async fn lose(&self) {
-        let (run, _) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+        let (run, _) = self.order(TowerOrder::StartBattle).await.unwrap().battle.unwrap();
         self.commit_battle(
             run,
             BattleResult { outcome: BattleOutcome::Wiped, players: vec![(vec![99_999; 3], BTreeMap::new())] },
@@ -79,7 +79,7 @@ impl TestWorld {
     async fn add_gear(&self, base: &'static str) -> ItemId {
         let loot = self.call(move |tx, hero| {
             let item = Item::plain(items::reserve_ids(tx, 1)?, base, tx.content);
-            items::register(tx, &item, Holder::Stash(hero)).map(|()| item.id)
+            items::insert_if_new(tx, &item, Holder::Stash(hero)).map(|()| item.id)
         });
         loot.await.unwrap()
     }
@@ -143,8 +143,8 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
             (landing.kind, record.cycles, record.highest_floor, &*record.rank),
             (LandingKind::Summit, cycle, 100, rank)
         );
-        assert!(world.order(TowerOrder::Advance).await.is_err());
-        world.order(TowerOrder::StepOut).await.unwrap();
+        assert!(world.order(TowerOrder::StartBattle).await.is_err());
+        world.order(TowerOrder::ReturnToTown).await.unwrap();
         assert_eq!(world.tower().await.runs, []);
     }
     // Every rare drop that was announced is in the stash.
@@ -173,7 +173,7 @@ async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_o
     world.order(TowerOrder::Enter { solo: false }).await.unwrap();
     world.climb_to(6).await;
 
-    world.order(TowerOrder::Retreat).await.unwrap();
+    world.order(TowerOrder::ReturnToCheckpoint).await.unwrap();
     world.store.close().await;
     let database = Database::open(world.folder.path(), StorageKind::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
     world.store = Store::start(database, content(), WriterMode::Task).unwrap();
@@ -239,7 +239,7 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
     world.order(ENTER).await.unwrap();
     assert!(world.enter(1, "unstable").await.is_err());
     world.order(TowerOrder::SetTeamSlot(wolf, Some(1))).await.unwrap();
-    let (run, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+    let (run, setup) = world.order(TowerOrder::StartBattle).await.unwrap().battle.unwrap();
     assert_eq!(setup.squad[0].animals.iter().map(|it| it.0.id.0).collect::<Vec<_>>(), [1, wolf.0, 3]);
     assert_eq!(refusal(world.order(TowerOrder::Buy("speed".into())).await), TowerRefusal::InBattle.into());
 
@@ -249,10 +249,10 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
             BattleResult { outcome: BattleOutcome::Cleared, players: vec![(vec![0, 99_999, 7], BTreeMap::new())] },
         )
         .await;
-    for order in [TowerOrder::SetTeamSlot(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::StepOut] {
+    for order in [TowerOrder::SetTeamSlot(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::ReturnToTown] {
         assert_eq!(refusal(world.order(order).await), TowerRefusal::NotOnSafeFloor.into());
     }
-    let (_, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+    let (_, setup) = world.order(TowerOrder::StartBattle).await.unwrap().battle.unwrap();
     assert_eq!(setup.squad[0].animals.iter().map(|it| it.1).collect::<Vec<_>>(), [0, 99_999, 7]);
 }
 
@@ -274,7 +274,7 @@ async fn the_shop_training_and_crates_take_exactly_their_price() {
     }
     assert_eq!(refusal(TowerOrder::Exchange).await, Refusal::NotEnough { currency: Currency::Crux, shortfall: 500 });
     assert_eq!(
-        refusal(TowerOrder::Open("mythic".into())).await,
+        refusal(TowerOrder::OpenCrate("mythic".into())).await,
         TowerRefusal::CrateNotOwned { name: "Mythic Crate".into() }.into()
     );
     assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, TowerRefusal::NoSuchAnimal.into());
@@ -295,12 +295,12 @@ async fn a_crate_gives_one_prize_and_cannot_be_opened_without_room() {
     world.climb_to(11).await;
     let owned = async || world.tower().await.animals.len() + world.call(profile::load).await.unwrap().stash.len();
     let before = owned().await;
-    world.order(TowerOrder::Open("mythic".into())).await.unwrap();
+    world.order(TowerOrder::OpenCrate("mythic".into())).await.unwrap();
     assert_eq!((owned().await, &*world.tower().await.prizes[0].source), (before + 1, "Mythic Crate"));
     while world.tower().await.animals.len() < 48 {
         world.add_animal().await;
     }
-    assert_eq!(refusal(world.order(TowerOrder::Open("legendary".into())).await), TowerRefusal::StableFull.into());
+    assert_eq!(refusal(world.order(TowerOrder::OpenCrate("legendary".into())).await), TowerRefusal::StableFull.into());
     assert_eq!(world.crates().await, [0, 1, 0, 0, 0, 0]);
 }
 

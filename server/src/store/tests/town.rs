@@ -92,7 +92,7 @@ async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_nor_freezes_the_b
         let board = world.board().await;
         world.restart_on(then).await;
         assert_eq!(world.board().await, board, "{first} to {then}");
-        assert!(board[0].claimed && i64::from(board[0].seconds_left) <= DAY);
+        assert!(board[0].is_claimed && i64::from(board[0].seconds_left) <= DAY);
 
         // Game time advances from the new system date. Changing that date while the server runs does not affect the
         // board.
@@ -152,7 +152,7 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
         world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 0, &id, seed.into())).await.unwrap();
         rolls.insert(world.profile().await.stash[0].stats[0].value - sword.stats[0].value);
     }
-    assert_eq!(rolls, (recipe.min.value..=recipe.max).collect());
+    assert_eq!(rolls, (recipe.min_stat.value..=recipe.max_value).collect());
     assert_eq!(
         refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await),
         Refusal::NoSuchAugmentSlot

@@ -49,7 +49,7 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Re
         Ok(PlayerSetup { name: name.clone(), animals, supplies: stock::counts(tx, *id, StockKind::Supply)? })
     };
     let squad = climb.members.iter().map(player_setup).collect::<Result<_>>()?;
-    Ok((run, Setup { seed: secret.derived(), floor: floor.number(), squad }))
+    Ok((run, Setup { seed: secret.hashed(), floor: floor.number(), squad }))
 }
 
 /// Stores a battle's result: deducts used supplies, grants rewards, and moves the climb up or back. Does nothing if
@@ -80,16 +80,16 @@ pub fn commit_result(tx: &Tx, run: RunId, result: &BattleResult, cooldowns: Wipe
     match result.outcome {
         BattleOutcome::Cleared => {
             let mut progress = climb.progress;
-            progress.clear(tx.content);
+            progress.record_win(tx.content);
             climbs::save(tx, id, progress)?;
-            if progress.landing_state() != LandingKind::BetweenFights {
+            if progress.landing_kind() != LandingKind::BetweenFights {
                 climbs::heal(tx, id)?;
             }
         }
-        BattleOutcome::Wiped => apply_setback(tx, &climb, Progress::wipe, cooldowns)?,
+        BattleOutcome::Wiped => apply_setback(tx, &climb, Progress::record_defeat, cooldowns)?,
         BattleOutcome::Abandoned => force_retreat(tx, &climb, "The fight was abandoned", cooldowns)?,
     }
-    Ok(TowerChange { affected: climb.member_ids(), climb: Some(id), ..TowerChange::default() })
+    Ok(TowerChange { affected: climb.member_ids(), active_climb: Some(id), ..TowerChange::default() })
 }
 
 /// Aborts a battle if it is still open, leaving its climb as it was before. With `None`, aborts every open battle.
@@ -126,7 +126,7 @@ pub fn handle_idle_timeout(tx: &Tx, id: ClimbId, cooldowns: WipeCooldowns) -> Re
 
 /// Returns whether a climb is between battles, and neither on a safe floor (a checkpoint) nor at the summit.
 fn is_on_unsafe_landing(climb: &Climb) -> bool {
-    climb.battle.is_none() && matches!(climb.progress.landing_state(), LandingKind::BetweenFights | LandingKind::Retry)
+    climb.battle.is_none() && matches!(climb.progress.landing_kind(), LandingKind::BetweenFights | LandingKind::Retry)
 }
 
 fn force_retreat(tx: &Tx, climb: &Climb, cause: &str, cooldowns: WipeCooldowns) -> Result<()> {

@@ -11,7 +11,7 @@ pub struct TowerChange {
     /// The characters whose view of the Tower has changed.
     pub affected: Vec<CharacterId>,
     /// The climb whose six-minute idle timer restarts.
-    pub climb: Option<ClimbId>,
+    pub active_climb: Option<ClimbId>,
     /// A new squad invitation, as (inviter, invitee).
     pub invitation: Option<(CharacterId, CharacterId)>,
     /// A battle that has been stored, and whose instance must now be started.

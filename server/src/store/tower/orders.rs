@@ -26,13 +26,13 @@ pub fn handle_order(
     };
     let require_outside = || if current_climb.is_none() { Ok(()) } else { refuse(TowerRefusal::AlreadyInside) };
     let require_landing = || current_climb.as_ref().map_or_else(|| refuse(TowerRefusal::NotInside), Ok);
-    let require_safe_floor = || match current_climb.as_ref().map(|climb| climb.progress.landing_state()) {
-        None | Some(LandingKind::Rest | LandingKind::Summit) => Ok(()),
+    let require_safe_floor = || match current_climb.as_ref().map(|climb| climb.progress.landing_kind()) {
+        None | Some(LandingKind::SafeFloor | LandingKind::Summit) => Ok(()),
         Some(_) => refuse(TowerRefusal::NotOnSafeFloor),
     };
     let mut change = TowerChange { affected: climbs::squadmates(tx, me)?, ..TowerChange::default() };
     let rng = &mut Rng::new(seed, RngStream::Town);
-    if let (Some(climb), TowerOrder::Advance | TowerOrder::Quit { .. }) = (&current_climb, order) {
+    if let (Some(climb), TowerOrder::StartBattle | TowerOrder::Quit { .. }) = (&current_climb, order) {
         change.affected.extend(squads::invitees(tx, climb)?);
     }
     match order {
@@ -40,19 +40,19 @@ pub fn handle_order(
         TowerOrder::Join(code) => require_outside().and_then(|()| squads::join(tx, me, code))?,
         TowerOrder::Decline(code) => change.affected.extend(squads::decline(tx, me, code)?),
         &TowerOrder::Quit { solo } => squads::quit(tx, me, solo, cooldowns)?,
-        TowerOrder::StepOut => {
+        TowerOrder::ReturnToTown => {
             require_safe_floor().and_then(|()| squads::step_out(tx, me, require_landing()?, cooldowns))?
         }
         TowerOrder::Invite(name) => change.invitation = Some((me, squads::invite(tx, me, require_landing()?, name)?)),
         TowerOrder::Kick(name) => squads::kick(tx, me, require_landing()?, name, cooldowns)?,
         &TowerOrder::Ready(is_ready) => require_landing().and_then(|_| squads::set_ready(tx, me, is_ready))?,
-        TowerOrder::Advance => change.battle = Some(battles::begin(tx, me, require_landing()?, seed)?),
-        TowerOrder::Retreat => battles::retreat(tx, me, require_landing()?, cooldowns)?,
+        TowerOrder::StartBattle => change.battle = Some(battles::begin(tx, me, require_landing()?, seed)?),
+        TowerOrder::ReturnToCheckpoint => battles::retreat(tx, me, require_landing()?, cooldowns)?,
         TowerOrder::Buy(supply) => shop::buy(tx, me, supply)?,
         TowerOrder::Exchange => shop::buy_tokens(tx, me)?,
-        TowerOrder::Open(kind) => prizes::open(tx, me, kind, rng)?,
+        TowerOrder::OpenCrate(kind) => prizes::open(tx, me, kind, rng)?,
         &TowerOrder::SetTeamSlot(animal, place) => {
-            require_safe_floor().and_then(|()| stable::move_to_place(tx, me, animal, place))?
+            require_safe_floor().and_then(|()| stable::move_to_team_slot(tx, me, animal, place))?
         }
         &TowerOrder::SetWeapon(animal, weapon) => {
             require_safe_floor().and_then(|()| stable::set_weapon(tx, me, animal, weapon))?
@@ -61,5 +61,5 @@ pub fn handle_order(
         &TowerOrder::Release(animal) => require_safe_floor().and_then(|()| stable::release(tx, me, animal))?,
     }
     change.affected.extend(climbs::squadmates(tx, me)?);
-    Ok(TowerChange { climb: current_climb.map(|climb| climb.id), ..change })
+    Ok(TowerChange { active_climb: current_climb.map(|climb| climb.id), ..change })
 }

@@ -21,10 +21,10 @@ const MAX_LISTED_PRIZES: i64 = 24;
 /// A row of the prize history.
 struct StoredPrize {
     source: String,
-    won: Won,
+    reward: StoredReward,
 }
 
-enum Won {
+enum StoredReward {
     Animal(NewAnimal),
     Item(ItemId),
 }
@@ -72,15 +72,15 @@ pub(super) fn get(tx: &Tx, id: PrizeId) -> Result<Prize> {
                WHERE prizes.id = ?";
     let read = |row: &Row| {
         let won = match row.get_optional_id("item_id", ItemId)? {
-            Some(item) => Won::Item(item),
-            None => Won::Animal(NewAnimal { species: row.get("species")?, rarity: row.get_enum("rarity")? }),
+            Some(item) => StoredReward::Item(item),
+            None => StoredReward::Animal(NewAnimal { species: row.get("species")?, rarity: row.get_enum("rarity")? }),
         };
-        Ok(StoredPrize { source: row.get("source")?, won })
+        Ok(StoredPrize { source: row.get("source")?, reward: won })
     };
-    let StoredPrize { source, won } = tx.row(sql, [id.0], read)?;
+    let StoredPrize { source, reward: won } = tx.row(sql, [id.0], read)?;
     let reward = match won {
-        Won::Animal(animal) => TowerReward::Animal(animal),
-        Won::Item(item) => TowerReward::Gear(items::get(tx, item)?),
+        StoredReward::Animal(animal) => TowerReward::Animal(animal),
+        StoredReward::Item(item) => TowerReward::Gear(items::get(tx, item)?),
     };
     Ok(reward.prize(&source, tx.content))
 }

@@ -42,7 +42,7 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
         animals: stable
             .iter()
             .take(MAX_LISTED_ANIMALS)
-            .map(|owned| owned.animal.card(owned.place, tx.content))
+            .map(|owned| owned.animal.card(owned.team_slot, tx.content))
             .collect(),
         stable_size: rules.stable.stalls,
         supplies: rules.supply.iter().map(supply).collect(),
@@ -67,7 +67,7 @@ fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
         });
         Ok(SquadMemberCard {
             name: member.name.clone(),
-            is_inside: member.is_inside,
+            is_in_tower: member.is_inside,
             is_ready: member.is_ready,
             animals: team.collect(),
         })
@@ -92,7 +92,7 @@ fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
     Ok(Landing {
         run: climb_card(tx, climb)?,
         scenery: protocol::Scenery { music, ..floor.scenery(content) },
-        kind: climb.progress.landing_state(),
+        kind: climb.progress.landing_kind(),
         hint: is_below_a_boss.then(|| hall.hint.clone()),
         advice: hall.advice.clone(),
         advised_supplies: hall.buy.clone(),

@@ -25,8 +25,9 @@ impl FloorRecord {
     }
 
     /// Describes this record for the player's loss report, if it is higher than the one in `recovered`.
-    pub fn lost_since(&self, kept: &Self) -> Option<String> {
-        (self.highest_floor > kept.highest_floor).then(|| format!("the Tower record of floor {}", self.highest_floor))
+    pub fn lost_since(&self, recovered: &Self) -> Option<String> {
+        (self.highest_floor > recovered.highest_floor)
+            .then(|| format!("the Tower record of floor {}", self.highest_floor))
     }
 }
 

@@ -52,7 +52,7 @@ pub enum TowerRefusal {
     #[error("You do not have that animal.")]
     NoSuchAnimal,
     #[error("A team has three places.")]
-    NoSuchPlace,
+    NoSuchTeamSlot,
     #[error("A team needs at least one animal.")]
     TeamWouldBeEmpty,
     #[error("An animal can only hold a weapon from your stash.")]

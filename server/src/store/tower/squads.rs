@@ -32,7 +32,7 @@ pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
     if climbs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
         return refuse(TowerRefusal::AlreadyInSquad);
     }
-    require_room(&climb)?;
+    require_joinable(&climb)?;
     take_invitation(tx, me, code)?;
     add_member(tx, me, climb.id, false)?;
     take_lead_if_vacant(tx, me, &climb)
@@ -40,7 +40,7 @@ pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
 
 pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Result<CharacterId> {
     climb.require_leader(me)?;
-    require_room(climb)?;
+    require_joinable(climb)?;
     let sql = "SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL";
     let Some(invitee) = tx.optional_row(sql, [name], |row| row.get("id").map(CharacterId))? else {
         return refuse(TowerRefusal::NoSuchInvitee);
@@ -97,7 +97,7 @@ pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> 
 
 /// Returns a member to town. The member stays in the climb, unless it has reached the summit and so is over.
 pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
-    if climb.progress.landing_state() == LandingKind::Summit {
+    if climb.progress.landing_kind() == LandingKind::Summit {
         return remove_member(tx, me, climb, cooldowns);
     }
     tx.execute(
@@ -136,7 +136,7 @@ pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldown
 
 /// Clears the ready flag of members who are outside the Tower or not in `connected`, and replaces an absent leader if
 /// another member is present. Nobody leaves the squad. Returns the squad's members if anything changed.
-pub fn demote_absent_members(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
+pub fn handle_absent_members(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
     let (present, absent): (Vec<_>, Vec<_>) =
         climb.members.iter().partition(|it| it.is_inside && connected.contains(&it.id));
@@ -213,7 +213,7 @@ fn find_by_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
     tx.optional_row(sql, [code], |row| row.get("id").map(ClimbId))?.map(|id| climbs::get(tx, id)).transpose()
 }
 
-fn require_room(climb: &Climb) -> Result<()> {
+fn require_joinable(climb: &Climb) -> Result<()> {
     if climb.is_solo {
         refuse(TowerRefusal::SoloClimb)
     } else if climb.progress.floor != Floor::FIRST || climb.battle.is_some() {

@@ -12,35 +12,39 @@ use crate::store::inventory::animals::{self, OwnedAnimal};
 use crate::store::inventory::items::{self, Holder, transfer};
 use crate::store::inventory::ledger;
 
-pub(in crate::store) fn give_starters(tx: &Tx, owner: CharacterId) -> Result<()> {
+pub(in crate::store) fn give_starter_animals(tx: &Tx, owner: CharacterId) -> Result<()> {
     for (place, species) in (0..).zip(&tx.content.stable().starters) {
         let id = animals::add(tx, owner, &NewAnimal { species: species.clone(), rarity: Rarity::Common })?;
-        set_place(tx, id, Some(place))?;
+        set_team_slot(tx, id, Some(place))?;
     }
     Ok(())
 }
 
 pub(super) fn team(tx: &Tx, owner: CharacterId) -> Result<Vec<Animal>> {
-    Ok(animals::list(tx, owner)?.into_iter().filter(|owned| owned.place.is_some()).map(|owned| owned.animal).collect())
+    Ok(animals::list(tx, owner)?
+        .into_iter()
+        .filter(|owned| owned.team_slot.is_some())
+        .map(|owned| owned.animal)
+        .collect())
 }
 
 /// Moves an animal to a team slot, or out of the team with `None`. An animal already in that slot swaps with it.
-pub(super) fn move_to_place(tx: &Tx, owner: CharacterId, id: AnimalId, place: Option<u8>) -> Result<()> {
-    let old_place = find(tx, owner, id)?.place;
+pub(super) fn move_to_team_slot(tx: &Tx, owner: CharacterId, id: AnimalId, team_slot: Option<u8>) -> Result<()> {
+    let old_place = find(tx, owner, id)?.team_slot;
     let mut others = animals::list(tx, owner)?.into_iter().filter(|other| other.animal.id != id);
-    if place.is_some_and(|place| usize::from(place) >= TEAM_SIZE) {
-        return refuse(TowerRefusal::NoSuchPlace);
+    if team_slot.is_some_and(|place| usize::from(place) >= TEAM_SIZE) {
+        return refuse(TowerRefusal::NoSuchTeamSlot);
     }
-    if place.is_none() && others.all(|other| other.place.is_none()) {
+    if team_slot.is_none() && others.all(|other| other.team_slot.is_none()) {
         return refuse(TowerRefusal::TeamWouldBeEmpty);
     }
-    set_place(tx, id, None)?;
-    if place.is_some()
-        && let Some(displaced) = others.find(|other| other.place == place)
+    set_team_slot(tx, id, None)?;
+    if team_slot.is_some()
+        && let Some(displaced) = others.find(|other| other.team_slot == team_slot)
     {
-        set_place(tx, displaced.animal.id, old_place)?;
+        set_team_slot(tx, displaced.animal.id, old_place)?;
     }
-    set_place(tx, id, place)
+    set_team_slot(tx, id, team_slot)
 }
 
 pub(super) fn set_weapon(tx: &Tx, owner: CharacterId, id: AnimalId, weapon: Option<ItemId>) -> Result<()> {
@@ -68,7 +72,9 @@ pub(super) fn train(tx: &Tx, owner: CharacterId, id: AnimalId) -> Result<()> {
 }
 
 pub(super) fn release(tx: &Tx, owner: CharacterId, id: AnimalId) -> Result<()> {
-    let OwnedAnimal { animal, place: None } = find(tx, owner, id)? else { return refuse(TowerRefusal::AnimalInTeam) };
+    let OwnedAnimal { animal, team_slot: None } = find(tx, owner, id)? else {
+        return refuse(TowerRefusal::AnimalInTeam);
+    };
     set_weapon(tx, owner, id, None)?;
     tx.execute("UPDATE animals SET is_free = 1 WHERE id = ?", [id.0])?;
     ledger::post(tx, owner, Currency::Token, animal.release_reward(tx.content).into(), TowerReason::AnimalReleased)
@@ -79,6 +85,6 @@ fn find(tx: &Tx, owner: CharacterId, id: AnimalId) -> Result<OwnedAnimal> {
     found.map_or_else(|| refuse(TowerRefusal::NoSuchAnimal), Ok)
 }
 
-fn set_place(tx: &Tx, id: AnimalId, place: Option<u8>) -> Result<()> {
-    tx.execute("UPDATE animals SET place = ? WHERE id = ?", params![place, id.0]).map(drop)
+fn set_team_slot(tx: &Tx, id: AnimalId, team_slot: Option<u8>) -> Result<()> {
+    tx.execute("UPDATE animals SET place = ? WHERE id = ?", params![team_slot, id.0]).map(drop)
 }

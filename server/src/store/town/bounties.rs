@@ -21,13 +21,13 @@ struct StoredBounty {
     period: Period,
     bounty: Bounty,
     progress: u32,
-    claimed: bool,
+    is_claimed: bool,
     expires_at: i64,
 }
 
 impl StoredBounty {
     fn is_claimable(&self) -> bool {
-        self.progress >= self.bounty.target.into() && !self.claimed
+        self.progress >= self.bounty.target.into() && !self.is_claimed
     }
 }
 
@@ -43,7 +43,7 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
         tx.execute("DELETE FROM bounties WHERE id = ?", [old.id.0])?;
     }
     for period in Period::ALL.into_iter().filter(|&period| active.iter().all(|it| it.period != period)) {
-        let end = period.end(tx.now);
+        let end = period.next_reset(tx.now);
         for Bounty { task, target, reward } in period.pick_bounties(tx.content, &mut seeded_rng(me, end)) {
             let (kind, amount) = match reward {
                 Reward::Crux(amount) => (Currency::Crux.db_name(), amount),
@@ -81,7 +81,7 @@ pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunRe
 pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
     match load_board(tx, me)?.into_iter().find(|it| it.id == id) {
         None => refuse(Refusal::NoSuchBounty),
-        Some(stored) if stored.claimed => refuse(Refusal::BountyClaimed),
+        Some(stored) if stored.is_claimed => refuse(Refusal::BountyClaimed),
         Some(stored) if !stored.is_claimable() => refuse(Refusal::BountyIncomplete),
         Some(stored) => {
             let reward = pay(tx, me, &stored)?;
@@ -91,7 +91,7 @@ pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
 }
 
 pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
-    let card = |StoredBounty { id, period, bounty, progress, claimed, expires_at }| {
+    let card = |StoredBounty { id, period, bounty, progress, is_claimed: claimed, expires_at }| {
         let (icon, reward) = describe_reward(bounty.reward);
         BountyCard {
             id,
@@ -101,7 +101,7 @@ pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
             reward_icon: icon.into(),
             reward,
             seconds_left: u32::try_from(expires_at - tx.now).unwrap_or(0),
-            claimed,
+            is_claimed: claimed,
         }
     };
     Ok(load_board(tx, me)?.into_iter().map(card).collect())
@@ -117,7 +117,7 @@ fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
         Reward::Item(rarity) => {
             let id = items::reserve_ids(tx, 1)?;
             let item = Item::roll_with_rarity(id, rarity, tx.content, &mut seeded_rng(me, id.0));
-            return items::register(tx, &item, Holder::Stash(me)).map(|()| item.name(tx.content));
+            return items::insert_if_new(tx, &item, Holder::Stash(me)).map(|()| item.name(tx.content));
         }
     };
     ledger::post(tx, me, currency, amount.into(), Reason::Bounty).map(|()| describe_reward(stored.bounty.reward).1)
@@ -146,7 +146,7 @@ fn load_board(tx: &Tx, me: CharacterId) -> Result<Vec<StoredBounty>> {
             period: row.get_enum("period")?,
             bounty: Bounty { task: row.get_enum("kind")?, target: row.get("target")?, reward },
             progress: row.get("progress")?,
-            claimed: row.get("claimed")?,
+            is_claimed: row.get("claimed")?,
             expires_at: row.get("expires_at")?,
         })
     };

@@ -2,7 +2,7 @@
 
 use game::content::Augment;
 use game::core::rng::{Rng, RngStream, Seed};
-use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
+use protocol::{CharacterId, Currency, CurrencyAmount, ItemId, RecipeCard};
 
 use super::stash;
 use crate::store::db::tx::Tx;
@@ -18,10 +18,10 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     let card = |(id, recipe): (&String, &Augment)| RecipeCard {
         id: id.clone(),
         name: recipe.name.clone(),
-        min: recipe.stat.line(recipe.roll.0.into()),
-        max: recipe.roll.1.into(),
+        min_stat: recipe.stat.line(recipe.roll.0.into()),
+        max_value: recipe.roll.1.into(),
         cost: [(Currency::Aether, recipe.aether), (Currency::Crux, recipe.crux)]
-            .map(|(currency, amount)| Price { currency, amount: amount.into() })
+            .map(|(currency, amount)| CurrencyAmount { currency, amount: amount.into() })
             .into(),
     };
     recipes.into_iter().map(card).collect()

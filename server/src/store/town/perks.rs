@@ -16,7 +16,7 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
         level: perk.level,
         effect: perk.stats.format_bonuses().join(", "),
         description: perk.stats.descriptions().join("\n"),
-        chosen: chosen.contains(id),
+        is_chosen: chosen.contains(id),
     });
     let mut cards: Vec<_> = perks.collect();
     cards.sort_by_key(|card| card.level);

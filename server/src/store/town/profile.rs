@@ -37,9 +37,9 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
             .iter()
             .map(|owned| character_card(tx, owned))
             .collect::<Result<_>>()?,
-        can_create: roster::has_room(tx, device)?,
+        can_create: roster::has_free_slot(tx, device)?,
         deleted: roster::recently_deleted(tx, device)?.into_iter().map(deleted).collect::<Result<_>>()?,
-        logged_out_of: accounts::logged_out_of(tx, device)?,
+        logged_out_of: accounts::logged_out_account_name(tx, device)?,
         classes: classes.collect(),
     })
 }
@@ -108,6 +108,6 @@ fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
         class: class.name.clone(),
         art: character::art(class, stored.look).into(),
         level: LevelProgress::from_experience(stored.experience).level,
-        in_run: activity(tx, stored.id)?.is_in_run(),
+        is_in_run: activity(tx, stored.id)?.is_in_run(),
     })
 }

@@ -97,7 +97,7 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
         return refuse(Refusal::StashFull);
     }
     pay_crux(tx, me, trader.gear[ware].into(), Reason::Trader)?;
-    items::register(tx, &item, Holder::Stash(me))
+    items::insert_if_new(tx, &item, Holder::Stash(me))
 }
 
 pub fn deposit(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {

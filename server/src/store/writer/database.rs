@@ -40,7 +40,7 @@ pub struct Database {
     inodes: Inodes,
     /// The file's modification time after this connection's last write. `None` forces an audit of the file before the
     /// next write.
-    modified: Option<SystemTime>,
+    modified_at: Option<SystemTime>,
     /// The mirror backup. `None` on a server's disk, and on an SD card if the mirror could not be written.
     mirror: Option<Mirror>,
     lock: File,
@@ -63,7 +63,7 @@ impl Database {
             let cause = error.downcast_ref().map_or_else(|| format!("{error:#}"), describe_error);
             anyhow!("cannot write to {}: {cause}", path.display())
         };
-        let open_outcome = recovery::prepare(folder, storage, wall_time, entropy)?;
+        let open_outcome = recovery::create_or_recover(folder, storage, wall_time, entropy)?;
         upgrade(&path).map_err(cannot_write)?;
         let mirror = match storage {
             StorageKind::SdCard => mirror_or_log(Mirror::start(&path)),
@@ -83,7 +83,7 @@ impl Database {
             key,
             open_outcome,
             inodes: inodes(&path),
-            modified: modified(&path),
+            modified_at: modified_time(&path),
             mirror,
             lock,
         })
@@ -102,7 +102,7 @@ impl Database {
     /// to the file.
     pub(super) fn is_untouched(&self) -> bool {
         let path = self.folder.join(DB_FILE);
-        inodes(&path) == self.inodes && self.modified.is_some() && modified(&path) == self.modified
+        inodes(&path) == self.inodes && self.modified_at.is_some() && modified_time(&path) == self.modified_at
     }
 
     /// Returns whether a restart would find the open world intact on disk. This runs an audit unless the file is
@@ -117,11 +117,11 @@ impl Database {
 
     /// Records the file's current modification time as expected, since a commit may have changed it.
     pub(super) fn mark_file_trusted(&mut self) {
-        self.modified = modified(&self.folder.join(DB_FILE));
+        self.modified_at = modified_time(&self.folder.join(DB_FILE));
     }
 
     pub(super) fn mark_file_suspect(&mut self) {
-        self.modified = None;
+        self.modified_at = None;
     }
 
     /// Writes the open database back to its path after the file was removed or damaged, and reconnects to the new file.
@@ -192,8 +192,8 @@ fn mirror_or_log(mirror: Result<Mirror>) -> Option<Mirror> {
 /// write-ahead log.
 fn upgrade(path: &Path) -> Result<()> {
     let db = open_in_wal_mode(path)?;
-    if schema::format(&db)? < Some(schema::FORMAT) {
-        copies::copy(&db, &layout::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT))
+    if schema::format_version(&db)? < Some(schema::FORMAT_VERSION) {
+        copies::copy(&db, &layout::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT_VERSION))
             .context("cannot back the database up before upgrading it")?;
     }
     schema::upgrade(&db, schema::MIGRATIONS)?;
@@ -227,6 +227,6 @@ fn inodes(path: &Path) -> Inodes {
     Inodes { database: files::inode(path), write_ahead_log: files::inode(&with_suffix(path, "-wal")) }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
+fn modified_time(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
 }

@@ -27,11 +27,11 @@ impl StoreHealth {
     pub fn record(&self, error: &StoreError) {
         if !matches!(error, StoreError::Refused(_)) {
             metrics::store_failed();
-            self.set(error.to_string());
+            self.set_error(error.to_string());
         }
     }
 
-    pub fn set(&self, message: String) {
+    pub fn set_error(&self, message: String) {
         *self.0.lock() = Some(Failure { at: Instant::now(), message });
     }
 

@@ -53,7 +53,7 @@ struct FinishedAttempt {
 }
 
 struct FinishedTransaction {
-    committed: Result<()>,
+    commit_result: Result<()>,
     attempts: Vec<FinishedAttempt>,
 }
 
@@ -69,10 +69,10 @@ struct Writer {
     write_error: Option<StoreError>,
     /// The error from a failed audit. Once it is set every job fails, because the world must be restored from a backup,
     /// which would undo any further writes.
-    damage: Option<StoreError>,
+    halt_error: Option<StoreError>,
     last_audit: Option<Instant>,
     /// The SQL statements committed since the mirror was last updated.
-    statements: RefCell<Vec<String>>,
+    statement_log: RefCell<Vec<String>>,
 }
 
 impl Writer {
@@ -85,9 +85,9 @@ impl Writer {
             health,
             retries: VecDeque::new(),
             write_error: None,
-            damage: None,
+            halt_error: None,
             last_audit: None,
-            statements: RefCell::default(),
+            statement_log: RefCell::default(),
         };
         writer.sync_summary(false);
         Ok(writer)
@@ -124,14 +124,14 @@ impl Writer {
         if is_on_disk {
             self.database.mark_file_trusted();
         }
-        if is_maintaining && !self.statements.get_mut().is_empty() && self.damage.is_none() {
-            let damage = self.database.update_mirror(&self.statements.take());
+        if is_maintaining && !self.statement_log.get_mut().is_empty() && self.halt_error.is_none() {
+            let damage = self.database.update_mirror(&self.statement_log.take());
             self.halt_if_damaged(damage);
         }
         if !is_closing {
             return Some(self);
         }
-        if self.damage.is_none() {
+        if self.halt_error.is_none() {
             self.sync_summary(true);
         }
         // Release the folder's lock first: dropping `close_senders` on return wakes the callers of `close`.
@@ -142,7 +142,7 @@ impl Writer {
     /// Rewrites the database file from the open connection if it has been damaged, removed or replaced.
     fn ensure_file_intact(&mut self) -> Result<()> {
         const FILES_LOST: &str = "the database's files were damaged, removed or replaced while it was in use";
-        if self.damage.is_some() || self.database.is_intact_on_disk() {
+        if self.halt_error.is_some() || self.database.is_intact_on_disk() {
             return Ok(());
         }
         if let Err(error) = self.database.rewrite_file() {
@@ -154,7 +154,7 @@ impl Writer {
         }
         let message = format!("{FILES_LOST}; the open world has been written again, and nothing is lost");
         tracing::error!("{message}");
-        self.health.set(message);
+        self.health.set_error(message);
         self.sync_summary(false);
         Ok(())
     }
@@ -164,7 +164,7 @@ impl Writer {
         if attempts.is_empty() {
             return;
         }
-        let FinishedTransaction { committed, attempts } = self.run_transaction(attempts);
+        let FinishedTransaction { commit_result: committed, attempts } = self.run_transaction(attempts);
         let mut is_unreadable = false;
         for FinishedAttempt { outcome: JobOutcome { result, reply }, retry } in attempts {
             match (committed.clone().and(result), retry) {
@@ -182,7 +182,9 @@ impl Writer {
             }
             reply(committed.clone());
         }
-        if is_unreadable && self.damage.is_none() && self.last_audit.is_none_or(|at| at.elapsed() >= MIN_AUDIT_INTERVAL)
+        if is_unreadable
+            && self.halt_error.is_none()
+            && self.last_audit.is_none_or(|at| at.elapsed() >= MIN_AUDIT_INTERVAL)
         {
             self.last_audit = Some(Instant::now());
             self.halt_if_damaged(self.database.find_damage());
@@ -191,19 +193,20 @@ impl Writer {
 
     fn run_transaction(&self, attempts: Vec<Attempt>) -> FinishedTransaction {
         let Database { db, folder, clock, wall_clock, .. } = &self.database;
-        let statements = self.database.is_mirrored().then_some(&self.statements);
-        let tx = Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statements };
+        let statements = self.database.is_mirrored().then_some(&self.statement_log);
+        let tx =
+            Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statement_log: statements };
         let changes_before = db.total_changes();
-        let statements_before = self.statements.borrow().len();
+        let statements_before = self.statement_log.borrow().len();
         let mut begun = self.begin();
         let mut write_error = self.write_error.clone();
         let mut finished = Vec::with_capacity(attempts.len());
         for Attempt { job, retry } in attempts {
-            let statements_so_far = self.statements.borrow().len();
+            let statements_so_far = self.statement_log.borrow().len();
             let tx = Tx { write_error: write_error.as_ref(), ..tx };
             let outcome = job(begun.clone().map(|()| &tx));
             if let Err(error) = &outcome.result {
-                self.statements.borrow_mut().truncate(statements_so_far);
+                self.statement_log.borrow_mut().truncate(statements_so_far);
                 if retry.is_some() && matches!(error, StoreError::Unavailable(_)) {
                     write_error = Some(error.clone());
                 }
@@ -231,11 +234,11 @@ impl Writer {
             tracing::error!("{error}");
         }
         if committed.is_err() || !has_changed {
-            self.statements.borrow_mut().truncate(statements_before);
+            self.statement_log.borrow_mut().truncate(statements_before);
         } else if let Err(error) = self.database.write_summary(&self.content, false) {
             tracing::warn!("the world's summary could not be written: {error:#}");
         }
-        FinishedTransaction { committed, attempts: finished }
+        FinishedTransaction { commit_result: committed, attempts: finished }
     }
 
     /// Begins a write transaction. If another program holds the write lock, begins a deferred one instead, so that jobs
@@ -244,7 +247,7 @@ impl Writer {
     /// Until the lock is released, SQLite's busy timeout is set to zero. Otherwise every batch, even of reads, would
     /// first wait here for the lock.
     fn begin(&self) -> Result<()> {
-        if let Some(damage) = &self.damage {
+        if let Some(damage) = &self.halt_error {
             return Err(damage.clone());
         }
         let db = &self.database.db;
@@ -257,7 +260,7 @@ impl Writer {
     fn halt_if_damaged(&mut self, damage: Option<String>) {
         if let Some(damage) = damage.map(StoreError::Damaged) {
             tracing::error!("{damage}");
-            self.damage = Some(damage);
+            self.halt_error = Some(damage);
         }
     }
 

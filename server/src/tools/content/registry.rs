@@ -13,7 +13,7 @@ pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
         ("enemies", rows::enemies(&content.enemies)),
         ("bosses", rows::enemies(&content.bosses)),
         ("elites", rows::elites(content)),
-        ("item_bases", rows::items(&content.bases)),
+        ("item_bases", rows::items(&content.item_bases)),
         ("affixes", rows::affixes(content)),
         ("uniques", rows::items(&content.uniques)),
         ("augments", rows::augments(content)),

@@ -15,7 +15,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 use super::stats::LoadStats;
 
 /// The number of chests that the bot loots: enough to keep it in a run for some minutes.
-const CHEST_QUOTA: usize = 12;
+const CHESTS_TO_LOOT: usize = 12;
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
 /// How often the bot equips a better item, if it has one.
 const UPGRADE_INTERVAL_TICKS: u16 = 15;
@@ -30,7 +30,7 @@ pub(super) struct LoadClient {
     /// Whether a request is pending, or the player is queued or has a result to dismiss.
     is_busy: bool,
     /// Whether the player has asked to join a queue, and has not yet received that run's result.
-    is_entering: bool,
+    is_awaiting_result: bool,
     is_alive: bool,
     last_snapshot: Option<Instant>,
 }
@@ -45,11 +45,11 @@ impl LoadClient {
             client,
             seed,
             stats,
-            bot: Bot::new(seed, CHEST_QUOTA),
+            bot: Bot::new(seed, CHESTS_TO_LOOT),
             profile: None,
             request_count: 0,
             is_busy: false,
-            is_entering: false,
+            is_awaiting_result: false,
             is_alive: false,
             last_snapshot: None,
         }
@@ -98,7 +98,7 @@ impl LoadClient {
             ClientEvent::Snapshot { .. } => self.on_snapshot(),
             ClientEvent::Answer { result, .. } => {
                 result.map_err(|reason| anyhow!("a request was refused: {reason}"))?;
-                self.is_busy = self.is_entering;
+                self.is_busy = self.is_awaiting_result;
             }
             ClientEvent::Message(message) => self.handle_message(message)?,
         }
@@ -124,13 +124,13 @@ impl LoadClient {
             }
             ServerMessage::Report(_) => {
                 self.stats.counts().runs_finished += 1;
-                self.is_entering = false;
+                self.is_awaiting_result = false;
                 self.last_snapshot = None;
                 self.set_alive(false);
                 self.client.send(&ClientMessage::DismissReport);
             }
             ServerMessage::Pledge(pledge) => {
-                self.client.send(&ClientMessage::ContributeSeed(pledge.run, self.seed.derived().0));
+                self.client.send(&ClientMessage::ContributeSeed(pledge.run, self.seed.hashed().0));
             }
             ServerMessage::Goodbye { reason, .. } => bail!("the server said: {reason}"),
             _ => {}
@@ -143,8 +143,8 @@ impl LoadClient {
         let replica = self.client.replica();
         if replica.just_entered_zone() {
             self.seed.0.rotate_left(1);
-            self.bot = Bot::new(self.seed, CHEST_QUOTA);
-            self.is_busy = self.is_entering;
+            self.bot = Bot::new(self.seed, CHESTS_TO_LOOT);
+            self.is_busy = self.is_awaiting_result;
         } else if let Some(previous) = previous {
             self.stats.record_snapshot_gap(previous.elapsed());
         }
@@ -174,7 +174,7 @@ impl LoadClient {
 
     fn request(&mut self, request: Request) {
         self.is_busy = true;
-        self.is_entering = matches!(request, Request::JoinQueue(_));
+        self.is_awaiting_result = matches!(request, Request::JoinQueue(_));
         self.request_count += 1;
         self.client.request(RequestId(self.request_count), request);
     }

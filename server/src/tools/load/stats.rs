@@ -32,7 +32,7 @@ pub(super) struct Counts {
     pub online: u32,
     pub alive: u32,
     pub runs_finished: u32,
-    peak: u32,
+    peak_online: u32,
     errors: u32,
     pub measured: Measurements,
 }
@@ -75,7 +75,7 @@ impl LoadStats {
     pub fn record_login(&self) {
         let mut counts = self.counts();
         counts.online += 1;
-        counts.peak = counts.peak.max(counts.online);
+        counts.peak_online = counts.peak_online.max(counts.online);
     }
 
     pub fn record_failure(&self, error: &anyhow::Error) {
@@ -103,7 +103,7 @@ impl LoadStats {
     }
 
     pub fn report(&self) -> LoadReport {
-        let Counts { peak, runs_finished, errors, ref measured, .. } = *self.counts();
+        let Counts { peak_online: peak, runs_finished, errors, ref measured, .. } = *self.counts();
         let mean =
             |total: u64, count: u64| if count == 0 { 0.0 } else { (10.0 * total as f64 / count as f64).round() / 10.0 };
         LoadReport {

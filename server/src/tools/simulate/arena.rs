@@ -54,9 +54,9 @@ impl DelveRow {
             mean_seconds: chain.mean_seconds,
             levels: chain.levels,
             runs: delves.len(),
-            escape_percent: percent(delves.iter().map(|delve| delve.has_escaped)),
+            escape_percent: percent(delves.iter().map(|delve| delve.is_won)),
             slain_percent: percent(delves.iter().map(|delve| delve.was_killed)),
-            seconds: mean(delves.iter().filter(|delve| delve.has_escaped).map(|delve| delve.seconds.into())),
+            seconds: mean(delves.iter().filter(|delve| delve.is_won).map(|delve| delve.seconds.into())),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use game::content::{Content, PortalTier, RollRange};
-use game::sim::dungeon::{self, BotGoal, Career, SimulatedRun, TOWN_SECONDS};
+use game::sim::dungeon::{self, Career, RunGoal, SimulatedRun, TOWN_SECONDS};
 use protocol::{Rarity, RunOutcome};
 use serde::Serialize;
 
@@ -54,7 +54,7 @@ fn select<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: Option<&st
 pub(super) fn simulate_runs(
     batch: &Batch,
     selection: &Selection,
-    goal: BotGoal,
+    goal: RunGoal,
     content: &Arc<Content>,
 ) -> Result<String> {
     let mut rows = Vec::new();
@@ -201,8 +201,8 @@ impl CareerRow {
             class: class.into(),
             careers: careers.len(),
             first_run_extraction_percent: percent(careers.iter().map(|career| career.survived_first_run)),
-            extractions_to_second_portal: percentiles(|career| career.extractions),
-            minutes_to_last_portal: percentiles(|career| Some(career.seconds?.div_ceil(60))),
+            extractions_to_second_portal: percentiles(|career| career.extractions_to_second_portal),
+            minutes_to_last_portal: percentiles(|career| Some(career.seconds_to_last_portal?.div_ceil(60))),
         }
     }
 }

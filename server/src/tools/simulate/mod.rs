@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use game::content::Content;
-use game::sim::dungeon::BotGoal;
+use game::sim::dungeon::RunGoal;
 
 use self::batch::Batch;
 use self::dungeon::Selection;
@@ -63,8 +63,8 @@ pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
     let batch = &Batch { runs: options.runs, first_seed: options.seed, json: options.json };
     let selection = || Selection::new(options.class.as_deref(), options.portal.as_deref(), content);
     match options.mode {
-        Mode::Dungeon => dungeon::simulate_runs(batch, &selection()?, BotGoal::LootHalfMap, content),
-        Mode::Boss => dungeon::simulate_runs(batch, &selection()?, BotGoal::KillBoss, content),
+        Mode::Dungeon => dungeon::simulate_runs(batch, &selection()?, RunGoal::LootHalfMap, content),
+        Mode::Boss => dungeon::simulate_runs(batch, &selection()?, RunGoal::KillBoss, content),
         Mode::Career => dungeon::simulate_careers(batch, &selection()?, content),
         _ if options.class.is_some() || options.portal.is_some() => {
             bail!("--class and --portal are only for the portals' dungeons")

@@ -96,7 +96,7 @@ fn random_seed(rng: &mut Rng) -> Seed {
 fn random_command(world: &Replica, rng: &mut Rng) -> Option<Command> {
     let run = world.status().run.as_ref()?;
     let loadout = world.loadout();
-    let gear: Vec<_> = loadout.worn.iter().chain(&loadout.bag).filter(|it| !it.starter).map(|it| it.id).collect();
+    let gear: Vec<_> = loadout.worn.iter().chain(&loadout.bag).filter(|it| !it.is_starter).map(|it| it.id).collect();
     let is_by_the_compactor =
         world.nearest_usable(world.body().position).is_some_and(|(_, it)| it.role == Role::Fixture);
     match rng.below(1500) {

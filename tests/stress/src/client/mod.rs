@@ -57,7 +57,7 @@ pub(crate) struct TestClient {
     last_request_id: u64,
     pending_request: Option<PendingRequest>,
     /// The most recently granted requests, kept to be sent again as duplicates.
-    granted: VecDeque<(RequestId, Request)>,
+    granted_requests: VecDeque<(RequestId, Request)>,
     /// The latest run's result, kept until the server confirms its dismissal.
     result: Option<LatestResult>,
     /// The most recent events, which are printed with a failure.
@@ -88,7 +88,7 @@ struct ConnectionState {
     profile: Option<Profile>,
     shown: Option<ShownState>,
     social: SocialState,
-    has_result: bool,
+    needs_dismissal: bool,
     /// Whether the pending request must be sent again.
     needs_retry: bool,
     /// Whether a request or a dismissal has been sent since `roll_for_fault` last ran.
@@ -110,7 +110,7 @@ pub(crate) fn character_name(index: usize) -> String {
 
 impl TestClient {
     pub fn new(index: usize, seed: u64, shared: Rc<RefCell<SharedState>>) -> Self {
-        let seed = Seed::from(seed << 16 | index as u64).derived();
+        let seed = Seed::from(seed << 16 | index as u64).hashed();
         Self {
             index,
             key: SecretKey(seed.0),
@@ -120,7 +120,7 @@ impl TestClient {
             connection: ConnectionState::default(),
             last_request_id: 0,
             pending_request: None,
-            granted: VecDeque::new(),
+            granted_requests: VecDeque::new(),
             result: None,
             recent_events: VecDeque::new(),
         }
@@ -160,7 +160,7 @@ impl TestClient {
                     Ok(Some(event)) => self.handle_event(event)?,
                     Ok(None) => return Ok(Flow::Reconnect),
                     // The client stalled during the handshake. It reconnects, as the real client does.
-                    Err(ClientError::Link(LinkError::Rejected(RejectReason::Slow))) if phase == Phase::FaultInjection => {
+                    Err(ClientError::Link(LinkError::Rejected(RejectReason::HandshakeTimeout))) if phase == Phase::FaultInjection => {
                         return Ok(Flow::Reconnect);
                     }
                     Err(error) => return Err(error.into()),
@@ -189,7 +189,7 @@ impl TestClient {
                 sleep(Duration::from_millis(self.rng.below(MAX_STALL_MS).into())).await;
             }
             3..8 => {
-                if let Some((id, request)) = self.rng.pick(self.granted.make_contiguous()).cloned() {
+                if let Some((id, request)) = self.rng.pick(self.granted_requests.make_contiguous()).cloned() {
                     self.count(Event::Repeats);
                     self.client.send(&ClientMessage::Request(id, request));
                 }
@@ -247,7 +247,7 @@ impl TestClient {
             }
             ServerMessage::Goodbye { reason, .. } => _ = self.shared.borrow_mut().errors.insert(reason),
             ServerMessage::Report(report) => {
-                self.connection.has_result = true;
+                self.connection.needs_dismissal = true;
                 self.connection.bot = ActiveBot::Idle;
                 self.handle_report(report)?;
             }
@@ -260,7 +260,8 @@ impl TestClient {
     fn handle_report(&mut self, report: RunReport) -> Result<()> {
         // Teammates may rescue items from the corpse meanwhile, so the lost items and the count of rescuable ones may
         // change.
-        let stable_part = |report: &RunReport| RunReport { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
+        let stable_part =
+            |report: &RunReport| RunReport { items_lost: Vec::new(), recoverable_count: 0, ..report.clone() };
         match &self.result {
             Some(before) if stable_part(&before.report) == stable_part(&report) => return Ok(()),
             Some(before) => ensure!(before.is_dismissed, "{:?} has become {report:?}", before.report),
@@ -287,7 +288,7 @@ impl TestClient {
             RunOutcome::Withdrew => Event::Withdrawals,
             RunOutcome::Refunded => Event::Refunds,
         });
-        for _ in 0..report.rescued {
+        for _ in 0..report.rescued_count {
             self.count(Event::RescuedItems);
         }
         self.shared.borrow_mut().model.on_report(self.index, report)
@@ -301,7 +302,7 @@ impl TestClient {
         }
         let Some(PendingRequest { request, effect, .. }) = self.pending_request.take_if(|pending| pending.id == id)
         else {
-            let was_granted = self.granted.iter().any(|(granted, _)| *granted == id);
+            let was_granted = self.granted_requests.iter().any(|(granted, _)| *granted == id);
             let is_playing = self.connection.profile.is_some();
             ensure!(answer.is_ok() || !was_granted || !is_playing, "a repeat was refused: {answer:?}");
             return Ok(());
@@ -319,8 +320,8 @@ impl TestClient {
         }
         if answer.is_ok() && !matches!(request, Request::CreateCharacter { .. }) {
             self.count(if matches!(request, Request::Give { .. }) { Event::Gifts } else { Event::Requests });
-            self.granted.push_front((id, request));
-            self.granted.truncate(MAX_GRANTED_REQUESTS);
+            self.granted_requests.push_front((id, request));
+            self.granted_requests.truncate(MAX_GRANTED_REQUESTS);
         }
         self.apply_report()
     }
@@ -337,7 +338,7 @@ impl TestClient {
             if std::mem::take(&mut self.connection.needs_retry) {
                 self.submit_pending_request();
             }
-        } else if std::mem::take(&mut self.connection.has_result) {
+        } else if std::mem::take(&mut self.connection.needs_dismissal) {
             if let Some(result) = &mut self.result {
                 result.is_dismissed = true;
             }
@@ -366,7 +367,7 @@ impl TestClient {
     /// only leave the queue.
     fn audit_and_act(&mut self, state: &ShownState, phase: Phase) -> Result<Flow> {
         if self.shared.borrow_mut().model.pending_run(self.index).is_some() {
-            let is_queued = self.connection.social.queue.as_ref().is_some_and(|queue| queue.joined);
+            let is_queued = self.connection.social.queue.as_ref().is_some_and(|queue| queue.has_joined);
             if phase == Phase::FinalAudit || self.rng.below(if is_queued { 120 } else { 5 }) == 0 {
                 self.start_request(Request::LeaveQueue, Some(state));
             }

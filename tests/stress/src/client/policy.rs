@@ -96,10 +96,10 @@ impl Policy<'_> {
             0 if run.members[index].is_ready => TowerOrder::Ready(false),
             _ if run.members[index].is_ready => return None,
             0 => TowerOrder::Quit { solo: run.is_solo },
-            1 if *kind == LandingKind::Rest => TowerOrder::StepOut,
+            1 if *kind == LandingKind::SafeFloor => TowerOrder::ReturnToTown,
             ..14 if !run.is_solo && run.members.len() == 1 && run.floor == 1 => TowerOrder::Invite(self.partner.into()),
             1..10 => self.choose_animal_order()?,
-            _ if is_leader => TowerOrder::Advance,
+            _ if is_leader => TowerOrder::StartBattle,
             _ => TowerOrder::Ready(true),
         })
     }
@@ -134,7 +134,7 @@ impl Policy<'_> {
         Some(match rng.below(7) {
             0 => TowerOrder::Exchange,
             1 => TowerOrder::Buy(rng.pick(&tower.supplies)?.card.id.clone()),
-            2 | 3 => TowerOrder::Open(tower.crates.iter().find(|card| card.owned > 0)?.id.clone()),
+            2 | 3 => TowerOrder::OpenCrate(tower.crates.iter().find(|card| card.owned > 0)?.id.clone()),
             4 => TowerOrder::SetWeapon(animal, rng.pick(&weapons).map(|item| item.id)),
             5 => TowerOrder::Train(animal),
             _ => TowerOrder::Release(animal),

@@ -76,8 +76,8 @@ impl Account {
         for (resource, count) in &change.counts {
             *expected.counts.entry(resource.clone()).or_default() += count;
         }
-        expected.items.retain(|item| !change.destroyed.contains(item));
-        expected.items.extend(change.returned);
+        expected.items.retain(|item| !change.removed.contains(item));
+        expected.items.extend(change.bought_back);
         self.tolerance.new_items += change.new_items;
         self.tolerance.prizes += change.prizes;
     }
@@ -120,7 +120,7 @@ impl Account {
                     report.lost.iter().find(|it| it.currency == Currency::Crux).map_or(0, |it| it.amount.into());
                 tolerance.counts.insert(Resource::Purse, -(purse * 30 / 100).min(reported_loss)..=-purse * 20 / 100);
                 ensure!(gained.is_empty() && items_gained.is_empty(), "a death gained something: {report:?}");
-                self.rescuable.extend(items_lost.iter().filter(|_| report.recoverable > 0));
+                self.rescuable.extend(items_lost.iter().filter(|_| report.recoverable_count > 0));
                 // Allow for finds that a teammate rescued before the player read the result, which lists them neither
                 // as lost nor as gained.
                 self.rescuable_finds = MAX_RESCUED_FINDS;

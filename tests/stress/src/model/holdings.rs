@@ -49,7 +49,7 @@ pub struct Holdings {
 impl ShownState {
     pub fn items(&self) -> impl Iterator<Item = &ItemCard> {
         let weapons = self.tower.animals.iter().flat_map(|animal| &animal.weapon);
-        self.profile.worn.iter().chain(&self.profile.stash).chain(weapons).filter(|item| !item.starter)
+        self.profile.worn.iter().chain(&self.profile.stash).chain(weapons).filter(|item| !item.is_starter)
     }
 
     pub fn holdings(&self) -> Holdings {
@@ -76,9 +76,9 @@ impl ShownState {
 pub struct Change {
     pub counts: Vec<(Resource, i64)>,
     /// The items that the character no longer holds: discarded, sold or given away.
-    pub destroyed: Vec<ItemId>,
+    pub removed: Vec<ItemId>,
     /// A sold item that is bought back.
-    pub returned: Option<ItemId>,
+    pub bought_back: Option<ItemId>,
     /// The number of new items, whose ids cannot be predicted.
     pub new_items: usize,
     /// The number of prizes, each of which is a new item or an animal.

@@ -43,7 +43,7 @@ pub struct Model {
     accounts: BTreeMap<usize, Account>,
     /// Every item that a player has been shown as theirs or in a result. `destroyed` is the subset that no longer
     /// exists.
-    known: BTreeSet<ItemId>,
+    seen_items: BTreeSet<ItemId>,
     destroyed: BTreeSet<ItemId>,
     /// Gifts that the recipient has not yet seen.
     gifts: BTreeSet<Delivery>,
@@ -68,7 +68,7 @@ impl Model {
         let gift =
             if let &Request::Give { item, .. } = request { Some(Delivery { item, player: recipient }) } else { None };
         self.gifts.extend(gift);
-        let worn = state.profile.worn.iter().filter(|item| !item.starter).map(|item| item.id).collect();
+        let worn = state.profile.worn.iter().filter(|item| !item.is_starter).map(|item| item.id).collect();
         ExpectedEffect { change: prices::expected_change(request, state), worn, gift }
     }
 
@@ -84,12 +84,12 @@ impl Model {
         let mut change = effect
             .change
             .with_context(|| format!("{request:?} was granted, but the player was shown no such offer"))?;
-        self.destroyed.extend(&change.destroyed);
-        if let Some(item) = change.returned {
+        self.destroyed.extend(&change.removed);
+        if let Some(item) = change.bought_back {
             ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");
         }
         if let Some(gift) = effect.gift {
-            change.destroyed.push(gift.item);
+            change.removed.push(gift.item);
         }
         self.account(player).apply(&change);
         if let Request::JoinQueue(_) = request {
@@ -105,7 +105,7 @@ impl Model {
 
     /// Applies the result of a run or an arena match to the player's account. Call it exactly once for each result.
     pub fn on_report(&mut self, player: usize, report: &RunReport) -> Result<()> {
-        self.known.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
+        self.seen_items.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
         let pending_run = self.account(player).apply_report(report)?;
         self.results.extend(pending_run.map(|pending_run| FinishedRun { player, pending_run, report: report.clone() }));
         Ok(())
@@ -114,7 +114,7 @@ impl Model {
     /// Checks `state` against the model, then makes it the player's new baseline and marks the gifts in it as
     /// delivered. The player must have no pending request, queue entry or unread result.
     pub fn audit(&mut self, player: usize, state: &ShownState) -> Result<()> {
-        let Self { accounts, known, destroyed, gifts, received, .. } = self;
+        let Self { accounts, seen_items: known, destroyed, gifts, received, .. } = self;
         let account = accounts.entry(player).or_default();
         let is_pending_gift = |item| gifts.contains(&Delivery { item, player });
         let new_items = account.reconcile(state, is_pending_gift, |item| known.contains(&item))?;
@@ -167,7 +167,7 @@ impl Model {
             RunOutcome::Refunded => {
                 (pending_run.brought.iter().filter(|it| !contains(&report.items_gained, it)).collect(), 0)
             }
-            RunOutcome::Died { .. } if report.recoverable > 0 => {
+            RunOutcome::Died { .. } if report.recoverable_count > 0 => {
                 let is_missing = |it: &&ItemId| {
                     contains(&report.items_lost, it) && !self.received.contains(&Delivery { item: **it, player })
                 };

@@ -20,17 +20,20 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
     };
     let animal = |id| tower.animals.iter().find(|animal| animal.id == id);
     Some(match request {
-        &Request::Discard(item) => Change { destroyed: vec![item], ..Change::default() },
+        &Request::Discard(item) => Change { removed: vec![item], ..Change::default() },
         Request::Sell(items) => {
             let cards = items.iter().map(|&id| profile.stash.iter().find(|card| card.id == id));
             let values = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.sell_value);
             let proceeds =
                 values.flat_map(|it| [(Resource::Purse, it.crux.into()), (Resource::Aether, it.aether.into())]);
-            Change { destroyed: items.clone(), ..counts(proceeds.collect()) }
+            Change { removed: items.clone(), ..counts(proceeds.collect()) }
         }
         &Request::BuyBack(item) => {
             let value = market.sold.iter().find(|card| card.id == item)?.sell_value;
-            Change { returned: Some(item), ..counts(with(pay(value.crux), Resource::Aether, -i64::from(value.aether))) }
+            Change {
+                bought_back: Some(item),
+                ..counts(with(pay(value.crux), Resource::Aether, -i64::from(value.aether)))
+            }
         }
         Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
             ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
@@ -45,7 +48,7 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
         }
         Request::Forge { recipe, .. } => {
             let cost = market.recipes.iter().find(|card| card.id == *recipe)?.cost.iter();
-            let debit = |price: &protocol::Price| match price.currency {
+            let debit = |price: &protocol::CurrencyAmount| match price.currency {
                 Currency::Crux => pay(price.amount),
                 other => vec![(other.into(), -i64::from(price.amount))],
             };
@@ -71,7 +74,7 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
             let card = tower.supplies.iter().map(|supply| &supply.card).find(|card| card.id == *id)?;
             counts(vec![(Resource::Tokens, -i64::from(card.price)), (Resource::Supply(id.clone()), 1)])
         }
-        Request::Tower(TowerOrder::Open(id)) => {
+        Request::Tower(TowerOrder::OpenCrate(id)) => {
             let card = tower.crates.iter().find(|card| card.id == *id)?;
             Change { prizes: 1, ..counts(vec![(Resource::Crate(card.art.clone()), -1)]) }
         }

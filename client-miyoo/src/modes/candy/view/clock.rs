@@ -12,7 +12,7 @@ pub(super) fn is_in_play(view: &CandyView, tick: u32) -> bool {
 }
 
 /// Returns the index of the current phase in `view.card.phases`.
-pub fn phase(view: &CandyView) -> usize {
+pub fn phase_index(view: &CandyView) -> usize {
     let span = view.card.span;
     let passed_ticks = u64::from(view.state.tick.saturating_sub(span.start));
     let total_ticks = u64::from(span.ticks().max(1));

@@ -34,7 +34,7 @@ pub(super) struct CandyFrame<'a> {
     /// The predicted match time, including the fraction of a tick.
     pub clock_ticks: f32,
     pub now_ms: u32,
-    pub flashes: bool,
+    pub are_flashes_on: bool,
 }
 
 fn cell_corner(Cell(x, y): Cell) -> (i32, i32) {
@@ -50,12 +50,12 @@ pub(super) fn cell_centre(cell: Cell) -> (i32, i32) {
 }
 
 pub(super) fn shot_target(shot: Shot) -> (i32, i32) {
-    let (x, y) = cell_corner(shot.corner);
+    let (x, y) = cell_corner(shot.top_left);
     (x + CELL_PIXELS * i32::from(shot.size.0) / 2, y + CELL_PIXELS * i32::from(shot.size.1) / 2)
 }
 
 /// Returns the angle from the cannon to a shot's target, in sixteenths of a turn clockwise from east.
-pub(super) fn bearing(shot: Shot) -> f32 {
+pub(super) fn shot_angle(shot: Shot) -> f32 {
     let [from, to] = [cell_centre(Cell::CANNON), shot_target(shot)].map(|(x, y)| Point::new(x, y));
     f32::from(from.angle_to(to).0) / ANGLE_PER_BARREL_STEP
 }
@@ -79,7 +79,7 @@ impl CandyFrame<'_> {
             world.push(Layer::Floor, cell_centre(Cell::CANNON), Primitive::sprite(frame));
         }
         for (index, (player, &at)) in (0..=u8::MAX).zip(self.view.state.players.iter().zip(self.draw_positions)) {
-            if !player.is_out {
+            if !player.has_left {
                 self.draw_runner(world, index, player, at);
             }
         }
@@ -93,7 +93,7 @@ impl CandyFrame<'_> {
             let variant = (cell.0 as u32 * 7) ^ (cell.1 as u32 * 5);
             world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(goo.nth(variant)));
             for (direction, edge) in Direction::ALL.into_iter().zip(edges) {
-                if !self.sticky.has(cell.towards(direction)) {
+                if !self.sticky.has(cell.neighbour(direction)) {
                     world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(edge));
                 }
             }
@@ -106,7 +106,7 @@ impl CandyFrame<'_> {
         let is_wanted = |colour| self.view.state.private.slot_for(colour).is_some();
         let sprites = [0, 1, 2, 3].map(|colour| self.atlas.sprite(sweet_art(colour, is_wanted(colour))));
         for &Sweet { cell, colour } in self.view.sweets.iter() {
-            let frame = sprites[usize::from(colour) % sprites.len()].at(self.now_ms + 90 * cell.0 as u32);
+            let frame = sprites[usize::from(colour) % sprites.len()].frame_at(self.now_ms + 90 * cell.0 as u32);
             world.push(Layer::Floor, cell_centre(cell), Primitive::sprite(frame));
         }
     }
@@ -118,7 +118,7 @@ impl CandyFrame<'_> {
         for cell in shot.cells() {
             world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(telegraph));
         }
-        let (from, to) = (muzzle_position(bearing(shot)), shot_target(shot));
+        let (from, to) = (muzzle_position(shot_angle(shot)), shot_target(shot));
         let [x, y] = [(from.0, to.0), (from.1, to.1)].map(|(from, to)| from + ((to - from) as f32 * progress) as i32);
         let lift = (4.0 * ARC_HEIGHT_PIXELS * progress * (1.0 - progress)) as i32;
         world.push(Layer::Decals, (x, y), Primitive::Shadow { radius: 3 });
@@ -142,19 +142,19 @@ impl CandyFrame<'_> {
         } else {
             "idle"
         };
-        let frame = self.atlas.find_part(art, pose).unwrap_or_else(|| self.atlas.sprite(art)).at(self.now_ms);
+        let frame = self.atlas.find_suffixed(art, pose).unwrap_or_else(|| self.atlas.sprite(art)).frame_at(self.now_ms);
         let style = SpriteStyle { mirrored: runner.facing == Direction::West, ..SpriteStyle::default() };
-        let glows = player.is_charged && (!self.flashes || !(self.now_ms / 90).is_multiple_of(3));
+        let glows = player.is_charged && (!self.are_flashes_on || !(self.now_ms / 90).is_multiple_of(3));
         // An outline makes a runner stand out from the sticky candy. The player's own runner has one, and so does any
         // runner with a charged smack (a shove), because it glows the same pink as the candy.
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         if outline.is_some() {
-            world.push_outline(feet, 0, frame, SpriteStyle { flash: outline, ..style });
+            world.push_outline(feet, 0, frame, SpriteStyle { silhouette: outline, ..style });
         }
         world.push(
             Layer::Standing,
             feet,
-            Primitive::Sprite(frame, SpriteStyle { flash: glows.then_some(PINK), ..style }),
+            Primitive::Sprite(frame, SpriteStyle { silhouette: glows.then_some(PINK), ..style }),
         );
         if runner.is_trapped {
             self.draw_in_air(world, "candy.goo", feet, 0);
@@ -168,7 +168,7 @@ impl CandyFrame<'_> {
     }
 
     fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, at: (i32, i32), lift: i32) {
-        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).at(self.now_ms)));
+        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).frame_at(self.now_ms)));
     }
 
     fn frame(&self, art: &str, number: u32) -> FrameId {

@@ -2,8 +2,8 @@
 
 use protocol::{CandyEvent, CandyPlayerState, CandyView, TickSpan};
 
-use super::clock::{TICK_RATE, phase};
-use super::draw::{bearing, cell_centre, muzzle_position, shot_target};
+use super::clock::{TICK_RATE, phase_index};
+use super::draw::{cell_centre, muzzle_position, shot_angle, shot_target};
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::effects::{FixedCameraEffects, Number};
@@ -32,7 +32,7 @@ impl Feedback<'_> {
                 self.sound.play(Sound::Sweet);
             }
             CandyEvent::Collected(_) => {}
-            CandyEvent::Finished { player, points } => {
+            CandyEvent::PatternCompleted { player, points } => {
                 let (x, y) = self.position_of(player);
                 self.effects.spawn_burst((x, y), if player == me { 24 } else { 8 }, &[GOLD, WHITE, PINK]);
                 if player == me {
@@ -66,7 +66,7 @@ impl Feedback<'_> {
     pub fn on_view_change(&mut self, before: &CandyView) {
         let view = self.view;
         for &shot in view.state.shots.iter().filter(|shot| !before.state.shots.contains(shot)) {
-            self.spawn_sprite("fx.muzzle", muzzle_position(bearing(shot)));
+            self.spawn_sprite("fx.muzzle", muzzle_position(shot_angle(shot)));
             self.sound.play(Sound::Cannon);
         }
         let cleansed = before.sticky & !view.sticky;
@@ -94,7 +94,7 @@ impl Feedback<'_> {
         if passed.contains(&end) {
             self.sound.play(Sound::Bell);
         }
-        if phase(before) != phase(self.view) {
+        if phase_index(before) != phase_index(self.view) {
             self.sound.play(Sound::Alarm);
         }
     }

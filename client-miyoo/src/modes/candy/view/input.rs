@@ -13,7 +13,7 @@ const BUTTONS: [Button; 4] = [Button::Up, Button::Down, Button::Left, Button::Ri
 #[derive(Clone, Copy)]
 struct Tap {
     direction: Direction,
-    left_ms: u32,
+    remaining_ms: u32,
 }
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl InputBuffer {
         self.held_ms = BUTTONS.map(|button| input_state.held(button).then(|| input_state.held_ms(button)));
         let pressed = Direction::ALL.into_iter().zip(BUTTONS).find(|&(_, button)| input_state.pressed(button));
         if let Some((direction, _)) = pressed {
-            self.last_tap = Some(Tap { direction, left_ms: TAP_BUFFER_MS });
+            self.last_tap = Some(Tap { direction, remaining_ms: TAP_BUFFER_MS });
         }
         for (button, control) in [(Button::A, Controls::ATTACK), (Button::B, Controls::DODGE)] {
             if input_state.pressed(button) {
@@ -41,7 +41,7 @@ impl InputBuffer {
 
     /// Returns this tick's controls, and clears the buffered action presses. The direction is the most recently pressed
     /// one, preferring those that are not blocked, so with two held a runner follows a wall and turns at the first gap.
-    pub fn take_controls(&mut self, is_open: impl Fn(Direction) -> bool) -> Controls {
+    pub fn take_controls(&mut self, can_step: impl Fn(Direction) -> bool) -> Controls {
         let age = |direction: Direction| {
             if self.last_tap.is_some_and(|tap| tap.direction == direction) {
                 Some(0)
@@ -50,7 +50,7 @@ impl InputBuffer {
             }
         };
         let wanted = Direction::ALL.into_iter().filter_map(|direction| Some((direction, age(direction)?)));
-        let best = wanted.min_by_key(|&(direction, age_ms)| (!is_open(direction), age_ms));
+        let best = wanted.min_by_key(|&(direction, age_ms)| (!can_step(direction), age_ms));
         std::mem::take(&mut self.presses) | best.map_or(Controls::NONE, |(direction, _)| direction.control())
     }
 
@@ -61,6 +61,6 @@ impl InputBuffer {
     pub fn end_frame(&mut self, elapsed_ms: u32) {
         self.held_ms = [None; 4];
         self.last_tap =
-            self.last_tap.and_then(|tap| Some(Tap { left_ms: tap.left_ms.checked_sub(elapsed_ms)?, ..tap }));
+            self.last_tap.and_then(|tap| Some(Tap { remaining_ms: tap.remaining_ms.checked_sub(elapsed_ms)?, ..tap }));
     }
 }

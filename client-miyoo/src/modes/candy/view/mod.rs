@@ -11,9 +11,9 @@ use std::rc::Rc;
 use protocol::{CandyView, Cell, CellSet, ClientMessage, Controls, GameEvent, Input, Runner};
 
 use self::clock::is_in_play;
-pub use self::clock::{TICK_RATE, phase};
+pub use self::clock::{TICK_RATE, phase_index};
 pub use self::draw::sweet_art;
-use self::draw::{BARREL_STEPS, CandyFrame, bearing};
+use self::draw::{BARREL_STEPS, CandyFrame, shot_angle};
 use self::feedback::Feedback;
 use self::input::InputBuffer;
 use crate::audio::{AudioQueue, Sound};
@@ -40,7 +40,7 @@ pub struct CandyClient {
     /// The time since the last input tick, in thousandths of a tick.
     tick_thousandths: u32,
     input_buffer: InputBuffer,
-    input_number: u16,
+    input_sequence: u16,
     unacked_inputs: VecDeque<Input>,
     /// The player's runner and the sticky cells, after replaying the unacknowledged inputs.
     predicted: Option<(Runner, CellSet)>,
@@ -60,7 +60,7 @@ impl CandyClient {
             now_ms: 0,
             tick_thousandths: 0,
             input_buffer: InputBuffer::default(),
-            input_number: 0,
+            input_sequence: 0,
             unacked_inputs: VecDeque::new(),
             predicted: None,
             last_view: None,
@@ -70,15 +70,14 @@ impl CandyClient {
         }
     }
 
-    /// Resets all state for a new match.
     /// Returns the player's predicted runner and the last input's sequence number.
-    pub fn runner(&self) -> Option<(&Runner, u16)> {
-        self.predicted.as_ref().map(|(runner, _)| (runner, self.input_number))
+    pub fn runner_and_sequence(&self) -> Option<(&Runner, u16)> {
+        self.predicted.as_ref().map(|(runner, _)| (runner, self.input_sequence))
     }
 
     /// Returns the predicted tick: the server's last tick plus one for each unacknowledged input. Shot warnings are
     /// timed by it, so a dodge that looks early enough on screen is also early enough on the server.
-    pub fn tick(&self, view: &CandyView) -> u32 {
+    pub fn predicted_tick(&self, view: &CandyView) -> u32 {
         view.state.tick.saturating_add(self.unacked_inputs.len() as u32)
     }
 
@@ -102,7 +101,7 @@ impl CandyClient {
         if let Some(before) = self.last_view.replace(view.clone()) {
             feedback.on_view_change(&before);
             if let Some(&fired) = view.state.shots.iter().rfind(|shot| !before.state.shots.contains(shot)) {
-                self.barrel_angle = bearing(fired);
+                self.barrel_angle = shot_angle(fired);
             }
         }
         self.unacked_inputs
@@ -133,9 +132,9 @@ impl CandyClient {
             sticky,
             draw_positions: &self.draw_positions,
             barrel_angle: self.barrel_angle,
-            clock_ticks: self.tick(view) as f32 + self.tick_thousandths as f32 / 1000.0,
+            clock_ticks: self.predicted_tick(view) as f32 + self.tick_thousandths as f32 / 1000.0,
             now_ms: self.now_ms,
-            flashes: settings.flashes,
+            are_flashes_on: settings.flashes,
         };
         candy_frame.draw(world);
         self.effects.draw(world);
@@ -159,11 +158,11 @@ impl CandyClient {
 
     /// Returns the input for the next tick, and applies it to the prediction.
     fn next_input(&mut self, view: &CandyView, sound: &mut AudioQueue) -> Option<Input> {
-        let tick = self.tick(view) + 1;
+        let tick = self.predicted_tick(view) + 1;
         let (runner, sticky) = self.predicted.as_mut()?;
-        self.input_number = self.input_number.wrapping_add(1);
+        self.input_sequence = self.input_sequence.wrapping_add(1);
         let empty =
-            Input { sequence: self.input_number, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
+            Input { sequence: self.input_sequence, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
         if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
             // The server may have dropped the unacknowledged inputs. Keep sending empty ones, because an
             // acknowledgement of any of these clears the backlog.
@@ -209,7 +208,7 @@ impl CandyClient {
         const HALF_TURN: f32 = BARREL_STEPS / 2.0;
         let seconds = elapsed_ms as f32 / 1000.0;
         let aim =
-            view.state.shots.last().map_or(self.barrel_angle + BARREL_IDLE_SPEED * seconds, |&shot| bearing(shot));
+            view.state.shots.last().map_or(self.barrel_angle + BARREL_IDLE_SPEED * seconds, |&shot| shot_angle(shot));
         let turn = (aim - self.barrel_angle + HALF_TURN).rem_euclid(BARREL_STEPS) - HALF_TURN;
         let max_turn = BARREL_AIM_SPEED * seconds;
         self.barrel_angle = (self.barrel_angle + turn.clamp(-max_turn, max_turn)).rem_euclid(BARREL_STEPS);

@@ -61,7 +61,7 @@ impl Screen for Armoury {
         self.item_grid.draw(ui, (inside.x, inside.y), &self.weapons);
         let text = "Its ATK, HP and DEF always count. Critical hits and life drain count while the animal leads. \
                      Nothing else does. A held weapon cannot be lost.";
-        ui.paragraph(inside.below(self.item_grid.height() + 16), TextStyle::new(SILVER), text);
+        ui.paragraph(inside.inset_top(self.item_grid.height() + 16), TextStyle::new(SILVER), text);
         let placeholder = if self.weapons.is_empty() { "Your stash has no weapons. The dungeons do." } else { "" };
         item::draw_card(ui, chosen, self.animal.weapon.as_slice(), placeholder);
         let give = chosen.map_or("", |_| "Give");

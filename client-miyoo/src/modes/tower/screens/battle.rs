@@ -56,7 +56,7 @@ fn action_from_input(
 fn update_item_menu(view: &mut BattleView, context: &mut Context) {
     let Context { input, sound, .. } = context;
     let Some((choices, cursor)) = &mut view.menu else { return };
-    let (dx, dy) = input.nav();
+    let (dx, dy) = input.menu_step();
     if dx + dy != 0 {
         *cursor = wrap_index(*cursor, dx + dy, choices.len());
         sound.play(Sound::MenuMove);
@@ -95,7 +95,7 @@ impl Screen for BattleScreen {
             return Transition::Stay;
         }
         let Some(battle) = context.session.battle() else { return Transition::Stay };
-        let (dx, dy) = context.input.nav();
+        let (dx, dy) = context.input.menu_step();
         if dx + dy != 0 && battle.state.enemies.len() > 1 {
             self.view.cycle_target((dx + dy).signum(), battle);
             context.sound.play(Sound::MenuMove);
@@ -131,7 +131,7 @@ impl Screen for BattleScreen {
         }
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         Some(hud::TOASTS_Y)
     }
 

@@ -18,7 +18,7 @@ pub(super) struct LandingState<'a> {
     pub me: &'a SquadMemberCard,
     pub is_leader: bool,
     /// The seconds that the squad must still wait after a defeat before it may fight again.
-    pub rest_secs: u32,
+    pub wipe_cooldown_secs: u32,
 }
 
 impl<'a> LandingState<'a> {
@@ -30,7 +30,7 @@ impl<'a> LandingState<'a> {
             landing,
             me,
             is_leader: place == landing.run.leader,
-            rest_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms() / 1000),
+            wipe_cooldown_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms() / 1000),
         })
     }
 }
@@ -44,7 +44,7 @@ pub(super) struct MemberStatus {
 
 impl MemberStatus {
     pub fn of(member: &SquadMemberCard, is_leader: bool) -> Self {
-        if !member.is_inside {
+        if !member.is_in_tower {
             Self { icon: "icon.exit", label: "In town", colour: ASH }
         } else if is_leader {
             Self { icon: "icon.crown", label: "Leader", colour: GOLD }
@@ -84,6 +84,6 @@ pub(super) fn draw_prize_icon(ui: &mut Painter, x: i32, y: i32, Prize { art, is_
     if *is_animal {
         ui.small_icon(x, y, art)
     } else {
-        ui.picture(x, y, art)
+        ui.sprite(x, y, art)
     };
 }

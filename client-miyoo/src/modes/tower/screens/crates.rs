@@ -29,7 +29,7 @@ struct OpeningAnimation {
     /// The prize, once the server has replied.
     prize: Option<Prize>,
     /// The time since the lid opened, if it has.
-    open_ms: Option<u32>,
+    since_open_ms: Option<u32>,
 }
 
 pub(super) struct Crates {
@@ -69,8 +69,8 @@ impl Crates {
         {
             Some(CrateCard { owned: 0, .. }) => context.show_error("Every fifth floor gives crates, once a cycle."),
             Some(CrateCard { id, art, .. }) => {
-                self.opening = Some(OpeningAnimation { art: art.clone(), age_ms: 0, prize: None, open_ms: None });
-                send_order(context, TowerOrder::Open(id.clone()));
+                self.opening = Some(OpeningAnimation { art: art.clone(), age_ms: 0, prize: None, since_open_ms: None });
+                send_order(context, TowerOrder::OpenCrate(id.clone()));
                 context.toasts.clear();
                 context.sound.play(Sound::CrateShake);
             }
@@ -90,7 +90,7 @@ impl Crates {
                     .inset(2);
             ui.border(cell, if index == self.grid.cursor { "ui.focus" } else { "ui.inset" });
             let picture = Rect { width: 112, ..cell }.inset(6);
-            ui.fit(picture, &kind.art, false);
+            ui.fit_sprite(picture, &kind.art, false);
             let style = TextStyle::new(if kind.owned > 0 { GOLD } else { ASH }).centred();
             ui.text(cell.right() - 32, cell.y + 50, style, format_args!("x{}", kind.owned.min(999)));
         }
@@ -105,7 +105,7 @@ impl Crates {
             ui.text(card.right(), y, style.right(), format_args!("{odds}%"));
             ui.bar(Rect::new(card.x, y + 20, card.width, 10), Gauge::new(odds.into(), 100), colour::of_rarity(rarity));
         }
-        let text_area = card.below(240);
+        let text_area = card.inset_top(240);
         let gear = 100_u8.saturating_sub(kind.animal_percent);
         ui.icon_text(text_area.x, text_area.y, "icon.paw", TextStyle::PLAIN, format_args!("{}%", kind.animal_percent));
         ui.icon_text(
@@ -116,7 +116,7 @@ impl Crates {
             format_args!("{gear}% gear"),
         );
         let rarest = format_args!("Of its finest prizes, {}% are found nowhere else.", kind.exclusive_percent);
-        ui.paragraph(text_area.below(LINE_HEIGHT + 10), TextStyle::new(SILVER), rarest);
+        ui.paragraph(text_area.inset_top(LINE_HEIGHT + 10), TextStyle::new(SILVER), rarest);
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, if kind.owned > 0 { "Open" } else { "" })]);
     }
 }
@@ -135,7 +135,7 @@ impl OpeningAnimation {
             }
             None => {}
         }
-        match (&mut self.open_ms, &self.prize) {
+        match (&mut self.since_open_ms, &self.prize) {
             (Some(open_ms), Some(prize)) => {
                 let before = std::mem::replace(open_ms, open_ms.saturating_add(context.elapsed_ms));
                 if (before..*open_ms).contains(&RISE_MS) {
@@ -144,7 +144,7 @@ impl OpeningAnimation {
                 *open_ms < RISE_MS || !(context.confirms() || context.cancels())
             }
             (None, Some(_)) if self.age_ms >= SHAKE_MS => {
-                self.open_ms = Some(0);
+                self.since_open_ms = Some(0);
                 context.sound.play(Sound::CrateOpen);
                 true
             }
@@ -154,19 +154,20 @@ impl OpeningAnimation {
 
     fn draw(&self, ui: &mut Painter) {
         ui.dim(Rect::SCREEN);
-        let (Some(open_ms), Some(prize)) = (self.open_ms, &self.prize) else {
+        let (Some(open_ms), Some(prize)) = (self.since_open_ms, &self.prize) else {
             let amplitude = 2 * (self.age_ms.min(SHAKE_MS) / 200) as i32;
             let sway = [-1, 1][(self.age_ms / 50 % 2) as usize] * amplitude;
             let hop = (self.age_ms / 90 % 2) as i32 * amplitude;
-            ui.portrait(WIDTH / 2 + sway, CRATE_Y - hop, &self.art, "idle", 4);
+            ui.actor(WIDTH / 2 + sway, CRATE_Y - hop, &self.art, "idle", 4);
             return button_hints::draw_bar(ui, &[(Button::B, if self.age_ms >= 2 * SHAKE_MS { "Back" } else { "" })]);
         };
         let has_risen = open_ms >= RISE_MS;
         let left = RISE_MS.saturating_sub(open_ms) as i32;
-        let lid = ui.atlas.find_part(&self.art, "open").unwrap_or_else(|| ui.atlas.sprite(&self.art)).at(open_ms);
-        ui.anchored(WIDTH / 2, CRATE_Y, lid, 4);
+        let lid =
+            ui.atlas.find_suffixed(&self.art, "open").unwrap_or_else(|| ui.atlas.sprite(&self.art)).frame_at(open_ms);
+        ui.anchored_frame(WIDTH / 2, CRATE_Y, lid, 4);
         if has_risen {
-            let rays = ui.atlas.sprite("fx.rays").at(open_ms);
+            let rays = ui.atlas.sprite("fx.rays").frame_at(open_ms);
             let scale = if prize.rarity >= Rarity::Epic { 4 } else { 2 };
             let side = ui.atlas.frame(rays).width * scale;
             let rect = Rect::new(WIDTH / 2 - side / 2, PRIZE_Y - side / 2, side, side);
@@ -174,7 +175,7 @@ impl OpeningAnimation {
             draw_confetti(ui, open_ms - RISE_MS, MAX_CONFETTI * (prize.rarity as usize + 1) / Rarity::ALL.len());
         }
         let y = (PRIZE_Y + 200 * left * left / (RISE_MS * RISE_MS) as i32) & !1;
-        ui.fit(Rect::new(WIDTH / 2 - 100, y - 72, 200, 144), &prize.art, !has_risen);
+        ui.fit_sprite(Rect::new(WIDTH / 2 - 100, y - 72, 200, 144), &prize.art, !has_risen);
         if has_risen {
             let plate = Rect::centred(8, 600, 62);
             let destination = if prize.is_animal { "stable" } else { "stash" };
@@ -203,7 +204,7 @@ fn draw_confetti(ui: &mut Painter, age_ms: u32, pieces: usize) {
         let colour = rng.random::<u32>();
         let (x, y) = (WIDTH / 2 + across * age / (500 + age / 2), PRIZE_Y - up * age / 1000 + age * age / 4000);
         if y < button_hints::BAR.y {
-            ui.frame(x & !1, y, sprite.nth(colour), 2);
+            ui.sprite_frame(x & !1, y, sprite.nth(colour), 2);
         }
     }
 }

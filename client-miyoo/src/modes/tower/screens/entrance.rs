@@ -17,7 +17,7 @@ const MAX_CODE_CHARS: usize = 8;
 enum Row<'a> {
     /// Resumes the climb in `run`, or starts one if there is none.
     Climb {
-        solo: bool,
+        is_solo: bool,
         run: Option<&'a TowerRunCard>,
     },
     Invitation(&'a SquadInvitation),
@@ -43,10 +43,10 @@ fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     let tower = context.session.tower();
     let is_online = !context.session.is_offline();
     let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
-    let squad = (is_online || climb(false).is_some()).then_some(Row::Climb { solo: false, run: climb(false) });
+    let squad = (is_online || climb(false).is_some()).then_some(Row::Climb { is_solo: false, run: climb(false) });
     let invitations = squad_invitations(context).map(Row::Invitation);
     let by_code = (is_online && climb(false).is_none()).then_some(Row::JoinByCode);
-    [Row::Climb { solo: true, run: climb(true) }].into_iter().chain(squad).chain(invitations).chain(by_code)
+    [Row::Climb { is_solo: true, run: climb(true) }].into_iter().chain(squad).chain(invitations).chain(by_code)
 }
 
 /// Returns the request to quit a climb, and the dialog that confirms it.
@@ -86,7 +86,7 @@ impl Entrance {
             }
             return;
         }
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return;
         }
         let length = rows(context).count();
@@ -95,7 +95,7 @@ impl Entrance {
         let confirms = context.confirms();
         let declines = context.input.pressed(Button::Y);
         let tower_order = match rows(context).nth(self.list.cursor) {
-            Some(Row::Climb { solo, .. }) if confirms => TowerOrder::Enter { solo },
+            Some(Row::Climb { is_solo: solo, .. }) if confirms => TowerOrder::Enter { solo },
             Some(Row::Invitation(invitation)) if confirms => TowerOrder::Join(invitation.code.clone()),
             Some(Row::Invitation(invitation)) if declines => TowerOrder::Decline(invitation.code.clone()),
             Some(Row::Climb { run: Some(climb), .. }) if declines => {
@@ -120,21 +120,17 @@ impl Entrance {
             return confirmation.dialog.draw(ui);
         }
         let tower = context.session.tower();
-        let picture = ui.picture(2, 46, "tower.outside");
+        let picture = ui.sprite(2, 46, "tower.outside");
         let height = |floor: u8| (picture.y + 376 - i32::from(floor) * 34 / 10) & !1;
         if tower.record.highest_floor > 0 {
-            ui.picture(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");
+            ui.sprite(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");
         }
         for climb in &tower.runs {
-            ui.picture(
-                picture.centre_x() + if climb.is_solo { -8 } else { 14 },
-                height(climb.floor) - 20,
-                "tower.flag",
-            );
+            ui.sprite(picture.centre_x() + if climb.is_solo { -8 } else { 14 }, height(climb.floor) - 20, "tower.flag");
         }
 
         let inside = ui.panel(PANEL);
-        ui.picture(inside.x, inside.y, &tower.record.badge);
+        ui.sprite(inside.x, inside.y, &tower.record.badge);
         ui.text(inside.x + 60, inside.y + 4, TextStyle::new(GOLD), format_args!("Rank {}", tower.record.rank));
         ui.text(
             inside.x + 60,
@@ -143,14 +139,14 @@ impl Entrance {
             format_args!("Best: floor {}", tower.record.highest_floor),
         );
         draw_tokens(ui, inside.right(), inside.y + 4, tower.tokens);
-        ui.paragraph(inside.below(58), TextStyle::new(CREAM), &self.greeting);
-        let area = inside.below(110);
+        ui.paragraph(inside.inset_top(58), TextStyle::new(CREAM), &self.greeting);
+        let area = inside.inset_top(110);
         for (index, row) in rows(context).enumerate().filter(|(index, _)| self.list.is_visible(*index, VISIBLE_ROWS)) {
             let (rest, floor) = match row {
-                Row::Climb { solo, run: None } => {
+                Row::Climb { is_solo: solo, run: None } => {
                     (self.list.draw_text_row(ui, area, index, if solo { "Climb alone" } else { "Form a squad" }), None)
                 }
-                Row::Climb { solo, run: Some(climb) } => (
+                Row::Climb { is_solo: solo, run: Some(climb) } => (
                     self.list.draw_text_row(ui, area, index, if solo { "Go on alone" } else { "Rejoin your squad" }),
                     Some(climb.floor),
                 ),
@@ -165,13 +161,13 @@ impl Entrance {
         }
         let (text, second) = match rows(context).nth(self.list.cursor) {
             Some(Row::Climb { run: Some(_), .. }) => ("It has waited on a safe floor.", "Quit this run"),
-            Some(Row::Climb { solo: true, run: None }) => {
+            Some(Row::Climb { is_solo: true, run: None }) => {
                 ("Your three animals fight, and you give the orders. Nothing can be lost.", "")
             }
             Some(Row::Invitation(_)) => ("They have asked you into their squad.", "Decline"),
             _ => ("Up to three climb together. Friends join on floor 1.", ""),
         };
-        ui.paragraph(area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12), TextStyle::new(ASH).centred(), text);
+        ui.paragraph(area.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12), TextStyle::new(ASH).centred(), text);
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Enter"), (Button::Y, second)]);
     }
 }

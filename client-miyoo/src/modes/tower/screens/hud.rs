@@ -18,7 +18,7 @@ use crate::ui::{Painter, TextStyle, button_hints};
 /// The y from which toasts stack upwards, which is above the animals.
 pub(super) const TOASTS_Y: i32 = 190;
 const MECHANIC_BANNER: Rect = Rect::new(4, 46, WIDTH - 8, 46);
-const SLOT_WIDTH: i32 = 126;
+const NARROW_SLOT_WIDTH: i32 = 126;
 /// The number of item menu choices that are visible at once.
 const VISIBLE_CHOICES: usize = 7;
 
@@ -65,21 +65,21 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
         if players > 1 {
             let y = 2 * animal_position(players, player, 0).1;
             let colour = if player == card.me { GOLD } else { SILVER };
-            ui.text(4, y - 20, TextStyle::new(if fighters.is_away { ASH } else { colour }), name);
-            if fighters.is_away {
+            ui.text(4, y - 20, TextStyle::new(if fighters.is_disconnected { ASH } else { colour }), name);
+            if fighters.is_disconnected {
                 ui.icon_text(4, y + 2, "icon.link", TextStyle::new(CORAL), "Away");
             }
         }
     }
     let Some(me) = state.players.get(usize::from(card.me)) else { return };
     let timed = [(SupplyKind::Barrier, Some(me.barrier_until)), (SupplyKind::Speed, Some(me.speed_until))];
-    let buffs = timed.into_iter().chain(me.counters.iter().map(|&counter| (SupplyKind::Counter(counter), None)));
+    let buffs = timed.into_iter().chain(me.counter_potions.iter().map(|&counter| (SupplyKind::Counter(counter), None)));
     let mut x = 6;
     for (kind, until) in buffs.filter(|(_, until)| until.is_none_or(|until| until > state.tick)) {
         let Some(supply) = card.supplies.iter().find(|supply| supply.kind == kind) else { continue };
         let y = if card.mechanics.is_empty() { TOP_BAR.bottom() + 4 } else { MECHANIC_BANNER.bottom() + 2 };
         ui.fill(Rect::new(x - 2, y, if until.is_some() { 64 } else { 36 }, 34), INK);
-        x = ui.picture(x, y, &supply.icon).right() + 4;
+        x = ui.sprite(x, y, &supply.icon).right() + 4;
         if let Some(until) = until {
             ui.text(
                 x + 10,
@@ -92,7 +92,7 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
     }
 }
 
-fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u32) {
+fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, target: u8, clock_ms: u32) {
     let ClientBattle { card, state } = battle;
     let is_boss = !battle.card.mechanics.is_empty();
     for (place, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
@@ -108,7 +108,7 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
                 draw_telegraph(ui, battle, attack, clock_ms);
             }
         }
-        if place != focus {
+        if place != target {
             continue;
         }
         ui.text(WIDTH - 8, 6, TextStyle::PLAIN.right(), &combatant.name);
@@ -121,14 +121,14 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
             }
         }
         if !is_boss || matches!(state.tell(), Some(Tell::Illusion { .. })) {
-            let frame = ui
-                .atlas
-                .frame(ui.atlas.find_part(&combatant.art, "idle").unwrap_or_else(|| ui.atlas.sprite("unknown")).nth(0));
+            let frame = ui.atlas.frame(
+                ui.atlas.find_suffixed(&combatant.art, "idle").unwrap_or_else(|| ui.atlas.sprite("unknown")).nth(0),
+            );
             let top = 2 * (at.1 - frame.anchor.1) - if is_boss { 54 } else { 40 };
-            ui.frame(
+            ui.sprite_frame(
                 2 * at.0 - 22,
                 top.max(MECHANIC_BANNER.bottom() + 2),
-                ui.atlas.sprite("tower.target").at(ui.now_ms),
+                ui.atlas.sprite("tower.target").frame_at(ui.now_ms),
                 4,
             );
         }
@@ -142,7 +142,7 @@ fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttac
         target_position(&battle.card, Target::Animal { player: attack.player, animal: attack.animal.unwrap_or(0) });
     let Gauge { current: elapsed, max: whole } = progress(attack.windup, clock_ms);
     let guard_window_ms = u32::from(battle.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
-    ui.picture(2 * x + 14, 2 * y - 46, "tower.warn");
+    ui.sprite(2 * x + 14, 2 * y - 46, "tower.warn");
     if attack.player == battle.card.me
         && !is_acting_fatal(battle)
         && (elapsed..=elapsed + guard_window_ms).contains(&whole)
@@ -173,8 +173,8 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
         Tell::Mirror(window, span) | Tell::Strings(window, span) => {
             Some((left(span), [LIME, GOLD, RED][window as usize]))
         }
-        Tell::Regrowth { is_broken: true, span, .. } => Some((left(span), SKY)),
-        Tell::Regrowth { break_percent, .. } => Some((Gauge::new(break_percent.into(), 100), GOLD)),
+        Tell::Regrowth { is_interrupted: true, span, .. } => Some((left(span), SKY)),
+        Tell::Regrowth { interrupt_percent: break_percent, .. } => Some((Gauge::new(break_percent.into(), 100), GOLD)),
         Tell::Hearing | Tell::Mark(_) | Tell::Shame { .. } | Tell::Lag { .. } | Tell::Illusion { .. } => None,
     };
     let is_urgent =
@@ -186,14 +186,16 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
         MECHANIC_BANNER.width - 58,
         20,
     );
-    ui.picture(MECHANIC_BANNER.x + 8, MECHANIC_BANNER.y + 7, &mechanic.icon);
+    ui.sprite(MECHANIC_BANNER.x + 8, MECHANIC_BANNER.y + 7, &mechanic.icon);
     ui.paragraph(words, TextStyle::new(CREAM), &mechanic.hint);
     if let Some((part, colour)) = gauge {
         ui.bar(Rect { y: words.y + 20, height: 12, ..words }, part, colour);
     }
     let (icon, before, value, after) = match tell {
         Tell::Lag { cooldown_percent, .. } => ("icon.cooldown", "", cooldown_percent.into(), "%"),
-        Tell::Regrowth { is_broken: false, span, .. } => ("icon.heart", "in ", left(span).current.div_ceil(1000), ""),
+        Tell::Regrowth { is_interrupted: false, span, .. } => {
+            ("icon.heart", "in ", left(span).current.div_ceil(1000), "")
+        }
         _ => return,
     };
     let plate = Rect::new(MECHANIC_BANNER.right() - 96, MECHANIC_BANNER.bottom() + 2, 96, 32);
@@ -208,8 +210,9 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
 }
 
 fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleView) {
-    let orbs = item_menu::count(battle, |kind| kind == SupplyKind::Orb);
-    let needed = item_menu::needed_supply(battle).filter(|&kind| item_menu::count(battle, |other| other == kind) > 0);
+    let orbs = item_menu::count_supplies(battle, |kind| kind == SupplyKind::Orb);
+    let needed =
+        item_menu::needed_supply(battle).filter(|&kind| item_menu::count_supplies(battle, |other| other == kind) > 0);
     let attack = match battle.state.tell() {
         Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => ("Don't", CORAL),
         Some(Tell::Hearing | Tell::Shame { .. }) if item_menu::needed_supply(battle).is_some() => ("Don't", CORAL),
@@ -245,7 +248,7 @@ fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleVie
         let (left, whole) = battle_view.cooldown_ms(cooldown, &battle.state);
         let is_ready = left == 0 && count != Some(0);
         ui.border(slot, if is_ready && colour == GOLD { "ui.focus" } else { "ui.inset" });
-        let picture = ui.picture(slot.x + 6, slot.y + 6, icon);
+        let picture = ui.sprite(slot.x + 6, slot.y + 6, icon);
         if !is_ready {
             ui.dim(picture);
         }
@@ -259,7 +262,7 @@ fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleVie
         button_hints::draw_glyph(
             ui,
             slot.right() - 4 - glyph,
-            slot.y + if width > SLOT_WIDTH { 14 } else { 24 },
+            slot.y + if width > NARROW_SLOT_WIDTH { 14 } else { 24 },
             button,
         );
         let bar_area = Rect::new(words.x, slot.y + 30, slot.right() - 8 - glyph - words.x, 10);
@@ -283,7 +286,7 @@ fn draw_item_menu(ui: &mut Painter, choices: &[Choice], cursor: usize) {
     for (place, choice) in choices.iter().enumerate().skip(first).take(VISIBLE_CHOICES) {
         let slot = Rect::new(x, ACTION_BAR.y + 2, 44, ACTION_BAR.height - 2);
         ui.border(slot, if place == cursor { "ui.focus" } else { "ui.inset" });
-        ui.picture(slot.x + 6, slot.y + 6, &choice.icon);
+        ui.sprite(slot.x + 6, slot.y + 6, &choice.icon);
         x = slot.right() + 2;
     }
     let Choice { label, count, .. } = &choices[cursor];

@@ -8,7 +8,7 @@ use crate::modes::tower::view::Choice;
 /// A menu's choices (at least one) and its initial cursor, or the reason that there are no choices.
 type ItemMenu = Result<(Vec<Choice>, usize), &'static str>;
 
-pub(super) fn count(battle: &ClientBattle, is_wanted: impl Fn(SupplyKind) -> bool) -> u16 {
+pub(super) fn count_supplies(battle: &ClientBattle, is_wanted: impl Fn(SupplyKind) -> bool) -> u16 {
     held_supplies(battle)
         .filter(|(_, supply, _)| is_wanted(supply.kind))
         .fold(0, |sum, (.., count)| sum.saturating_add(count))
@@ -30,7 +30,7 @@ pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
 }
 
 pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'static str> {
-    if count(battle, |kind| kind == SupplyKind::Orb) == 0 {
+    if count_supplies(battle, |kind| kind == SupplyKind::Orb) == 0 {
         Err("You have no orbs.")
     } else if !animal_health(battle, player).any(|health| (1..health.max).contains(&health.current)) {
         Err("Nobody is hurt.")
@@ -40,7 +40,7 @@ pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'st
 }
 
 pub(super) fn ally_menu(battle: &ClientBattle) -> ItemMenu {
-    let count = count(battle, |kind| kind == SupplyKind::Orb);
+    let count = count_supplies(battle, |kind| kind == SupplyKind::Orb);
     let others = (0..).zip(&battle.card.players);
     let choice = |(player, card): (u8, &BattlePlayerCard)| {
         Some(Choice {

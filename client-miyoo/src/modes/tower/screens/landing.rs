@@ -33,8 +33,8 @@ pub(crate) struct LandingScreen {
 }
 
 impl LandingState<'_> {
-    fn is_safe(&self) -> bool {
-        matches!(self.landing.kind, LandingKind::Rest | LandingKind::Summit)
+    fn is_safe_floor(&self) -> bool {
+        matches!(self.landing.kind, LandingKind::SafeFloor | LandingKind::Summit)
     }
 
     fn choices(&self) -> impl Iterator<Item = (Choice, &'static str, &'static str)> + Clone + use<> {
@@ -52,7 +52,7 @@ impl LandingState<'_> {
             _ => "Climb",
         };
         let leave = match self.landing.kind {
-            LandingKind::Rest => Some("Town"),
+            LandingKind::SafeFloor => Some("Town"),
             LandingKind::BetweenFights | LandingKind::Retry => self.is_leader.then_some("Retreat"),
             LandingKind::Summit => None,
         };
@@ -60,7 +60,7 @@ impl LandingState<'_> {
             Some((Choice::Go, "icon.tower", go)),
             Some((Choice::Shop, "icon.token", "Shop")),
             Some((Choice::Crates, "icon.crate", "Crates")),
-            self.is_safe().then_some((Choice::Team, "icon.paw", "Team")),
+            self.is_safe_floor().then_some((Choice::Team, "icon.paw", "Team")),
             (!self.landing.run.is_solo).then_some((Choice::Squad, "icon.party", "Squad")),
             leave.map(|label| (Choice::Leave, "icon.exit", label)),
         ];
@@ -78,9 +78,11 @@ impl LandingState<'_> {
             (LandingKind::Summit, ..) => {
                 ui.paragraph(area, style, "The Tower is yours. Every crate can now be won again.")
             }
-            _ if self.rest_secs > 0 => {
-                ui.paragraph(area, style, format_args!("The animals must rest for {}.", MinSec(self.rest_secs)))
-            }
+            _ if self.wipe_cooldown_secs > 0 => ui.paragraph(
+                area,
+                style,
+                format_args!("The animals must rest for {}.", MinSec(self.wipe_cooldown_secs)),
+            ),
             (LandingKind::Retry, ..) => {
                 ui.paragraph(area, style, format_args!("One more try. {}", self.landing.advice))
             }
@@ -91,7 +93,7 @@ impl LandingState<'_> {
             (.., Some((_, member))) => {
                 ui.paragraph(area, style, format_args!("Waiting for {} to be ready.", member.name))
             }
-            (LandingKind::Rest, ..) => {
+            (LandingKind::SafeFloor, ..) => {
                 ui.paragraph(area, style, "A safe floor. Everyone is healed, and the run can wait.")
             }
             (LandingKind::BetweenFights, ..) => ui.paragraph(
@@ -129,13 +131,15 @@ impl LandingScreen {
             Choice::Crates => return Transition::open(TowerMenu::at_landing(Page::Crates, &context.session)),
             Choice::Team => return Transition::open(Stable::default()),
             Choice::Squad => return Transition::open(Squad::default()),
-            Choice::Go if state.landing.kind == LandingKind::Summit => TowerOrder::StepOut,
-            Choice::Go if state.is_leader => TowerOrder::Advance,
+            Choice::Go if state.landing.kind == LandingKind::Summit => TowerOrder::ReturnToTown,
+            Choice::Go if state.is_leader => TowerOrder::StartBattle,
             Choice::Go => TowerOrder::Ready(!state.me.is_ready),
-            Choice::Leave if state.is_safe() => TowerOrder::StepOut,
+            Choice::Leave if state.is_safe_floor() => TowerOrder::ReturnToTown,
             Choice::Leave => {
-                self.confirmation =
-                    Some(Confirmation { request: Request::Tower(TowerOrder::Retreat), dialog: state.retreat_dialog() });
+                self.confirmation = Some(Confirmation {
+                    request: Request::Tower(TowerOrder::ReturnToCheckpoint),
+                    dialog: state.retreat_dialog(),
+                });
                 return Transition::Stay;
             }
         };
@@ -166,11 +170,11 @@ impl Screen for LandingScreen {
         else {
             return Transition::Stay;
         };
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
         let place = choices.clone().position(|it| it == self.selected).unwrap_or(0);
-        let delta = context.input.nav().0;
+        let delta = context.input.menu_step().0;
         let place = wrap_index(place, delta, choices.clone().count());
         self.selected = choices.into_iter().nth(place).unwrap_or(Choice::Go);
         if delta != 0 {
@@ -217,7 +221,7 @@ impl Screen for LandingScreen {
         if let Some(summary) = &landing.last_battle {
             draw_battle_summary(ui, banner.inset(10), summary);
         }
-        let text_bottom = state.draw_status_text(ui, banner.inset(10).below(heading));
+        let text_bottom = state.draw_status_text(ui, banner.inset(10).inset_top(heading));
         ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
 
         ui.fill(ACTION_BAR, INK);
@@ -242,7 +246,7 @@ impl Screen for LandingScreen {
         );
     }
 
-    fn prompts_top(&self) -> Option<i32> {
+    fn toasts_bottom(&self) -> Option<i32> {
         self.confirmation.is_none().then_some(ACTION_BAR.y)
     }
 }
@@ -273,7 +277,7 @@ fn draw_members(ui: &mut Painter, state: &LandingState) {
     let climb = &state.landing.run;
     let players = state.landing.run.members.len();
     for (player, member) in (0..).zip(&climb.members) {
-        for (animal, SquadAnimalCard { health, .. }) in (0..).zip(&member.animals).filter(|_| member.is_inside) {
+        for (animal, SquadAnimalCard { health, .. }) in (0..).zip(&member.animals).filter(|_| member.is_in_tower) {
             draw_health(ui, animal_position(players, player, animal), *health, LIME);
         }
         if players > 1 {

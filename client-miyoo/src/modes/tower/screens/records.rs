@@ -35,7 +35,7 @@ pub(super) struct Records {
 
 impl Records {
     /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
-    fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
+    fn leaderboard_rows<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
         match self.board {
             Board::Climbing => Some(&session.leaderboard().active),
             Board::AllTime => Some(&session.leaderboard().all_time),
@@ -43,20 +43,20 @@ impl Records {
         }
     }
 
-    fn length(&self, session: &Session) -> usize {
-        self.placings(session).map_or(session.tower().prizes.len(), <[_]>::len)
+    fn row_count(&self, session: &Session) -> usize {
+        self.leaderboard_rows(session).map_or(session.tower().prizes.len(), <[_]>::len)
     }
 
     pub fn update(&mut self, context: &mut Context) {
         if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetLeaderboard);
         }
-        if let delta @ (-1 | 1) = context.input.nav().0 {
+        if let delta @ (-1 | 1) = context.input.menu_step().0 {
             self.board = BOARDS[wrap_index(self.board as usize, delta, BOARDS.len())].0;
             self.list = List::default();
             context.sound.play(Sound::MenuTab);
         }
-        self.list.update(&context.input, self.length(&context.session), &mut context.sound);
+        self.list.update(&context.input, self.row_count(&context.session), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
     }
 
@@ -68,13 +68,14 @@ impl Records {
             let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), name);
             ui.fill(Rect { y: label.bottom() + 4, height: if is_open { 2 } else { 0 }, ..label }, GOLD);
         }
-        let area = Rect { width: inside.width - 4, ..inside.below(44) };
-        let length = self.length(session);
+        let area = Rect { width: inside.width - 4, ..inside.inset_top(44) };
+        let length = self.row_count(session);
         for index in (0..length).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
             let row = self.list.draw_row(ui, area, ROW_HEIGHT, index);
             let y = row.y + 18;
             let right = row.right() - 12;
-            let Some(LeaderboardRow { names, floor, record }) = self.placings(session).map(|placings| &placings[index])
+            let Some(LeaderboardRow { names, floor, record }) =
+                self.leaderboard_rows(session).map(|placings| &placings[index])
             else {
                 let prize = &session.tower().prizes[index];
                 draw_prize_icon(ui, row.x + 10, row.y + 10, prize);
@@ -90,7 +91,7 @@ impl Records {
             ui.text(row.x + 36, y, TextStyle::new(if index < 3 { GOLD } else { ASH }).right(), index + 1);
             let mut x = row.x + 50;
             if let Some(LeaderboardRecord { cycles, badge }) = record {
-                x = ui.picture(x, row.y + 2, badge).right() + 10;
+                x = ui.sprite(x, row.y + 2, badge).right() + 10;
                 if *cycles > 0 {
                     ui.icon_text(right - 130, y, "icon.trophy", TextStyle::new(GOLD).right(), cycles);
                 }

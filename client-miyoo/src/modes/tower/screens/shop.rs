@@ -14,7 +14,7 @@ use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints, currency};
 
 const VISIBLE_ROWS: usize = 8;
 const ROW_HEIGHT: i32 = 42;
-const WELCOME: &str = "Orbs for the way up, and a potion for what waits at the top.";
+const DEFAULT_ADVICE: &str = "Orbs for the way up, and a potion for what waits at the top.";
 
 /// The shop tab. It lists the supplies, followed by the token exchange.
 #[derive(Default)]
@@ -56,13 +56,13 @@ impl Shop {
             let y = row.y + 13;
             let style = TextStyle::new(if index == self.0.cursor { WHITE } else { SILVER });
             let Some(OwnedSupply { card: supply, owned }) = tower.supplies.get(index) else {
-                ui.picture(row.x + 14, y - 2, "icon.token");
+                ui.sprite(row.x + 14, y - 2, "icon.token");
                 ui.text(row.x + 46, y, style, format_args!("{tokens} tokens"));
                 ui.icon_text(row.right() - 12, y, "icon.crux", TextStyle::new(GOLD).right(), crux);
                 continue;
             };
             let is_advised = landing.is_some_and(|landing| landing.advised_supplies.contains(&supply.id));
-            ui.picture(row.x + 8, row.y + 6, &supply.icon);
+            ui.sprite(row.x + 8, row.y + 6, &supply.icon);
             ui.text(row.x + 46, y, if is_advised { TextStyle::new(GOLD) } else { style }, &supply.name);
             if *owned > 0 {
                 ui.text(row.right() - 88, y, TextStyle::new(LIME).right(), format_args!("x{owned}"));
@@ -83,15 +83,19 @@ impl Shop {
         let card = ui.panel(CARD_PANEL);
         let portrait_box = Rect { height: 100, ..card };
         ui.border(portrait_box, "ui.inset");
-        ui.fit(portrait_box.inset(6), "pedlar", false);
-        ui.paragraph(card.below(108), TextStyle::new(CREAM), landing.map_or(WELCOME, |landing| &landing.advice));
+        ui.fit_sprite(portrait_box.inset(6), "pedlar", false);
+        ui.paragraph(
+            card.inset_top(108),
+            TextStyle::new(CREAM),
+            landing.map_or(DEFAULT_ADVICE, |landing| &landing.advice),
+        );
         let (name, blurb) = match tower.supplies.get(self.0.cursor) {
             Some(supply) => (supply.card.name.as_str(), supply.card.blurb.as_str()),
             None => ("Tower Tokens", "Every floor pays some. They also train animals."),
         };
-        let about = card.below(card.height - 5 * LINE_HEIGHT);
+        let about = card.inset_top(card.height - 5 * LINE_HEIGHT);
         ui.text(about.x, about.y, TextStyle::new(GOLD), name);
-        ui.paragraph(about.below(LINE_HEIGHT + 2), TextStyle::PLAIN, blurb);
+        ui.paragraph(about.inset_top(LINE_HEIGHT + 2), TextStyle::PLAIN, blurb);
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Buy")]);
     }
 }

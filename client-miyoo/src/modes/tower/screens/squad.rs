@@ -30,7 +30,7 @@ pub(super) struct Squad {
     keyboard: Option<Keyboard>,
     confirmation: Option<Confirmation>,
     /// The name of the player being invited, kept for the toast that is shown when the server accepts the request.
-    invited: Option<String>,
+    invited_name: Option<String>,
 }
 
 impl Squad {
@@ -53,7 +53,7 @@ impl Squad {
     }
 
     fn invite(&mut self, name: String, context: &mut Context) {
-        self.invited = Some(name.clone());
+        self.invited_name = Some(name.clone());
         send_order(context, TowerOrder::Invite(name));
     }
 }
@@ -65,7 +65,7 @@ impl Screen for Squad {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted()
-            && let Some(name) = self.invited.take()
+            && let Some(name) = self.invited_name.take()
         {
             context.toasts.show(&format!("{name} can join you at the Tower's gate."), None);
         }
@@ -77,8 +77,8 @@ impl Screen for Squad {
             }
             return Transition::Stay;
         }
-        if context.confirm_request(&mut self.confirmation) {
-            self.invited = None;
+        if context.update_confirmation(&mut self.confirmation) {
+            self.invited_name = None;
             return Transition::Stay;
         }
         if self.poll_timer.advance(context.elapsed_ms) {
@@ -123,7 +123,7 @@ impl Screen for Squad {
             TextStyle::new(SKY).right(),
             format_args!("{} this run", climb.tokens),
         );
-        let area = inside.below(34);
+        let area = inside.inset_top(34);
         for (index, row) in self.list.visible(&self.rows, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, area, index, "");
             let member =
@@ -149,7 +149,7 @@ impl Screen for Squad {
         self.list.draw_scroll_bar(ui, area, self.rows.len(), VISIBLE_ROWS, ROW_HEIGHT);
         let text =
             "The leader starts each floor once the others are ready. Friends can join until floor 1 is behind you.";
-        ui.paragraph(area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
+        ui.paragraph(area.inset_top(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
         let (first, second) = match self.rows.get(self.list.cursor) {
             Some(Row::Member(name)) => ("", if state.is_leader && *name != state.me.name { "Put out" } else { "" }),
             Some(Row::Quit) => ("Quit", ""),

@@ -24,7 +24,7 @@ pub(crate) struct Stable {
     /// The selected animal, which the cursor follows when the list is reordered.
     selected: Option<AnimalId>,
     /// The team slot that the selected animal would take, while the player chooses whom to replace in a full team.
-    replacing: Option<u8>,
+    slot_to_replace: Option<u8>,
     confirmation: Option<Confirmation>,
     /// The sound to play when the pending request is granted.
     success_sound: Sound,
@@ -35,15 +35,15 @@ impl Default for Stable {
         Self {
             grid: Grid::new(COLUMNS),
             selected: None,
-            replacing: None,
+            slot_to_replace: None,
             confirmation: None,
             success_sound: Sound::Equip,
         }
     }
 }
 
-fn animal_in_slot(tower: &TowerCard, place: u8) -> Option<&AnimalCard> {
-    tower.animals.iter().find(|animal| animal.team_slot == Some(place))
+fn animal_in_slot(tower: &TowerCard, slot: u8) -> Option<&AnimalCard> {
+    tower.animals.iter().find(|animal| animal.team_slot == Some(slot))
 }
 
 impl Stable {
@@ -55,17 +55,17 @@ impl Stable {
         self.selected = animals.get(self.grid.cursor).map(|animal| animal.id);
     }
 
-    fn update_replacing(&mut self, animal: AnimalId, place: u8, context: &mut Context) {
-        let delta = context.input.nav().0;
-        self.replacing = Some(wrap_index(place.into(), delta, TEAM_SIZE) as u8);
+    fn update_replacing(&mut self, animal: AnimalId, slot: u8, context: &mut Context) {
+        let delta = context.input.menu_step().0;
+        self.slot_to_replace = Some(wrap_index(slot.into(), delta, TEAM_SIZE) as u8);
         if delta != 0 {
             context.sound.play(Sound::MenuMove);
         } else if context.confirms() {
-            self.replacing = None;
+            self.slot_to_replace = None;
             self.success_sound = Sound::Equip;
-            send_order(context, TowerOrder::SetTeamSlot(animal, Some(place)));
+            send_order(context, TowerOrder::SetTeamSlot(animal, Some(slot)));
         } else if context.cancels() {
-            self.replacing = None;
+            self.slot_to_replace = None;
         }
     }
 
@@ -73,10 +73,10 @@ impl Stable {
         for place in 0..TEAM_SIZE as u8 {
             let x = 70 + 122 * i32::from(place);
             let plate = Rect::new(x - 56, TEAM_FEET_Y + 4, 112, 32);
-            ui.border(plate, if self.replacing == Some(place) { "ui.focus" } else { "ui.inset" });
+            ui.border(plate, if self.slot_to_replace == Some(place) { "ui.focus" } else { "ui.inset" });
             match animal_in_slot(tower, place) {
                 Some(animal) => {
-                    ui.portrait(x, TEAM_FEET_Y, &animal.art, "idle", 4);
+                    ui.actor(x, TEAM_FEET_Y, &animal.art, "idle", 4);
                     ui.text(
                         x,
                         plate.y + 8,
@@ -86,8 +86,8 @@ impl Stable {
                 }
                 None => _ = ui.text(x, plate.y + 8, TextStyle::new(ASH).centred(), "Empty"),
             }
-            if self.replacing == Some(place) {
-                ui.picture(x - 10, 56, "tower.target");
+            if self.slot_to_replace == Some(place) {
+                ui.sprite(x - 10, 56, "tower.target");
             }
         }
     }
@@ -99,15 +99,15 @@ impl Stable {
             self.grid.visible_cells(held.max(COLUMNS * VISIBLE_ROWS).next_multiple_of(COLUMNS), VISIBLE_ROWS)
         {
             let (x, y) = (inside.x + column * SLOT_PITCH, inside.y + row * SLOT_PITCH);
-            ui.picture(x, y, "ui.slot");
+            ui.sprite(x, y, "ui.slot");
             let Some(animal) = tower.animals.get(cell) else { continue };
             ui.small_icon(x + 4, y + 4, &animal.art);
             item::draw_rarity_pips(ui, (x, y), animal.rarity);
             if animal.team_slot.is_some() {
-                ui.picture(x + 24, y - 2, "tower.flag");
+                ui.sprite(x + 24, y - 2, "tower.flag");
             }
             if cell == self.grid.cursor {
-                ui.picture(x - 4, y - 4, "ui.cursor");
+                ui.sprite(x - 4, y - 4, "ui.cursor");
             }
         }
         let footer_y = inside.bottom() - 18;
@@ -129,9 +129,9 @@ fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
         TextStyle::PLAIN,
         format_args!("Level {} of {}", animal.level.current, animal.level.max),
     );
-    ui.paragraph(Rect { height: 3 * LINE_HEIGHT, ..inside.below(78) }, TextStyle::new(CREAM), &animal.blurb);
-    item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.below(146) }, LINE_HEIGHT, &animal.stats);
-    let held = inside.below(288);
+    ui.paragraph(Rect { height: 3 * LINE_HEIGHT, ..inside.inset_top(78) }, TextStyle::new(CREAM), &animal.blurb);
+    item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.inset_top(146) }, LINE_HEIGHT, &animal.stats);
+    let held = inside.inset_top(288);
     item::draw_slot(ui, (held.x, held.y + 14), animal.weapon.as_ref(), Some(protocol::Slot::Weapon), false);
     let text_area = Rect::new(held.x + 48, held.y, held.width - 48, 4 * LINE_HEIGHT);
     let (name, colour) = match &animal.weapon {
@@ -139,7 +139,7 @@ fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
         None => ("No weapon", ASH),
     };
     let lower = (3 * LINE_HEIGHT - ui.text_height(name, text_area.width)).max(0) / 4 * 2;
-    ui.paragraph(text_area.below(lower + 4), TextStyle::new(colour), name);
+    ui.paragraph(text_area.inset_top(lower + 4), TextStyle::new(colour), name);
     let footer_y = inside.bottom() - 18;
     match animal.train_cost {
         Some(price) => {
@@ -165,10 +165,10 @@ impl Screen for Stable {
         if context.poll_granted() {
             context.sound.play(self.success_sound);
         }
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
-        if let Some((animal, place)) = self.selected.zip(self.replacing) {
+        if let Some((animal, place)) = self.selected.zip(self.slot_to_replace) {
             self.update_replacing(animal, place, context);
             return Transition::Stay;
         }
@@ -185,7 +185,7 @@ impl Screen for Stable {
         } else if input.confirms() && free_slot.is_some() {
             (TowerOrder::SetTeamSlot(animal.id, free_slot), Sound::Equip)
         } else if input.confirms() {
-            self.replacing = Some(0);
+            self.slot_to_replace = Some(0);
             context.sound.play(Sound::MenuConfirm);
             return Transition::Stay;
         } else if input.pressed(Button::X)
@@ -226,7 +226,7 @@ impl Screen for Stable {
         self.draw_animal_grid(ui, tower);
         let Some(animal) = tower.animals.get(self.grid.cursor) else { return };
         draw_card(ui, animal, tower.tokens);
-        if self.replacing.is_some() {
+        if self.slot_to_replace.is_some() {
             return button_hints::draw_bar(
                 ui,
                 &[(Button::B, "Back"), (Button::Left, "Whose place?"), (Button::A, "Swap")],

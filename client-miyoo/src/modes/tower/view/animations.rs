@@ -13,7 +13,7 @@ const IDLE_OFFSET_MS: u32 = 370;
 pub(super) enum Animation {
     Attack,
     Hurt,
-    Fall,
+    Death,
 }
 
 #[derive(Default)]

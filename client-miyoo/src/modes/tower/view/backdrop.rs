@@ -11,8 +11,8 @@ use crate::gfx::rng::Rng;
 
 /// The backdrop's height, in world pixels.
 const BACKDROP_HEIGHT: i32 = 200;
-const MOTE_COUNT: usize = 10;
-/// The shopkeeper's position on a safe floor (`LandingKind::Rest`).
+const PARTICLE_COUNT: usize = 10;
+/// The shopkeeper's position on a safe floor (`LandingKind::SafeFloor`).
 const PEDLAR_REST_POSITION: (i32, i32) = (250, 137);
 /// The shopkeeper's position on landings other than safe floors.
 const PEDLAR_POSITION: (i32, i32) = (270, 161);
@@ -45,9 +45,9 @@ pub(super) enum BattlePose {
 }
 
 /// Returns an animal's position. In a squad each player has a row, with room for a name on its left.
-pub fn animal_position(players: usize, player: u8, animal: u8) -> (i32, i32) {
+pub fn animal_position(player_count: usize, player: u8, animal: u8) -> (i32, i32) {
     let (player, animal) = (i32::from(player), i32::from(animal));
-    match players {
+    match player_count {
         ..=1 => SOLO_POSITIONS[animal as usize % SOLO_POSITIONS.len()],
         2 => (150 - 34 * animal, 134 + 44 * player),
         _ => (150 - 34 * animal, 118 + 35 * player),
@@ -69,7 +69,7 @@ pub fn target_position(card: &BattleCard, target: Target) -> (i32, i32) {
 
 /// Returns the sprite for a pose. A pose that the art lacks falls back to `idle`.
 pub(super) fn pose_sprite(atlas: &Atlas, art: &str, pose: BattlePose) -> Sprite {
-    let find = |pose: BattlePose| atlas.find_part(art, <&str>::from(pose));
+    let find = |pose: BattlePose| atlas.find_suffixed(art, <&str>::from(pose));
     find(pose).or_else(|| find(BattlePose::Idle)).unwrap_or_else(|| atlas.sprite(art))
 }
 
@@ -77,10 +77,10 @@ pub fn draw(world: &mut WorldDrawList, atlas: &Atlas, scenery: &Scenery, now_ms:
     world.push(Layer::Ground, (0, 0), Primitive::Tile(atlas.sprite(&scenery.art).nth(0)));
     let Some(mote) = atlas.find(&scenery.particle) else { return };
     let mut rng = Rng::new(2);
-    for _ in 0..MOTE_COUNT {
+    for _ in 0..PARTICLE_COUNT {
         let ms_per_pixel: u32 = rng.random_range(40..110);
         let fall = (now_ms / ms_per_pixel).wrapping_add(rng.random_range(0..1000));
-        let frame = mote.at(now_ms.wrapping_add(rng.random_range(0..1000)));
+        let frame = mote.frame_at(now_ms.wrapping_add(rng.random_range(0..1000)));
         let y = (fall % BACKDROP_HEIGHT as u32) as i32;
         let sway = ((fall % 48) as i32 - 24).abs() / 2;
         let column: i32 = rng.random_range(0..VIEW.0);
@@ -92,19 +92,19 @@ pub fn draw(world: &mut WorldDrawList, atlas: &Atlas, scenery: &Scenery, now_ms:
 pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing, now_ms: u32) {
     draw(world, atlas, &landing.scenery, now_ms);
     let members = &landing.run.members;
-    for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_inside) {
+    for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_in_tower) {
         for (animal, SquadAnimalCard { art, health }) in (0..).zip(&member.animals) {
             let frame = match health.current {
-                0 => pose_sprite(atlas, art, BattlePose::Die).at(u32::MAX),
+                0 => pose_sprite(atlas, art, BattlePose::Die).frame_at(u32::MAX),
                 _ => pose_sprite(atlas, art, BattlePose::Idle)
-                    .at(now_ms.wrapping_add(idle_offset_ms(Target::Animal { player, animal }))),
+                    .frame_at(now_ms.wrapping_add(idle_offset_ms(Target::Animal { player, animal }))),
             };
             let at = animal_position(members.len(), player, animal);
             draw_with_shadow(world, at, SHADOW_RADIUS, Primitive::sprite(frame));
         }
     }
-    let at = if landing.kind == LandingKind::Rest { PEDLAR_REST_POSITION } else { PEDLAR_POSITION };
-    let pedlar = pose_sprite(atlas, "pedlar", BattlePose::Idle).at(now_ms);
+    let at = if landing.kind == LandingKind::SafeFloor { PEDLAR_REST_POSITION } else { PEDLAR_POSITION };
+    let pedlar = pose_sprite(atlas, "pedlar", BattlePose::Idle).frame_at(now_ms);
     draw_with_shadow(world, at, SHADOW_RADIUS, Primitive::sprite(pedlar));
 }
 

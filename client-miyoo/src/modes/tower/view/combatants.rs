@@ -26,7 +26,7 @@ const TELL_LEAD_MS: u32 = 1500;
 /// How high a boss and its copies float during the `Illusion` mechanic, so that the real one's shadow can be seen.
 const HOVER_PIXELS: i32 = 8;
 /// The height of an animal's centre above its feet, in world pixels.
-pub(super) const CENTRE_HEIGHT: i32 = 12;
+pub(super) const ANIMAL_CENTRE_HEIGHT: i32 = 12;
 
 /// Everything needed to draw one frame of a battle.
 pub(super) struct BattleFrame<'a> {
@@ -34,7 +34,7 @@ pub(super) struct BattleFrame<'a> {
     pub battle: &'a ClientBattle,
     pub animations: &'a Animations,
     /// The source of hit flashes, unless the player has turned them off.
-    pub flashes: Option<&'a FixedCameraEffects>,
+    pub flash_effects: Option<&'a FixedCameraEffects>,
     pub now_ms: u32,
     /// The battle time, extrapolated from the last state.
     pub clock_ms: u32,
@@ -71,18 +71,18 @@ impl BattleFrame<'_> {
     ) {
         let ClientBattle { card, state, .. } = self.battle;
         if state.tick < team.barrier_until {
-            self.draw_in_air(world, "fx.barrier", (x, y), CENTRE_HEIGHT);
+            self.draw_in_air(world, "fx.barrier", (x, y), ANIMAL_CENTRE_HEIGHT);
         }
         let is_guarding = if player == card.me { self.is_guarding } else { state.tick < team.guard_until };
         if is_guarding {
-            self.draw_in_air(world, "fx.guard", (x + 16, y), CENTRE_HEIGHT);
+            self.draw_in_air(world, "fx.guard", (x + 16, y), ANIMAL_CENTRE_HEIGHT);
         }
         if is_lead {
             self.draw_in_air(world, "tower.flag", (x - 17, y), 6);
         }
         match state.tell() {
             Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)) => {
-                self.draw_in_air(world, "tell.strings", (x, y), CENTRE_HEIGHT);
+                self.draw_in_air(world, "tell.strings", (x, y), ANIMAL_CENTRE_HEIGHT);
             }
             Some(Tell::Mark(marked)) if marked == player => self.draw_in_air(world, "tell.mark", (x, y), 34),
             _ => {}
@@ -120,7 +120,7 @@ impl BattleFrame<'_> {
     ) -> ((i32, i32), Primitive) {
         let is_enemy = matches!(target, Target::Enemy(_));
         let (pose, age_ms, advance) = match (self.animations.latest(target, self.now_ms), held_pose) {
-            (Some((Animation::Fall, age_ms)), _) if !is_alive => (BattlePose::Die, age_ms, 0),
+            (Some((Animation::Death, age_ms)), _) if !is_alive => (BattlePose::Die, age_ms, 0),
             _ if !is_alive => (BattlePose::Die, u32::MAX, 0),
             (Some((Animation::Attack, age_ms @ ..ANIMATION_MS)), _) => {
                 let pose = if held_pose == Some(BattlePose::Tell) { BattlePose::Tell } else { BattlePose::Attack };
@@ -136,9 +136,9 @@ impl BattleFrame<'_> {
         };
         let (x, y) = target_position(&self.battle.card, target);
         let x = if is_enemy { x - advance } else { x + advance };
-        let flash = self.flashes.and_then(|effects| effects.flash_colour(flash_id(target)));
-        let frame = pose_sprite(self.atlas, art, pose).at(age_ms);
-        ((x, y), Primitive::Sprite(frame, SpriteStyle { flash, ..SpriteStyle::default() }))
+        let flash = self.flash_effects.and_then(|effects| effects.flash_colour(flash_id(target)));
+        let frame = pose_sprite(self.atlas, art, pose).frame_at(age_ms);
+        ((x, y), Primitive::Sprite(frame, SpriteStyle { silhouette: flash, ..SpriteStyle::default() }))
     }
 
     /// Returns the pose that an enemy shows instead of idling, if any. A boss mechanic's warning pose takes priority
@@ -146,9 +146,12 @@ impl BattleFrame<'_> {
     fn held_pose(&self, enemy: &BattleEnemyState) -> Option<BattlePose> {
         let is_near = |end: u32| self.clock_ms + TELL_LEAD_MS >= end.saturating_mul(BATTLE_TICK_MS);
         let is_telling = match self.battle.state.tell() {
-            Some(Tell::Regrowth { is_broken: true, .. }) if enemy.attack.is_none() => return Some(BattlePose::Broken),
+            Some(Tell::Regrowth { is_interrupted: true, .. }) if enemy.attack.is_none() => {
+                return Some(BattlePose::Broken);
+            }
             Some(
-                Tell::Gaze(TickSpan { end, .. }) | Tell::Regrowth { is_broken: false, span: TickSpan { end, .. }, .. },
+                Tell::Gaze(TickSpan { end, .. })
+                | Tell::Regrowth { is_interrupted: false, span: TickSpan { end, .. }, .. },
             ) => is_near(end),
             Some(Tell::Hearing) => !self.battle.has_counter(CounterPotion::Stealth),
             Some(Tell::Mark(_)) => enemy.attack.is_some(),
@@ -161,7 +164,7 @@ impl BattleFrame<'_> {
         let is_winding_up =
             enemy.attack.is_some_and(|attack| self.clock_ms < attack.windup.end.saturating_mul(BATTLE_TICK_MS));
         let has_lunged = enemy.attack.is_some() && !is_winding_up;
-        if is_telling && !(has_lunged && self.battle.is_marked()) {
+        if is_telling && !(has_lunged && self.battle.is_anyone_marked()) {
             Some(BattlePose::Tell)
         } else {
             is_winding_up.then_some(BattlePose::Windup)
@@ -186,7 +189,7 @@ impl BattleFrame<'_> {
     }
 
     fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, at: (i32, i32), lift: i32) {
-        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).at(self.now_ms)));
+        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).frame_at(self.now_ms)));
     }
 }
 
@@ -202,7 +205,7 @@ fn draw_illusion_shadow(world: &mut WorldDrawList, (x, y): (i32, i32)) {
         world.push(
             Layer::Decals,
             (x - half, y - rows),
-            Primitive::Block { colour: INK, width: 2 * half, height: 2 * rows },
+            Primitive::Fill { colour: INK, width: 2 * half, height: 2 * rows },
         );
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell, TickSpan,
+    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, HitKind, SafeWindow, SupplyKind, Target, Tell, TickSpan,
 };
 
 use super::animations::{Animation, Animations, flash_id};
 use super::backdrop::target_position;
-use super::combatants::CENTRE_HEIGHT;
+use super::combatants::ANIMAL_CENTRE_HEIGHT;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::Colour;
@@ -68,7 +68,7 @@ impl Feedback<'_> {
                 }
             }
             BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, impact) => {
-                let is_critical = impact == Impact::Critical;
+                let is_critical = impact == HitKind::Critical;
                 self.effects.start_flash(flash_id(enemy), WHITE);
                 self.spawn_sprite(if is_critical { "fx.crit" } else { "fx.claw" }, enemy);
                 self.spawn_burst(enemy, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
@@ -88,11 +88,11 @@ impl Feedback<'_> {
             }
             BattleEvent::Hurt(animal @ Target::Animal { player, .. }, amount, impact) => {
                 let (art, colour, sound, shake_ms) = match impact {
-                    Impact::Guarded => ("fx.parry", SILVER, Sound::Parry, 0),
-                    Impact::Penalty => ("fx.smite", FLAME, Sound::Slam, 300),
-                    Impact::Normal | Impact::Critical => ("fx.hit", CORAL, Sound::Hurt, 140),
+                    HitKind::Guarded => ("fx.parry", SILVER, Sound::Parry, 0),
+                    HitKind::Penalty => ("fx.smite", FLAME, Sound::Slam, 300),
+                    HitKind::Normal | HitKind::Critical => ("fx.hit", CORAL, Sound::Hurt, 140),
                 };
-                if impact != Impact::Guarded {
+                if impact != HitKind::Guarded {
                     self.animations.start(animal, Animation::Hurt, self.now_ms);
                     self.effects.start_flash(flash_id(animal), RED);
                     self.spawn_burst(animal, 8, &[RED, BLOOD, CORAL]);
@@ -134,14 +134,14 @@ impl Feedback<'_> {
         for (player, (old, new)) in (0..).zip(before.players.iter().zip(&state.players)) {
             for (animal, (&old_health, &new_health)) in (0..).zip(old.health.iter().zip(&new.health)) {
                 if old_health > 0 && new_health == 0 {
-                    self.animations.start(Target::Animal { player, animal }, Animation::Fall, self.now_ms);
+                    self.animations.start(Target::Animal { player, animal }, Animation::Death, self.now_ms);
                     self.play_for(player, Sound::AnimalDown);
                 }
             }
         }
         for (enemy, (old, new)) in (0..).map(Target::Enemy).zip(before.enemies.iter().zip(&state.enemies)) {
             if old.health != Some(0) && new.health == Some(0) {
-                self.animations.start(enemy, Animation::Fall, self.now_ms);
+                self.animations.start(enemy, Animation::Death, self.now_ms);
                 self.spawn_burst(enemy, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
                 self.effects.start_shake(if is_boss { 500 } else { 70 });
                 self.sound.rumble(if is_boss { 400 } else { 0 });
@@ -202,8 +202,8 @@ impl Feedback<'_> {
     fn centre_height(&self, target: Target) -> i32 {
         match target {
             Target::Enemy(_) if self.is_boss_battle() => BOSS_CENTRE_HEIGHT,
-            Target::Enemy(_) => CENTRE_HEIGHT + 4,
-            Target::Animal { .. } => CENTRE_HEIGHT,
+            Target::Enemy(_) => ANIMAL_CENTRE_HEIGHT + 4,
+            Target::Animal { .. } => ANIMAL_CENTRE_HEIGHT,
         }
     }
 

@@ -41,7 +41,7 @@ pub struct BattleView {
     /// The last state received.
     last_state: Option<BattleState>,
     /// The time since a state with a new tick was received.
-    age_ms: u32,
+    state_age_ms: u32,
     /// The value of `now_ms` at which each `Cooldown` ends, predicted from the player's own presses.
     ready_at_ms: [u32; 4],
     /// The value of `now_ms` at which the player's guard ends, predicted from their own press.
@@ -62,7 +62,7 @@ impl BattleView {
             atlas,
             now_ms: 0,
             last_state: None,
-            age_ms: 0,
+            state_age_ms: 0,
             ready_at_ms: [0; _],
             guard_until_ms: 0,
             target: 0,
@@ -73,10 +73,9 @@ impl BattleView {
         }
     }
 
-    /// Resets all state for a new battle.
     /// Returns the battle time to draw: `state`'s tick, extrapolated by at most `MAX_EXTRAPOLATION_MS`.
     pub fn clock_ms(&self, state: &BattleState) -> u32 {
-        state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(MAX_EXTRAPOLATION_MS))
+        state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.state_age_ms.min(MAX_EXTRAPOLATION_MS))
     }
 
     /// Returns a cooldown's remaining time and its full length.
@@ -118,11 +117,11 @@ impl BattleView {
         let Some((battle, events)) = session.battle_with_events() else { return };
         let before = self.last_state.as_ref().map(|last_state| self.clock_ms(last_state));
         self.now_ms += elapsed_ms;
-        self.age_ms = self.age_ms.saturating_add(elapsed_ms);
+        self.state_age_ms = self.state_age_ms.saturating_add(elapsed_ms);
         if self.last_state.as_ref() != Some(&battle.state) {
             let last_state = self.last_state.take();
             if last_state.as_ref().is_none_or(|last_state| last_state.tick != battle.state.tick) {
-                self.age_ms = 0;
+                self.state_age_ms = 0;
             }
             self.feedback(battle, sound).on_state_change(last_state.as_ref());
             self.last_state = Some(battle.state.clone());
@@ -145,10 +144,10 @@ impl BattleView {
         self.effects.update(elapsed_ms, settings.shake);
     }
 
-    /// Moves the target to the next living enemy, or to the previous one if `by` is -1.
-    pub fn cycle_target(&mut self, by: i32, battle: &ClientBattle) {
+    /// Moves the target to the next living enemy, or to the previous one if `delta` is -1.
+    pub fn cycle_target(&mut self, delta: i32, battle: &ClientBattle) {
         let count = battle.state.enemies.len() as i32;
-        let mut others = (1..=count).map(|steps| (i32::from(self.target) + by * steps).rem_euclid(count) as u8);
+        let mut others = (1..=count).map(|steps| (i32::from(self.target) + delta * steps).rem_euclid(count) as u8);
         self.target = others.find(|&enemy| battle.is_targetable(enemy)).unwrap_or(self.target);
     }
 
@@ -158,7 +157,7 @@ impl BattleView {
             atlas: &self.atlas,
             battle,
             animations: &self.animations,
-            flashes: settings.flashes.then_some(&self.effects),
+            flash_effects: settings.flashes.then_some(&self.effects),
             now_ms: self.now_ms,
             clock_ms: self.clock_ms(&battle.state),
             is_guarding: self.now_ms < self.guard_until_ms,

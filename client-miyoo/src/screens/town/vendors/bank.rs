@@ -76,7 +76,7 @@ impl Bank {
     }
 
     pub fn draw(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
-        let rows = area.below(14);
+        let rows = area.inset_top(14);
         let selected = OPERATIONS[self.list.cursor];
         for (index, operation) in OPERATIONS.into_iter().enumerate() {
             let rest = self.list.draw_text_row(ui, rows, index, operation.label());
@@ -94,7 +94,7 @@ impl Bank {
             true => [profile.crux - amount, profile.bank.saturating_add(amount - fee)],
             false => [profile.crux.saturating_add(amount), profile.bank - amount],
         };
-        let summary_box = Rect { height: 132, ..rows.below(2 * ROW_HEIGHT + 16) };
+        let summary_box = Rect { height: 132, ..rows.inset_top(2 * ROW_HEIGHT + 16) };
         ui.border(summary_box, "ui.inset");
         let lines = [
             ("Fee", Currency::Crux, fee),
@@ -113,9 +113,9 @@ impl Bank {
         }
 
         let inside = ui.panel(CARD_PANEL);
-        ui.frame(inside.centre_x() - 36, inside.y + 10, ui.atlas.sprite("icon.bank").nth(0), 8);
+        ui.sprite_frame(inside.centre_x() - 36, inside.y + 10, ui.atlas.sprite("icon.bank").nth(0), 8);
         let below = ui.paragraph(
-            inside.below(104),
+            inside.inset_top(104),
             TextStyle::PLAIN,
             "A death takes part of your purse, and nothing from the bank.",
         );

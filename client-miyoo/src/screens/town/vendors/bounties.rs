@@ -59,9 +59,9 @@ impl Bounties {
     fn draw_bounty(&self, ui: &mut Painter, row: Rect, bounty: &BountyCard) {
         let inside = row.inset(16);
         let Gauge { current: done, max: target } = bounty.progress;
-        let style = |colour| TextStyle::new(if bounty.claimed { ASH } else { colour });
-        let icon = if bounty.claimed { "icon.check" } else { &bounty.reward_icon };
-        ui.frame(inside.x, inside.y + 12, ui.atlas.sprite(icon).nth(0), 4);
+        let style = |colour| TextStyle::new(if bounty.is_claimed { ASH } else { colour });
+        let icon = if bounty.is_claimed { "icon.check" } else { &bounty.reward_icon };
+        ui.sprite_frame(inside.x, inside.y + 12, ui.atlas.sprite(icon).nth(0), 4);
         let x = inside.x + 52;
         ui.text(x, inside.y - 2, style(WHITE), &bounty.task);
         ui.text(inside.right(), inside.y - 2, style(GOLD).right(), &bounty.reward);
@@ -69,7 +69,7 @@ impl Bounties {
         ui.bar(
             bar,
             bounty.progress,
-            if bounty.claimed {
+            if bounty.is_claimed {
                 ASH
             } else if done < target {
                 SKY
@@ -77,7 +77,7 @@ impl Bounties {
                 LIME
             },
         );
-        match bounty.claimed {
+        match bounty.is_claimed {
             true => ui.text(x, inside.y + 46, style(ASH), "Paid"),
             false if done < target => ui.text(x, inside.y + 46, style(SILVER), format_args!("{done} / {target}")),
             false => ui.text(x, inside.y + 46, style(LIME), "Done! Claim your pay."),

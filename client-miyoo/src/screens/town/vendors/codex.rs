@@ -32,12 +32,12 @@ impl Codex {
         let inside = ui.panel(PAGE_PANEL);
         let portrait_box = Rect { height: 150, ..inside };
         ui.border(portrait_box, "ui.inset");
-        ui.fit(portrait_box.inset(6), &page.art, page.name.is_none());
+        ui.fit_sprite(portrait_box.inset(6), &page.art, page.name.is_none());
         let Some(name) = &page.name else {
-            self.keeper.draw(ui, inside.below(190));
+            self.keeper.draw(ui, inside.inset_top(190));
             return;
         };
-        let mut y = ui.paragraph(inside.below(160), TextStyle::new(GOLD).centred(), name) + 2;
+        let mut y = ui.paragraph(inside.inset_top(160), TextStyle::new(GOLD).centred(), name) + 2;
         for pair in page.facts.chunks(2) {
             let is_wide = pair.iter().map(|fact| ui.text_width(fact) + 12).sum::<i32>() > inside.width;
             match pair {
@@ -52,7 +52,7 @@ impl Codex {
                 }
             }
         }
-        ui.paragraph(inside.below(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);
+        ui.paragraph(inside.inset_top(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) struct Compactor {
 /// better.
 pub(crate) fn sell_dialog(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
     let title = if is_worn { "Sell what you wear?" } else { "Sell it?" };
-    let is_valuable = item.rarity >= Rarity::Rare || is_forged(item);
+    let is_valuable = item.rarity >= Rarity::Rare || has_augments(item);
     (is_worn || is_valuable).then(|| Dialog::new(title, sale_text(&item.name, &[item]), "Keep it", "Sell it"))
 }
 
@@ -48,22 +48,25 @@ fn sell_all_dialog(items: &[&ItemCard], rarity: Rarity) -> Dialog {
 }
 
 fn sale_text(what: &str, items: &[&ItemCard]) -> String {
-    let warning = if items.iter().any(|item| is_forged(item)) { " Augments will be lost." } else { "" };
-    format!("{what} will be crushed for {}.{warning}", format_worth(items.iter().map(|item| item.sell_value).sum()))
+    let warning = if items.iter().any(|item| has_augments(item)) { " Augments will be lost." } else { "" };
+    format!(
+        "{what} will be crushed for {}.{warning}",
+        format_sell_value(items.iter().map(|item| item.sell_value).sum())
+    )
 }
 
-fn is_forged(item: &ItemCard) -> bool {
+fn has_augments(item: &ItemCard) -> bool {
     item.augments.iter().any(Option::is_some)
 }
 
 /// Draws an item's selling price on one line, or the reason that it cannot be sold.
-pub(crate) fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
-    if item.locked || item.starter {
+pub(crate) fn draw_sell_price(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
+    if item.is_locked || item.is_starter {
         ui.text(
             x,
             y,
             TextStyle::new(CORAL),
-            if item.locked { "Locked, so not for sale" } else { "The free kit is not for sale" },
+            if item.is_locked { "Locked, so not for sale" } else { "The free kit is not for sale" },
         );
         return;
     }
@@ -76,7 +79,7 @@ fn draw_price(ui: &mut Painter, x: i32, y: i32, label: &str, item: &ItemCard) {
     currency::draw_row(ui, end + 12, y, pay.into_iter().filter(|&(_, amount)| amount > 0));
 }
 
-fn format_worth(SellValue { crux, aether }: SellValue) -> String {
+fn format_sell_value(SellValue { crux, aether }: SellValue) -> String {
     if aether > 0 { format!("{crux} Crux and {aether} Aether") } else { format!("{crux} Crux") }
 }
 
@@ -109,14 +112,14 @@ impl Compactor {
                 context.input.pressed(Button::Y) && item.rarity == chosen.rarity
             }
         };
-        let (locked, items): (Vec<_>, Vec<_>) = stash.iter().filter(is_offered).partition(|item| item.locked);
+        let (locked, items): (Vec<_>, Vec<_>) = stash.iter().filter(is_offered).partition(|item| item.is_locked);
         match (items.is_empty(), locked.is_empty()) {
             (true, true) => return,
             (true, false) => return context.show_error("That item is locked."),
             (false, _) => {}
         }
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
-        let worth = format_worth(items.iter().map(|item| item.sell_value).sum());
+        let worth = format_sell_value(items.iter().map(|item| item.sell_value).sum());
         self.receipt = Some(Receipt { sound: Sound::Compactor, text: format!("Sold for {worth}.") });
         let dialog = if context.input.confirms() {
             sell_dialog(chosen, false)
@@ -144,7 +147,7 @@ impl Screen for Compactor {
         {
             context.show_receipt(receipt);
         }
-        if context.confirm_request(&mut self.confirmation) {
+        if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
         let Some(profile) = &context.session.profile else { return Transition::Close };
@@ -180,9 +183,9 @@ impl Screen for Compactor {
         let chosen = self.item_grid.selected(items);
         let line = area.y + self.item_grid.height() + 8;
         match (chosen, page) {
-            (Some(item), Page::Sell) => draw_offer(ui, area.x, line, item),
+            (Some(item), Page::Sell) => draw_sell_price(ui, area.x, line, item),
             (Some(item), Page::BuyBack) => draw_price(ui, area.x, line, "Yours again for", item),
-            (None, _) => _ = ui.text(area.x, line, TextStyle::new(ASH), self.item_grid.sort_order()),
+            (None, _) => _ = ui.text(area.x, line, TextStyle::new(ASH), self.item_grid.sort_label()),
         }
         draw_balances(ui, area, profile);
         let placeholder = match page {

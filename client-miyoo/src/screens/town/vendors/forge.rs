@@ -41,7 +41,7 @@ impl Forge {
         Self { keeper, grid: Grid::new(COLUMNS), target: None, recipes: List::default(), confirmation: None }
     }
 
-    fn item<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
+    fn selected_item<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
         match self.target {
             Some(socket) => forgeable_items(profile).find(|item| item.id == socket.item),
             None => forgeable_items(profile).nth(self.grid.cursor),
@@ -53,7 +53,7 @@ impl Forge {
         self.grid.update(&context.input, forgeable_items(profile).count(), &mut context.sound);
         self.grid.scroll(ITEM_ROWS);
         let chosen = self
-            .item(profile)
+            .selected_item(profile)
             .map(|item| Socket { item: item.id, slot: item.augments.iter().position(Option::is_none).unwrap_or(0) });
         if chosen.is_some() && context.confirms() {
             self.target = chosen;
@@ -62,13 +62,14 @@ impl Forge {
     }
 
     fn choose_recipe(&mut self, context: &mut Context, slot: usize) {
-        let Some((profile, item)) = context.session.profile.as_ref().and_then(|it| Some((it, self.item(it)?))) else {
+        let Some((profile, item)) = context.session.profile.as_ref().and_then(|it| Some((it, self.selected_item(it)?)))
+        else {
             self.target = None;
             return;
         };
         self.recipes.update(&context.input, profile.market.recipes.len(), &mut context.sound);
         self.recipes.scroll(RECIPE_ROWS);
-        let delta = if context.session.has_pending_request() { 0 } else { context.input.nav().0 };
+        let delta = if context.session.has_pending_request() { 0 } else { context.input.menu_step().0 };
         let new_slot = wrap_index(slot, delta, item.augments.len());
         if new_slot != slot {
             context.sound.play(Sound::MenuMove);
@@ -109,15 +110,15 @@ impl Forge {
         for (index, augment) in item.augments.iter().enumerate() {
             let x = sockets_box.centre_x() - 22 * item.augments.len() as i32 + 44 * index as i32 + 4;
             let art = ui.atlas.sprite(if augment.is_some() { "icon.augment" } else { "icon.socket" });
-            ui.frame(x, sockets_box.y + 8, art.at(ui.now_ms), 4);
+            ui.sprite_frame(x, sockets_box.y + 8, art.frame_at(ui.now_ms), 4);
             if index == slot {
-                ui.picture(x - 6, sockets_box.y + 2, "ui.cursor");
+                ui.sprite(x - 6, sockets_box.y + 2, "ui.cursor");
             }
         }
         let (colour, label) = item.augments[slot].as_deref().map_or((ASH, "An empty slot"), |label| (AETHER, label));
         ui.text(sockets_box.centre_x(), sockets_box.y + 52, TextStyle::new(colour).centred(), label);
 
-        let rows = Rect { width: area.width - 4, ..area.below(82) };
+        let rows = Rect { width: area.width - 4, ..area.inset_top(82) };
         let recipes = &profile.market.recipes;
         for (index, recipe) in self.recipes.visible(recipes, RECIPE_ROWS) {
             let rest = self.recipes.draw_text_row(ui, rows, index, &recipe.name);
@@ -132,7 +133,7 @@ impl Forge {
         self.recipes.draw_scroll_bar(ui, rows, recipes.len(), RECIPE_ROWS, ROW_HEIGHT);
         if let Some(recipe) = recipes.get(self.recipes.cursor) {
             let y = rows.y + RECIPE_ROWS as i32 * ROW_HEIGHT + 12;
-            ui.icon_text(area.centre_x(), y, &recipe.min.icon, TextStyle::new(WHITE).centred(), RollRange(recipe));
+            ui.icon_text(area.centre_x(), y, &recipe.min_stat.icon, TextStyle::new(WHITE).centred(), RollRange(recipe));
             if let Some(missing) = recipe.cost.iter().find(|cost| !can_afford(profile, cost.currency, cost.amount)) {
                 ui.text(
                     area.centre_x(),
@@ -153,7 +154,7 @@ struct RollRange<'a>(&'a RecipeCard);
 
 impl std::fmt::Display for RollRange<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let RecipeCard { min, max, .. } = self.0;
+        let RecipeCard { min_stat: min, max_value: max, .. } = self.0;
         write!(formatter, "{:+} to {max:+}{} {}", min.value, min.unit, min.label)
     }
 }
@@ -166,7 +167,7 @@ impl Screen for Forge {
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
             context.sound.play(Sound::Forge);
-            let item = context.session.profile.as_ref().and_then(|profile| self.item(profile));
+            let item = context.session.profile.as_ref().and_then(|profile| self.selected_item(profile));
             if let Some(made) =
                 item.zip(self.target).and_then(|(item, Socket { slot, .. })| item.augments.get(slot)?.as_ref())
             {
@@ -175,7 +176,7 @@ impl Screen for Forge {
             }
         }
         match self.target {
-            _ if context.confirm_request(&mut self.confirmation) => {}
+            _ if context.update_confirmation(&mut self.confirmation) => {}
             Some(Socket { slot, .. }) => self.choose_recipe(context, slot),
             None => return self.choose_item(context),
         }
@@ -189,7 +190,7 @@ impl Screen for Forge {
         }
         draw_title(ui, "icon.anvil", "Aether Forge");
         let inside = ui.panel(SLOTS_PANEL);
-        let item = self.item(profile);
+        let item = self.selected_item(profile);
         match item.zip(self.target) {
             Some((item, Socket { slot, .. })) => self.draw_recipes(ui, inside, profile, item, slot),
             None => self.draw_items(ui, inside, profile),

@@ -35,8 +35,8 @@ impl Keeper {
         talk::draw_portrait(ui, portrait_box, &self.art);
         let text_area = Rect::new(portrait_box.right() + 10, area.y + 4, area.width - portrait_box.width - 10, 72);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), &self.name);
-        ui.paragraph(text_area.below(LINE_HEIGHT), TextStyle::new(CREAM), &self.greeting);
-        area.below(80)
+        ui.paragraph(text_area.inset_top(LINE_HEIGHT), TextStyle::new(CREAM), &self.greeting);
+        area.inset_top(80)
     }
 }
 

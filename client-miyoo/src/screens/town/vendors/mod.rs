@@ -8,7 +8,7 @@ mod forge;
 mod keeper;
 mod trader;
 
-pub(crate) use self::compactor::{draw_offer, sell_dialog};
+pub(crate) use self::compactor::{draw_sell_price, sell_dialog};
 pub(crate) use self::keeper::{Keeper, TownScreen};
 use super::portal;
 use super::stash::Stash;

@@ -47,7 +47,7 @@ impl Trader {
         for (index, ware) in self.wares.visible(wares, VISIBLE_ROWS) {
             let row = self.wares.draw_row(ui, rows, ROW_HEIGHT, index);
             let (icon, name) = icon_and_name(&ware.goods);
-            ui.picture(row.x + 8, row.y + 6, icon);
+            ui.sprite(row.x + 8, row.y + 6, icon);
             ui.text(
                 row.x + 50,
                 row.y + 13,
@@ -62,7 +62,7 @@ impl Trader {
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
             Some(Goods::Potion { blurb, belt_size }) => {
                 let inside = ui.panel(CARD_PANEL);
-                ui.frame(inside.x, inside.y, ui.atlas.sprite(POTION_ICON).nth(0), 4);
+                ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(POTION_ICON).nth(0), 4);
                 ui.text(inside.x + 76, inside.y + 10, TextStyle::new(CORAL), POTION_NAME);
                 ui.text(
                     inside.x + 76,
@@ -70,7 +70,7 @@ impl Trader {
                     TextStyle::new(SILVER),
                     format_args!("Belt: {} / {belt_size}", profile.potions),
                 );
-                ui.paragraph(inside.below(74), TextStyle::PLAIN, blurb);
+                ui.paragraph(inside.inset_top(74), TextStyle::PLAIN, blurb);
             }
             Some(Goods::Gear(gear)) => item::draw_card(ui, Some(gear), &profile.worn, ""),
             None => item::draw_card(ui, None, &[], ""),

@@ -77,7 +77,7 @@ impl<'a> EntityDrawer<'a> {
         let Entity { thing, archetype, pose_ms, .. } = self.entity;
         let (sprite, style) = directional_sprite(&archetype.art, thing.angle, self.atlas)
             .unwrap_or((self.sprite(), SpriteStyle::default()));
-        self.push(world, Layer::Air, PROJECTILE_HEIGHT_PIXELS, Primitive::Sprite(sprite.at(pose_ms), style));
+        self.push(world, Layer::Air, PROJECTILE_HEIGHT_PIXELS, Primitive::Sprite(sprite.frame_at(pose_ms), style));
     }
 
     fn draw_hero(&self, world: &mut WorldDrawList) {
@@ -88,7 +88,7 @@ impl<'a> EntityDrawer<'a> {
             self.draw_with_shadow(world, SHADOW_RADIUS_PIXELS);
         } else if pose_ms < VANISH_MS {
             let rise = (pose_ms * pose_ms / 9000) as i32;
-            let style = SpriteStyle { flash: Some(colour::WHITE), ..SpriteStyle::default() };
+            let style = SpriteStyle { silhouette: Some(colour::WHITE), ..SpriteStyle::default() };
             self.push(world, Layer::Air, rise, Primitive::Sprite(self.frame(), style));
         }
         let has_beam = if is_leaving { pose_ms < 2 * VANISH_MS } else { thing.flags.has(StatusFlags::EXTRACTING) };
@@ -126,7 +126,7 @@ impl<'a> EntityDrawer<'a> {
         self.push(world, Layer::Standing, 0, self.body());
         let poof = self.atlas.sprite("fx.poof");
         if shown_ms < poof.duration_ms() {
-            self.push(world, Layer::Air, 0, Primitive::sprite(poof.at(shown_ms)));
+            self.push(world, Layer::Air, 0, Primitive::sprite(poof.frame_at(shown_ms)));
         }
         if self.entity.thing.pose != Pose::Open {
             self.draw_motes(world, 5, 30, colour::CREAM);
@@ -140,7 +140,7 @@ impl<'a> EntityDrawer<'a> {
             let seed = hash_pair(mote, self.entity.thing.id.0.into());
             let rise = ((self.now_ms / MS_PER_PIXEL).wrapping_add(seed) % height) as i32;
             let at = (x + (seed % 13) as i32 - 6, y - 6 - rise);
-            world.push(Layer::Air, at, Primitive::Block { colour, width: 1, height: 3 });
+            world.push(Layer::Air, at, Primitive::Fill { colour, width: 1, height: 3 });
         }
     }
 
@@ -149,9 +149,9 @@ impl<'a> EntityDrawer<'a> {
         let (left, top) = (self.at.0 - BAR_PIXELS / 2, self.at.1 - height - 4);
         let health = Thing::MAX_HEALTH_LOST.saturating_sub(self.entity.thing.health_lost);
         let width = (BAR_PIXELS * i32::from(health) / i32::from(Thing::MAX_HEALTH_LOST)).max(1);
-        let border = Primitive::Block { colour: colour::INK, width: BAR_PIXELS + 2, height: 4 };
+        let border = Primitive::Fill { colour: colour::INK, width: BAR_PIXELS + 2, height: 4 };
         world.push(Layer::Air, (left - 1, top - 1), border);
-        world.push(Layer::Air, (left, top), Primitive::Block { colour, width, height: 2 });
+        world.push(Layer::Air, (left, top), Primitive::Fill { colour, width, height: 2 });
     }
 
     /// Draws an enemy. A boss gets no health bar here, because the HUD shows one.
@@ -168,8 +168,8 @@ impl<'a> EntityDrawer<'a> {
         }
         if let EnemyRank::Elite(art) = rank {
             self.push(world, Layer::Decals, 0, self.looping(art));
-            if let Some(badge) = self.atlas.find_part(art, "badge") {
-                self.push(world, Layer::Air, height + 6, Primitive::sprite(badge.at(self.now_ms)));
+            if let Some(badge) = self.atlas.find_suffixed(art, "badge") {
+                self.push(world, Layer::Air, height + 6, Primitive::sprite(badge.frame_at(self.now_ms)));
             }
             height += 10;
         }
@@ -189,13 +189,17 @@ impl<'a> EntityDrawer<'a> {
         self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: 5 });
         self.draw_motes(world, 2 * rarity as i32, 14 + 6 * rarity as u32, tint);
         let frame = self.frame();
-        world.push_outline(self.at, lift, frame, SpriteStyle { flash: Some(tint), ..SpriteStyle::default() });
+        world.push_outline(self.at, lift, frame, SpriteStyle { silhouette: Some(tint), ..SpriteStyle::default() });
         self.push(world, Layer::Standing, lift, Primitive::sprite(frame));
 
         let sparkle = self.atlas.sprite("fx.sparkle");
         let sparkle_ms = self.now_ms.wrapping_add(id * 370) % SPARKLE_PERIOD_MS;
         if sparkle_ms < sparkle.duration_ms() {
-            world.push(Layer::Air, (self.at.0 + 4, self.at.1 - lift - 12), Primitive::sprite(sparkle.at(sparkle_ms)));
+            world.push(
+                Layer::Air,
+                (self.at.0 + 4, self.at.1 - lift - 12),
+                Primitive::sprite(sparkle.frame_at(sparkle_ms)),
+            );
         }
     }
 
@@ -234,19 +238,19 @@ impl<'a> EntityDrawer<'a> {
     }
 
     fn frame(&self) -> FrameId {
-        self.sprite().at(self.entity.pose_ms)
+        self.sprite().frame_at(self.entity.pose_ms)
     }
 
     /// Returns the entity's own sprite, facing its way, and flashing if it has just been hit.
     fn body(&self) -> Primitive {
         let Entity { thing, pose_ms, flash, .. } = self.entity;
         let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, thing.angle);
-        Primitive::Sprite(sprite.at(pose_ms), SpriteStyle { mirrored, upside_down: false, flash })
+        Primitive::Sprite(sprite.frame_at(pose_ms), SpriteStyle { mirrored, upside_down: false, silhouette: flash })
     }
 
     /// Returns the current frame of art that is animated by the world's clock, not by the entity's pose.
     fn looping(&self, art: &str) -> Primitive {
-        Primitive::sprite(self.atlas.sprite(art).at(self.now_ms))
+        Primitive::sprite(self.atlas.sprite(art).frame_at(self.now_ms))
     }
 
     fn push(&self, world: &mut WorldDrawList, layer: Layer, lift: i32, primitive: Primitive) {

@@ -24,7 +24,7 @@ pub(super) fn draw_fog(world: &mut WorldDrawList, view: &WorldView) {
     if !view.has_fog {
         return world.fog.as_flattened_mut().fill(u8::MAX);
     }
-    let (left, top) = world.first_tile();
+    let (left, top) = world.top_left_tile();
     for (y, corners) in (top..).zip(&mut world.fog) {
         let darker_in_column = |x| view.brightness(Tile::new(x, y - 1)).min(view.brightness(Tile::new(x, y)));
         let mut west = darker_in_column(left - 1);

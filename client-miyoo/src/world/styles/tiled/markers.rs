@@ -19,8 +19,8 @@ const FLAME_OFFSET_MS: u32 = 170;
 pub(super) fn draw(world: &mut WorldDrawList, view: &WorldView, atlas: &Atlas) {
     for ping in view.pings {
         let (x, y) = to_pixels(ping.at.centre());
-        world.push(Layer::Decals, (x, y), Primitive::sprite(atlas.sprite("ping.ring").at(view.now_ms)));
-        world.push(Layer::Air, (x, y - 2), Primitive::sprite(atlas.sprite(ping_art(ping.kind)).at(view.now_ms)));
+        world.push(Layer::Decals, (x, y), Primitive::sprite(atlas.sprite("ping.ring").frame_at(view.now_ms)));
+        world.push(Layer::Air, (x, y - 2), Primitive::sprite(atlas.sprite(ping_art(ping.kind)).frame_at(view.now_ms)));
     }
     if let Some(ring) = view.ring {
         draw_ring(world, ring, view, atlas);
@@ -37,7 +37,7 @@ fn draw_ring(world: &mut WorldDrawList, ring: Ring, view: &WorldView, atlas: &At
     let nearest = (((hero.1 - centre.1) as f32).atan2((hero.0 - centre.0) as f32) / angle_step) as i32;
     for nth in (nearest - FLAMES_PER_SIDE..).take(flames.min(2 * FLAMES_PER_SIDE) as usize) {
         let (sin, cos) = (nth as f32 * angle_step).sin_cos();
-        let frame = flame.at(view.now_ms.wrapping_add(FLAME_OFFSET_MS * nth.rem_euclid(flames) as u32));
+        let frame = flame.frame_at(view.now_ms.wrapping_add(FLAME_OFFSET_MS * nth.rem_euclid(flames) as u32));
         let at = (centre.0 + (radius * cos) as i32, centre.1 + (radius * sin) as i32);
         world.push(Layer::Standing, at, Primitive::sprite(frame));
     }

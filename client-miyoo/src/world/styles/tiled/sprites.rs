@@ -16,7 +16,7 @@ pub(super) struct SpriteSet([[Sprite; 3]; POSES.len()]);
 impl SpriteSet {
     fn new(art: &str, atlas: &Atlas) -> Self {
         let find = |pose, direction| {
-            atlas.find_part(art, format_args!("{pose}.{direction}")).or_else(|| atlas.find_part(art, pose))
+            atlas.find_suffixed(art, format_args!("{pose}.{direction}")).or_else(|| atlas.find_suffixed(art, pose))
         };
         let sprite = |pose, direction| {
             find(pose, direction).or_else(|| find("idle", direction)).unwrap_or_else(|| atlas.sprite(art))
@@ -55,10 +55,10 @@ impl SpriteSetCache {
 pub(super) fn directional_sprite(art: &str, angle: Angle, atlas: &Atlas) -> Option<(Sprite, SpriteStyle)> {
     let from_east = angle.difference(Angle::EAST);
     let slope = usize::from(from_east.min(128 - from_east));
-    let fine = atlas.find_part(art, ["e", "ese", "se", "sse", "s"][(slope + 8) / 16]);
-    let sprite = fine.or_else(|| atlas.find_part(art, ["e", "se", "s"][(slope + 16) / 32]))?;
+    let fine = atlas.find_suffixed(art, ["e", "ese", "se", "sse", "s"][(slope + 8) / 16]);
+    let sprite = fine.or_else(|| atlas.find_suffixed(art, ["e", "se", "s"][(slope + 16) / 32]))?;
     Some((
         sprite,
-        SpriteStyle { mirrored: from_east > 64, upside_down: angle.difference(Angle::SOUTH) > 64, flash: None },
+        SpriteStyle { mirrored: from_east > 64, upside_down: angle.difference(Angle::SOUTH) > 64, silhouette: None },
     ))
 }

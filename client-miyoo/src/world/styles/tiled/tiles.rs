@@ -32,7 +32,7 @@ struct Edges {
 impl Surface {
     fn new(art: &str, atlas: &Atlas) -> Self {
         let find = |prefix: &str, directions: [(&str, _); 4]| {
-            directions.map(|(direction, _)| atlas.find_part(art, format_args!("{prefix}{direction}")))
+            directions.map(|(direction, _)| atlas.find_suffixed(art, format_args!("{prefix}{direction}")))
         };
         let edges =
             Edges { sides: find("", SIDES), outer_corners: find("out_", CORNERS), inner_corners: find("in_", CORNERS) };
@@ -58,7 +58,7 @@ struct Prop {
 impl TileArt {
     fn new(kind: &TileKind, atlas: &Atlas) -> Self {
         let part = |part| Surface::new(&format!("{}.{part}", kind.ground), atlas);
-        let layer = if kind.flat { Layer::Floor } else { Layer::Standing };
+        let layer = if kind.is_prop_flat { Layer::Floor } else { Layer::Standing };
         Self {
             surface: if kind.wall { part("top") } else { Surface::new(&kind.ground, atlas) },
             face: kind.wall.then(|| part("face")),
@@ -94,7 +94,7 @@ impl Tileset {
 
     fn draw_surfaces(&self, world: &mut WorldDrawList, view: &WorldView) {
         let &WorldView { terrain, visibility, now_ms, .. } = view;
-        let (left, top) = world.first_tile();
+        let (left, top) = world.top_left_tile();
         // The grid has a one-tile border for autotiling, and one more row to the south for wall faces.
         let kinds: [[Option<&TileArt>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 3] = from_fn(|row| {
             from_fn(|column| self.art_at(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1)))
@@ -122,7 +122,7 @@ impl Tileset {
 
     fn draw_props_and_lights(&self, world: &mut WorldDrawList, view: &WorldView) {
         let &WorldView { terrain, visibility, now_ms, .. } = view;
-        let (left, top) = world.first_tile();
+        let (left, top) = world.top_left_tile();
         for y in top - OVERHANG_TILES..top + VIEW_TILES.1 as i32 + SOUTH_OVERHANG_TILES {
             for x in left - OVERHANG_TILES..left + VIEW_TILES.0 as i32 + OVERHANG_TILES {
                 let tile = Tile::new(x, y);
@@ -133,7 +133,7 @@ impl Tileset {
                     draw_prop(world, tile, prop, now_ms);
                 }
                 if art.has_light
-                    && let Some(light) = view.light_on(tile)
+                    && let Some(light) = view.tile_light(tile)
                 {
                     add_light(world, light, now_ms);
                 }
@@ -180,7 +180,7 @@ fn draw_surface<'a>(
 }
 
 /// Draws the shadows that walls cast on a floor tile. Light comes from the north-west, so they fall south and east.
-fn draw_wall_shadow(world: &mut WorldDrawList, tile: Tile, is_below_a_wall: bool, is_beside_one: bool) {
+fn draw_wall_shadow(world: &mut WorldDrawList, tile: Tile, is_below_a_wall: bool, is_east_of_a_wall: bool) {
     const SOUTH_PIXELS: i32 = 4;
     const EAST_PIXELS: i32 = 3;
     let (x, y) = (tile.x * TILE_PIXELS, tile.y * TILE_PIXELS);
@@ -188,7 +188,7 @@ fn draw_wall_shadow(world: &mut WorldDrawList, tile: Tile, is_below_a_wall: bool
     if depth > 0 {
         world.push(Layer::Ground, (x, y), Primitive::Shade { width: TILE_PIXELS, height: depth });
     }
-    if is_beside_one {
+    if is_east_of_a_wall {
         world.push(Layer::Ground, (x, y + depth), Primitive::Shade { width: EAST_PIXELS, height: TILE_PIXELS - depth });
     }
 }
@@ -200,5 +200,5 @@ fn draw_prop(world: &mut WorldDrawList, tile: Tile, prop: &Prop, now_ms: u32) {
 }
 
 fn pick_frame(sprite: Sprite, variant: u32, now_ms: u32) -> FrameId {
-    if sprite.is_animated() { sprite.at(now_ms) } else { sprite.nth(variant) }
+    if sprite.is_animated() { sprite.frame_at(now_ms) } else { sprite.nth(variant) }
 }

@@ -11,7 +11,7 @@ pub(crate) struct Delve;
 
 impl ArenaGame for Delve {
     /// The one goal room holds the stairs, or on the last level the treasure.
-    fn goal_room_count(&self, _usual: usize) -> usize {
+    fn goal_room_count(&self, _default_count: usize) -> usize {
         1
     }
 

@@ -26,8 +26,8 @@ const TOP_SCORE: u64 = u32::MAX as u64;
 /// during the match, because it is left out of the world's digest.
 pub(crate) trait ArenaGame: Send {
     /// See `Objective::goal_room_count`.
-    fn goal_room_count(&self, usual: usize) -> usize {
-        usual
+    fn goal_room_count(&self, default_count: usize) -> usize {
+        default_count
     }
 
     /// See `Objective::place_goals`.
@@ -115,6 +115,6 @@ fn format_tick(tick: u32) -> String {
     format_duration(tick / TICK_RATE)
 }
 
-fn fell_at(tick: u32) -> String {
+fn fell_at_text(tick: u32) -> String {
     format!("Fell at {}", format_tick(tick))
 }

@@ -2,7 +2,7 @@
 
 use protocol::{DijkstraMap, Point};
 
-use super::{ArenaGame, Placing, Reward, TOP_SCORE, Victory, fell_at, format_tick};
+use super::{ArenaGame, Placing, Reward, TOP_SCORE, Victory, fell_at_text, format_tick};
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::world::{SimContext, World};
@@ -50,7 +50,7 @@ impl ArenaGame for Race {
     fn score_text(&self, world: &World, Placing { hero, score, ended_at, .. }: Placing) -> String {
         match ended_at {
             Some(tick) if hero.has_extracted() => format_tick(tick),
-            Some(tick) => fell_at(tick),
+            Some(tick) => fell_at_text(tick),
             None if hero.depth + 1 < world.rules.ruleset.levels => format!("On level {}", hero.depth + 1),
             None => format!("{} m to go", u16::MAX - score as u16),
         }

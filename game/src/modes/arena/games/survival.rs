@@ -1,6 +1,6 @@
 //! Survival: the last team with a hero alive wins.
 
-use super::{ArenaGame, Placing, TOP_SCORE, Victory, fell_at, teams_playing};
+use super::{ArenaGame, Placing, TOP_SCORE, Victory, fell_at_text, teams_playing};
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::world::World;
 
@@ -17,6 +17,6 @@ impl ArenaGame for Survival {
     }
 
     fn score_text(&self, _world: &World, placing: Placing) -> String {
-        placing.ended_at.map_or_else(|| "Alive".into(), fell_at)
+        placing.ended_at.map_or_else(|| "Alive".into(), fell_at_text)
     }
 }

@@ -33,7 +33,7 @@ impl TestMatch {
         for (player, &cell) in game.players.iter_mut().zip(players) {
             player.runner.cell = cell;
         }
-        game.board.retain_tiles(CellSet::default());
+        game.board.retain_sweets(CellSet::default());
         Self { game, effects: Vec::new() }
     }
 
@@ -57,7 +57,11 @@ impl TestMatch {
     }
 
     fn shoot(&mut self, corner: Cell, flight: u32) {
-        self.game.cannon.in_flight.push(protocol::Shot { corner, size: (1, 1), land_tick: self.game.now + flight });
+        self.game.cannon.in_flight.push(protocol::Shot {
+            top_left: corner,
+            size: (1, 1),
+            land_tick: self.game.now + flight,
+        });
     }
 }
 
@@ -164,14 +168,14 @@ fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser(
     let mut step_on = |colour, filled| {
         let player = &mut test.game.players[0];
         player.private.pattern = [1; 9];
-        player.private.filled = filled;
+        player.private.filled_mask = filled;
         player.runner.step_cooldown = 0;
-        test.game.board.tiles = [Sweet { cell: player.runner.cell.offset(1, 0), colour }].into();
+        test.game.board.sweets = [Sweet { cell: player.runner.cell.offset(1, 0), colour }].into();
         test.hold(&[Controls::EAST], 1);
         (
             test.game.players[0].score,
-            test.game.board.tiles.len(),
-            test.game.players[0].private.filled,
+            test.game.board.sweets.len(),
+            test.game.players[0].private.filled_mask,
             test.runner(0).has_cleanser,
         )
     };

@@ -22,7 +22,7 @@ fn reachable_cells(from: Cell, sticky: CellSet) -> usize {
     let mut found = vec![from];
     let mut next = 0;
     while next < found.len() && found.len() < 12 {
-        for cell in protocol::Direction::ALL.map(|direction| found[next].towards(direction)) {
+        for cell in protocol::Direction::ALL.map(|direction| found[next].neighbour(direction)) {
             if CellSet::FLOOR.has(cell) && !sticky.has(cell) && !found.contains(&cell) {
                 found.push(cell);
             }
@@ -37,7 +37,7 @@ fn check_match(seed: u64, stats: &mut VolleyStats) {
     let mut rng = Rng::new(seed.into(), RngStream::Bot);
     let mut inputs = Vec::new();
     let mut picked = None;
-    while game.now + 1 < game.span.end {
+    while game.now + 1 < game.play_span.end {
         if seed.is_multiple_of(BOT_MATCH_INTERVAL) {
             inputs.clear();
             for bot in &mut bots {
@@ -81,7 +81,7 @@ fn check_match(seed: u64, stats: &mut VolleyStats) {
             );
         }
         // The whole volley must leave each player open ground where they stand, without any candy being cleared.
-        let after = game.board.sticky | game.cannon.targets();
+        let after = game.board.sticky | game.cannon.target_cells();
         for player in
             game.players.iter().filter(|it| it.is_free() && it.runner.cleanser_steps_left == 0 && age < 148 * SECOND)
         {

@@ -110,7 +110,7 @@ impl Agent {
     /// Walks to the nearest edge of the explored map, keeping away from a boss that the bot avoids.
     pub fn explore(&mut self, world: &Replica, here: Point) -> Option<Controls> {
         let boss = self.boss;
-        if world.zone().dark { self.navigator.explore(here, world, |spot| boss.is_off_limits(spot)) } else { None }
+        if world.zone().is_dark { self.navigator.explore(here, world, |spot| boss.is_off_limits(spot)) } else { None }
     }
 
     /// Walks between random spots that pass `is_allowed`.

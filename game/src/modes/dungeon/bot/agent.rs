@@ -114,7 +114,7 @@ impl Agent {
             Some(_) => true,
             None => world.visibility().get(target.position.tile()) != Visibility::Visible,
         });
-        for (thing, archetype) in world.visible() {
+        for (thing, archetype) in world.visible_things() {
             match archetype.role {
                 Role::Enemy { .. } if is_boss(world, thing) => {
                     self.boss = match self.boss {

@@ -29,7 +29,7 @@ struct Threat {
 
 /// Returns the visible enemies and rivals that would be on a player's screen.
 pub(crate) fn hostiles(world: &Replica, here: Point) -> impl Iterator<Item = &Thing> {
-    let hostile = world.visible().filter(|(thing, archetype)| thing.is_hostile(archetype));
+    let hostile = world.visible_things().filter(|(thing, archetype)| thing.is_hostile(archetype));
     hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, SCREEN_RANGE))
 }
 
@@ -52,7 +52,7 @@ pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thin
         };
         (age >= REACTION_TICKS && is_noticed(thing)).then_some(Threat { thing: *thing, shape, ticks_left })
     };
-    let threats: Vec<_> = world.visible().filter_map(threat).collect();
+    let threats: Vec<_> = world.visible_things().filter_map(threat).collect();
     let threats_at = |point| {
         threats
             .iter()

@@ -15,7 +15,7 @@ struct InProcessBot {
 
 impl Bot {
     /// Makes this bot play `seat` of a world in the same process.
-    pub fn in_seat(self, seat: Seat) -> Box<dyn ServerBot> {
+    pub fn into_server_bot(self, seat: Seat) -> Box<dyn ServerBot> {
         Box::new(InProcessBot { seat, bot: self, encoder: Encoder::default(), replica: Replica::default() })
     }
 }

@@ -40,7 +40,7 @@ impl Bot {
     }
 
     /// Creates a bot that fills an empty seat. It follows a human teammate if it has one, or else its team's first bot.
-    pub fn companion(seed: Seed, difficulty: Difficulty) -> Self {
+    pub fn backfill(seed: Seed, difficulty: Difficulty) -> Self {
         let mut agent = Agent::new(seed, 0);
         agent.follows_leader = true;
         agent.difficulty = difficulty;

@@ -7,7 +7,7 @@ use crate::modes::dungeon::world::digest_fields;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct HeroAttack {
     /// The damage, as a percentage of ATK.
-    pub power: i32,
+    pub atk_percent: i32,
     pub knockback: i32,
     pub stun_ticks: u32,
     pub inflicts: Option<StatusKind>,
@@ -16,12 +16,12 @@ pub(crate) struct HeroAttack {
     pub is_special: bool,
 }
 
-digest_fields!(HeroAttack { power, knockback, stun_ticks, inflicts, is_special });
+digest_fields!(HeroAttack { atk_percent, knockback, stun_ticks, inflicts, is_special });
 
 impl HeroAttack {
     pub fn from_strike(strike: &Strike, is_special: bool) -> Self {
         let Strike { power, knockback, stun: stun_ticks, inflicts, .. } = *strike;
-        Self { power: power.into(), knockback: knockback.0, stun_ticks: stun_ticks.0, inflicts, is_special }
+        Self { atk_percent: power.into(), knockback: knockback.0, stun_ticks: stun_ticks.0, inflicts, is_special }
     }
 }
 

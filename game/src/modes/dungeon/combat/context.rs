@@ -53,6 +53,11 @@ impl DamageEvent {
 
     pub fn to_event(self, viewer: Seat) -> GameEvent {
         let amount = self.amount.min(u16::MAX.into()) as u16;
-        GameEvent::Hit { target: self.target, amount, critical: self.critical, mine: self.attacker == Some(viewer) }
+        GameEvent::Hit {
+            target: self.target,
+            amount,
+            is_critical: self.critical,
+            is_own_hit: self.attacker == Some(viewer),
+        }
     }
 }

@@ -89,11 +89,11 @@ impl CombatContext<'_> {
             health: rival.vitals.health,
             max_health: rival.stats[Stat::Hp],
             is_major: true,
-            has_status: rival.vitals.statuses.any(rival.client_tick),
+            has_status: rival.vitals.statuses.has_any(rival.client_tick),
         };
         let DamageRoll { raw_damage, critical, statuses } =
             roll_attack(self.hero, attack, target, &mut self.sim.combat_rng);
-        if rival.passives.blocks(&rival.stats, rival.client_tick, self.sim) {
+        if rival.passives.try_block(&rival.stats, rival.client_tick, self.sim) {
             return self.level.visuals.spawn_effect(Fx::new("fx.block", "block"), rival.body.position, self.sim);
         }
         let share = i32::from(self.hero.build.class.against_rivals);
@@ -136,7 +136,7 @@ impl CombatContext<'_> {
             health: enemy.health,
             max_health: enemy.max_health,
             is_major: enemy.elite.is_some() || enemy.kind.is_boss(),
-            has_status: enemy.statuses.any(now),
+            has_status: enemy.statuses.has_any(now),
         };
         let DamageRoll { raw_damage, critical, statuses } =
             roll_attack(self.hero, attack, target, &mut self.sim.combat_rng);

@@ -46,7 +46,7 @@ pub(super) fn roll_attack(hero: &Hero, attack: HeroAttack, target: TargetInfo, r
     let critical = rng.percent(stats[Stat::Crit]);
     let critical_percent = if critical { 200 + stats[Stat::Ferocity] } else { 100 };
     let percent = i64::from(100 + bonus_percent(hero, attack, target)) * i64::from(critical_percent);
-    let damage = (i64::from(stats[Stat::Atk]) * i64::from(attack.power) * percent + 500_000) / 1_000_000;
+    let damage = (i64::from(stats[Stat::Atk]) * i64::from(attack.atk_percent) * percent + 500_000) / 1_000_000;
     DamageRoll { raw_damage: roll_variance(damage.clamp(1, 1_000_000) as i32, rng), critical, statuses }
 }
 

@@ -22,20 +22,20 @@ const MAX_VOLLEY_SIZE: i32 = 16;
 /// How far behind a projectile its knockback originates, in world units, so that it pushes in the direction of flight.
 const KNOCKBACK_ORIGIN_OFFSET: i32 = 8 * PIXEL;
 
-/// Resolves the hero's moves and projectiles for its current client tick. `begun` is the move that began on that tick.
-pub(super) fn resolve_attacks(ctx: &mut CombatContext, begun: Option<Move>) {
-    if begun.is_some() {
+/// Resolves the hero's moves and projectiles for its current client tick. `started_move` is the move that began on that tick.
+pub(super) fn resolve_attacks(ctx: &mut CombatContext, started_move: Option<Move>) {
+    if started_move.is_some() {
         ctx.hero.attacks.already_hit.clear();
     }
     let class = ctx.hero.build.class.clone();
     let current = ctx.hero.body.current_move();
     if let Some(which) = current
         && let Some(strike) = &class.action(which).strike
-        && (begun.is_some() || matches!(strike.lands, Delivery::Along))
+        && (started_move.is_some() || matches!(strike.lands, Delivery::Along))
     {
         execute_strike(ctx, which, strike);
     }
-    add_passive_attacks(ctx, begun, current);
+    add_passive_attacks(ctx, started_move, current);
     update_projectiles(ctx);
 }
 
@@ -76,12 +76,12 @@ fn execute_strike(ctx: &mut CombatContext, which: Move, strike: &Strike) {
     }
 }
 
-fn add_passive_attacks(ctx: &mut CombatContext, begun: Option<Move>, current: Option<Move>) {
+fn add_passive_attacks(ctx: &mut CombatContext, started_move: Option<Move>, current_move: Option<Move>) {
     let here = ctx.hero.body.position;
     let stats = ctx.hero.stats;
     let now = ctx.sim.now;
-    let attack = |stat| HeroAttack { power: stats[stat], ..HeroAttack::default() };
-    if begun == Some(Move::Attack) && stats[Stat::Wave] > 0 {
+    let attack = |stat| HeroAttack { atk_percent: stats[stat], ..HeroAttack::default() };
+    if started_move == Some(Move::Attack) && stats[Stat::Wave] > 0 {
         let angle = aim_angle(ctx, Move::Attack);
         let wave = Volley {
             art: "missile.wave",
@@ -94,7 +94,7 @@ fn add_passive_attacks(ctx: &mut CombatContext, begun: Option<Move>, current: Op
         };
         ctx.hero.attacks.projectiles.push(Projectile::new(wave, here, angle, ctx.sim));
     }
-    if current == Some(Move::Dodge) && stats[Stat::Wake] > 0 {
+    if current_move == Some(Move::Dodge) && stats[Stat::Wake] > 0 {
         if now.is_multiple_of(3) {
             ctx.level.visuals.spawn_effect(Fx::silent("fx.scorch"), here, ctx.sim);
         }
@@ -118,8 +118,13 @@ pub(crate) fn apply_area_passives(ctx: &mut CombatContext) {
     if has_drunk && stats[Stat::Quaff] > 0 {
         ctx.level.visuals.spawn_effect(Fx::new("fx.bash", "zap"), here, ctx.sim);
         let power = stats[Stat::Quaff];
-        let blast =
-            HeroAttack { power, knockback: 24 * PIXEL, stun_ticks: 2 * TICK_RATE, inflicts: None, is_special: true };
+        let blast = HeroAttack {
+            atk_percent: power,
+            knockback: 24 * PIXEL,
+            stun_ticks: 2 * TICK_RATE,
+            inflicts: None,
+            is_special: true,
+        };
         for target in ctx.targets_in_hitbox(POTION_BLAST_HITBOX, here, Angle::EAST, &[]) {
             ctx.apply_hit(blast, target, here);
         }

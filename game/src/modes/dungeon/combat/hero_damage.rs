@@ -29,7 +29,7 @@ pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
     let raw_damage = roll_variance(raw_damage, &mut ctx.sim.combat_rng);
     let CombatContext { hero, level, sim, .. } = ctx;
     hero.vitals.invulnerable_until = hero.client_tick + IFRAME_TICKS;
-    if hero.passives.blocks(&hero.stats, hero.client_tick, sim) {
+    if hero.passives.try_block(&hero.stats, hero.client_tick, sim) {
         return level.visuals.spawn_effect(Fx::new("fx.block", "block"), hero.body.position, sim);
     }
     let ward = if projectile.is_some() { hero.stats[Stat::Ward].min(MAX_WARD_PERCENT) } else { 0 };
@@ -78,7 +78,7 @@ fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Opti
     if tick < hero.vitals.invulnerable_until {
         return None;
     }
-    let mut live = level.hazards.active.iter_mut().filter(|hazard| hazard.is_active(tick));
+    let mut live = level.hazards.all.iter_mut().filter(|hazard| hazard.is_active(tick));
     let hazard = live.find(|hazard| {
         let at = hazard.position(tick);
         hazard.hit_seats & bit == 0

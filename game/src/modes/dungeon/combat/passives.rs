@@ -47,7 +47,7 @@ impl Digest for Rebirth {
 impl PassiveState {
     /// Rolls whether the hero blocks an incoming hit. If the Block stat's chance fails, the Aegis stat blocks it when
     /// ready, and goes on cooldown.
-    pub fn blocks(&mut self, stats: &Stats, client_tick: u32, sim: &mut SimContext) -> bool {
+    pub fn try_block(&mut self, stats: &Stats, client_tick: u32, sim: &mut SimContext) -> bool {
         if sim.combat_rng.percent(stats[Stat::Block].min(MAX_BLOCK_PERCENT)) {
             return true;
         }

@@ -51,7 +51,7 @@ impl StatusEffects {
         now < self.until[status as usize]
     }
 
-    pub fn any(&self, now: u32) -> bool {
+    pub fn has_any(&self, now: u32) -> bool {
         self.until.iter().any(|&until| now < until)
     }
 

@@ -22,7 +22,7 @@ use self::build::Build;
 use self::inventory::Inventory;
 use self::player::Player;
 use self::pvp::PvpState;
-pub(super) use self::reach::Reach;
+pub(super) use self::reach::UseReach;
 use self::record::{Exploration, RunRecord};
 pub(crate) use self::state::{Activity, Channel, Ending, HeroState, Revive};
 use self::vitals::{DamageSource, Vitals};
@@ -271,7 +271,7 @@ impl Hero {
             worn: self.inventory.worn.values().map(item_card).collect(),
             bag: self.inventory.bag.iter().map(item_card).collect(),
             bag_size: content.loot.bag,
-            rescued: self.inventory.rescued.len() as u16,
+            rescued_count: self.inventory.rescued.len() as u16,
             // These two are set when the run starts, and never change.
             team: self.loadout.team.clone(),
             contest: self.loadout.contest.clone(),

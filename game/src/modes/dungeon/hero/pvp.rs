@@ -41,11 +41,11 @@ impl PvpState {
 
     /// Returns the hero's position at `tick`, or `None` if it had i-frames against rivals then.
     pub fn hittable_position(&self, body: &MoveState, tick: u32, now: u32) -> Option<Point> {
-        self.history.at(tick, now).unwrap_or_else(|| self.current_position(body, now))
+        self.history.at(tick, now).unwrap_or_else(|| self.hittable_position_now(body, now))
     }
 
     pub fn record(&mut self, body: &MoveState, now: u32) {
-        self.history.record(now, self.current_position(body, now));
+        self.history.record(now, self.hittable_position_now(body, now));
     }
 
     /// Clears the rewind buffer, so that no rival's attack can be rewound to an earlier position.
@@ -57,7 +57,7 @@ impl PvpState {
         self.audible_until = now + NOISE_TICKS;
     }
 
-    fn current_position(&self, body: &MoveState, now: u32) -> Option<Point> {
+    fn hittable_position_now(&self, body: &MoveState, now: u32) -> Option<Point> {
         let is_dashing = matches!(body.current_move(), Some(Move::Dodge | Move::Skill));
         let has_iframes = is_dashing && self.iframes.contains(&now) || now < self.invulnerable_until;
         (!has_iframes).then_some(body.position)

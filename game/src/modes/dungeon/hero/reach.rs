@@ -1,4 +1,4 @@
-//! `Reach`: which things a hero is near enough to use or take.
+//! `UseReach`: which things a hero is near enough to use or take.
 
 use protocol::{Point, Thing};
 
@@ -10,13 +10,13 @@ use crate::progression::item::Item;
 
 /// The area in which a hero can use and take things.
 #[derive(Clone, Copy)]
-pub(crate) struct Reach<'a> {
+pub(crate) struct UseReach<'a> {
     here: Point,
     team: u8,
     level: &'a Level,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> UseReach<'a> {
     pub fn of(hero: &Hero, level: &'a Level) -> Self {
         Self { here: hero.body.position, team: hero.team, level }
     }
@@ -32,7 +32,7 @@ impl<'a> Reach<'a> {
     /// Returns whether a thing is in reach. It uses the rounded position that the client was sent, so that client and
     /// server agree.
     pub fn contains(self, thing: &Thing) -> bool {
-        self.here.within(thing.position.to_pixel(), USE_REACH)
+        self.here.within(thing.position.floor_to_pixel(), USE_REACH)
             && self.level.terrain.in_sight(self.here.tile(), thing.position.tile())
     }
 }

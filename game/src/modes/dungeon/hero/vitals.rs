@@ -35,16 +35,16 @@ pub(crate) struct Cooldown {
     /// The client tick on which the cooldown ends.
     pub ready_at: u32,
     /// The cooldown's start and end in server ticks, for the HUD.
-    pub shown: Range<u32>,
+    pub hud_span: Range<u32>,
 }
 
 digest_fields!(Vitals { health, statuses, dot_source, invulnerable_until, potion_cooldown, was_downed } except { killer });
 digest_fields!(DamageSource { rival } except { name });
-digest_fields!(Cooldown { ready_at, shown });
+digest_fields!(Cooldown { ready_at, hud_span });
 
 impl Cooldown {
     pub fn start(&mut self, ticks: u32, now: u32, client_tick: u32) {
         self.ready_at = client_tick + ticks;
-        self.shown = now..now + ticks;
+        self.hud_span = now..now + ticks;
     }
 }

@@ -21,15 +21,15 @@ pub(crate) struct Corpse {
     pub thing: Thing,
     pub seat: Seat,
     /// The only team that can loot the corpse, or `None` if everyone can.
-    pub team: Option<u8>,
+    pub looter_team: Option<u8>,
     pub items: Vec<LootItem>,
 }
 
 digest_fields!(LootItem { item, owner });
-digest_fields!(Corpse { thing, seat, team, items });
+digest_fields!(Corpse { thing, seat, looter_team, items });
 
 impl Corpse {
-    pub fn thing(is_dead: bool, position: Point, sim: &mut SimContext) -> Thing {
+    pub fn spawn_thing(is_dead: bool, position: Point, sim: &mut SimContext) -> Thing {
         let (art, name) = if is_dead { ("corpse", "Fallen hero") } else { ("pack", "Abandoned pack") };
         let prompt = Some(UsePrompt::activate("Search"));
         sim.spawn(
@@ -39,7 +39,7 @@ impl Corpse {
     }
 
     pub fn can_be_looted_by(&self, team: u8) -> bool {
-        self.team.is_none_or(|only| only == team)
+        self.looter_team.is_none_or(|only| only == team)
     }
 
     /// Returns the corpse as it is sent to clients. An empty corpse has the `Open` pose.

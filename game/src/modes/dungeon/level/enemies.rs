@@ -101,7 +101,8 @@ impl Level {
             }
             AiAction::Summon { enemy_id, spots } => {
                 for spot in spots {
-                    let mut minion = Enemy::new(&rules.content.enemies[&enemy_id], None, rules.strength, spot, sim);
+                    let mut minion =
+                        Enemy::new(&rules.content.enemies[&enemy_id], None, rules.enemy_scaling, spot, sim);
                     minion.reveal();
                     minion.summoner = Some(id);
                     minion.attack_ready_at = sim.now + MINION_DELAY_TICKS;

@@ -66,11 +66,11 @@ impl Hazard {
 #[derive(Debug, Default)]
 pub(crate) struct Hazards {
     /// Every hazard, including those scheduled for a later tick and those kept after their end for lagging heroes.
-    pub active: Vec<Hazard>,
+    pub all: Vec<Hazard>,
     pub telegraphs: Telegraphs,
 }
 
-digest_fields!(Hazards { active, telegraphs });
+digest_fields!(Hazards { all, telegraphs });
 
 impl Hazards {
     /// Adds a hazard for a later tick, which plays `fx` when it lands, and telegraphs it from now on. It cannot be
@@ -79,13 +79,13 @@ impl Hazards {
         let Hazard { shape, origin, angle, first_tick, .. } = hazard;
         self.telegraphs.add(Telegraph { shape, origin, angle, ticks: first_tick - sim.now, owner: None }, sim);
         visuals.schedule(fx, origin, first_tick, sim);
-        self.active.push(hazard);
+        self.all.push(hazard);
     }
 
     /// Removes the telegraphs of `owner`, and ends its hazards.
     pub fn cancel(&mut self, owner: ThingId, now: u32) {
         self.telegraphs.cancel(owner);
-        for hazard in self.active.iter_mut().filter(|hazard| hazard.owner == Some(owner)) {
+        for hazard in self.all.iter_mut().filter(|hazard| hazard.owner == Some(owner)) {
             hazard.last_tick = hazard.last_tick.min(now);
         }
     }
@@ -94,11 +94,11 @@ impl Hazards {
     /// be tested against it.
     pub fn expire(&mut self, now: u32) {
         self.telegraphs.expire(now);
-        self.active.retain(|hazard| now <= hazard.last_tick + u32::from(MAX_REWIND_TICKS) + 1);
+        self.all.retain(|hazard| now <= hazard.last_tick + u32::from(MAX_REWIND_TICKS) + 1);
     }
 
     pub fn things(&self, now: u32) -> impl Iterator<Item = Thing> {
-        let flying = self.active.iter().filter(move |hazard| now <= hazard.last_tick);
+        let flying = self.all.iter().filter(move |hazard| now <= hazard.last_tick);
         let projectiles =
             flying.filter_map(move |hazard| Some(Thing { position: hazard.position(now), ..hazard.projectile? }));
         self.telegraphs.things().chain(projectiles)

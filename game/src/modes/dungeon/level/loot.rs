@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use protocol::{
-    Angle, Archetype, Currency, Glow, ItemId, PIXEL, Point, Pose, Price, Role, TILE, Terrain, Thing, UsePrompt,
-    move_and_slide,
+    Angle, Archetype, Currency, CurrencyAmount, Glow, ItemId, PIXEL, Point, Pose, Role, TILE, Terrain, Thing,
+    UsePrompt, move_and_slide,
 };
 
 use super::corpse::{Corpse, LootItem};
@@ -25,7 +25,7 @@ pub(crate) struct Chest {
 /// Loot that is collected by walking over it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pickup {
-    Currency(Price),
+    Currency(CurrencyAmount),
     Key,
     /// The treasure that an objective asks the heroes to carry out.
     Treasure,
@@ -39,19 +39,21 @@ pub(crate) struct LevelLoot {
     pub corpses: Vec<Corpse>,
     /// The items from chests, enemies and breakables that nobody has picked up yet. Only an item's first pickup counts
     /// towards a bounty.
-    pub fresh_drops: BTreeSet<ItemId>,
+    pub unclaimed_drops: BTreeSet<ItemId>,
     /// The `Thing` made for each item when it was first put on this level's floor. It is reused, so that dropping an
     /// item repeatedly uses up no thing ids.
     item_things: BTreeMap<ItemId, Thing>,
 }
 
 digest_fields!(Chest { thing, tier, is_boss_chest, seal });
-digest_fields!(LevelLoot { chests, items, pickups, corpses, fresh_drops, item_things });
+digest_fields!(LevelLoot { chests, items, pickups, corpses, unclaimed_drops, item_things });
 
 impl Digest for Pickup {
     fn add_to(&self, hasher: &mut StateHasher) {
         match *self {
-            Self::Currency(Price { currency, amount }) => hasher.number(0).number(currency as u8).number(amount),
+            Self::Currency(CurrencyAmount { currency, amount }) => {
+                hasher.number(0).number(currency as u8).number(amount)
+            }
             Self::Key => hasher.number(1),
             Self::Treasure => hasher.number(2),
         };
@@ -169,7 +171,7 @@ impl LevelLoot {
         for amount in split_in_three(amount).into_iter().filter(|&pile| pile > 0) {
             let position = scatter_position(drop_origin, sim);
             let thing = sim.spawn(Archetype::new("loot.crux", Role::Pickup), position);
-            self.pickups.push((thing, Pickup::Currency(Price { currency: Currency::Crux, amount })));
+            self.pickups.push((thing, Pickup::Currency(CurrencyAmount { currency: Currency::Crux, amount })));
         }
     }
 
@@ -198,7 +200,7 @@ impl LevelLoot {
     }
 
     fn add_drop(&mut self, item: Item, drop_origin: DropOrigin, sim: &mut SimContext) {
-        self.fresh_drops.insert(item.id);
+        self.unclaimed_drops.insert(item.id);
         self.add_item(item, drop_origin, sim);
     }
 
@@ -212,7 +214,7 @@ impl LevelLoot {
         if amount > 0 {
             let position = scatter_position(drop_origin, sim);
             let thing = sim.spawn(Archetype::new(art, Role::Pickup), position);
-            self.pickups.push((thing, Pickup::Currency(Price { currency, amount })));
+            self.pickups.push((thing, Pickup::Currency(CurrencyAmount { currency, amount })));
         }
     }
 }

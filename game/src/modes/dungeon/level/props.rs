@@ -7,7 +7,7 @@ use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TI
 
 use super::hazards::{Hazard, Hazards};
 use super::visual_effects::{Fx, VisualEffects};
-use crate::content::{ShrineKind, TrapKind};
+use crate::content::{ShrineDef, TrapDef};
 use crate::mode::Seat;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
 use crate::progression::animal::NewAnimal;
@@ -23,7 +23,7 @@ const BRASS_GLOW: Glow = Glow { colour: [96, 70, 24], radius: 3, flicker: false 
 #[derive(Debug)]
 pub(crate) struct Trap {
     pub thing: Thing,
-    kind: Arc<TrapKind>,
+    kind: Arc<TrapDef>,
     /// The tick from which the trap can fire again.
     ready_at: u32,
 }
@@ -31,7 +31,7 @@ pub(crate) struct Trap {
 #[derive(Debug)]
 pub(crate) struct Shrine {
     pub thing: Thing,
-    pub kind: Arc<ShrineKind>,
+    pub kind: Arc<ShrineDef>,
     /// A bit for each seat that has used the shrine.
     pub used_by: u8,
 }
@@ -75,7 +75,7 @@ digest_fields!(Cage { thing, animal });
 digest_fields!(Props { traps, breakables, shrines, gate, compactor, cage });
 
 impl Props {
-    pub fn add_trap(&mut self, kind: &Arc<TrapKind>, tile: Tile, sim: &mut SimContext) {
+    pub fn add_trap(&mut self, kind: &Arc<TrapDef>, tile: Tile, sim: &mut SimContext) {
         let archetype = Archetype { glow: kind.glow.map(Into::into), ..Archetype::new(&kind.art, Role::Trap) };
         self.traps.push(Trap { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), ready_at: 0 });
     }
@@ -85,7 +85,7 @@ impl Props {
         self.breakables.push(sim.spawn(archetype, tile.centre()));
     }
 
-    pub fn add_shrine(&mut self, kind: &Arc<ShrineKind>, tile: Tile, sim: &mut SimContext) {
+    pub fn add_shrine(&mut self, kind: &Arc<ShrineDef>, tile: Tile, sim: &mut SimContext) {
         let name = kind.name.clone();
         let prompt = Some(UsePrompt::activate("Pray"));
         let archetype =
@@ -127,11 +127,11 @@ impl Props {
         }
     }
 
-    /// Fires the traps that are due. `strength` is the portal's attack multiplier, in percent.
+    /// Fires the traps that are due. `attack_percent` is the portal's attack multiplier, in percent.
     pub fn trigger_traps(
         &mut self,
         heroes: &[Point],
-        strength: i32,
+        attack_percent: i32,
         hazards: &mut Hazards,
         visuals: &mut VisualEffects,
         sim: &mut SimContext,
@@ -145,7 +145,7 @@ impl Props {
                 continue;
             }
             let shape = Shape::Circle { radius: kind.radius.0 };
-            let damage = i32::from(kind.atk) * strength / 100;
+            let damage = i32::from(kind.atk) * attack_percent / 100;
             let hazard = Hazard::stationary(shape, thing.position, now + kind.windup.0, damage, &kind.name);
             hazards.schedule(
                 Hazard { inflicts: kind.inflicts, ..hazard },

@@ -143,7 +143,7 @@ impl<'a> Layout<'a> {
 }
 
 fn define_tile(terrain: &mut Terrain, kind: &TileKind) -> u8 {
-    terrain.define(kind).expect("content validation ensures that a biome's tiles fit in one legend")
+    terrain.intern_kind(kind).expect("content validation ensures that a biome's tiles fit in one legend")
 }
 
 /// Places one room in each grid cell. No template repeats until every template has been used.

@@ -47,14 +47,15 @@ pub(crate) fn generate_level(
     let has_stairs = depth + 1 < rules.ruleset.levels;
     let goal_rooms = objective.goal_room_count(usize::from(rules.ruleset.exits) + usize::from(has_stairs));
     let spawn_rooms = if rules.has_shared_spawn { 1 } else { teams };
-    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), spawn_rooms, goal_rooms, &mut rngs.map);
+    let layout =
+        Layout::generate(tileset, rules.ruleset.map_size(&rules.portal), spawn_rooms, goal_rooms, &mut rngs.map);
     let zone = Zone {
         name: biome.name.clone(),
         depth,
         tick_rate: TICK_RATE as u8,
         ambient: tileset.ambient,
         music: vec![biome.music.clone()],
-        dark: !rules.is_map_revealed,
+        is_dark: !rules.is_map_revealed,
     };
     let centre_of = |&room: &usize| layout.rooms[room].centre().centre();
     let spawns = layout.spawns.iter().map(centre_of).collect();
@@ -252,7 +253,7 @@ impl Populator<'_> {
     fn spawn_enemy(&mut self, kind: &Arc<EnemyDef>, is_elite: bool, at: Point) {
         let elites: Vec<_> = self.rules.content.elites.values().collect();
         let elite = self.rng.pick(&elites).copied().filter(|_| is_elite);
-        self.level.enemies.push(Enemy::new(kind, elite, self.rules.strength, at, self.sim));
+        self.level.enemies.push(Enemy::new(kind, elite, self.rules.enemy_scaling, at, self.sim));
     }
 
     /// Places breakables along the room's walls.

@@ -2,7 +2,7 @@
 
 use protocol::{NoticeKind, RunOutcome};
 
-use super::{Objective, Reveal};
+use super::{Objective, RevealTiming};
 use crate::content::{PortalTier, Ruleset};
 use crate::core::digest::StateHasher;
 use crate::mode::{Commit, Effect, Effects, Seat};
@@ -35,11 +35,11 @@ impl Objective for Extraction {
         (world.sim.now >= world.rules.deadline).then(|| RunOutcome::Died { killer: "The closing portal".into() })
     }
 
-    fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> Reveal {
+    fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> RevealTiming {
         if !hero.player.is_bot {
             effects.push((hero.seat, Effect::Commit(Commit::Run(Box::new(result)))));
         }
-        Reveal::AfterCommit
+        RevealTiming::AfterCommit
     }
 
     fn on_hero_left(&mut self, seat: Seat, effects: &mut Effects) {

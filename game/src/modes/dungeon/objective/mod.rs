@@ -17,7 +17,7 @@ use crate::mode::{Effects, Seat};
 
 /// When a hero's death or exit is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reveal {
+pub(crate) enum RevealTiming {
     Now,
     /// The hero is frozen until the store has committed its result.
     AfterCommit,
@@ -34,8 +34,8 @@ pub(crate) trait Objective: Digest + Send {
 
     /// Returns how many goal rooms a level has. These are far from the spawns, and hold the stairs, the exits and the
     /// objective's own things. `default_count` is one for each exit, plus one if the level has stairs.
-    fn goal_room_count(&self, usual: usize) -> usize {
-        usual
+    fn goal_room_count(&self, default_count: usize) -> usize {
+        default_count
     }
 
     /// Places the objective's own things on an empty level. `goals` holds the centres of the goal rooms, and may be
@@ -75,7 +75,7 @@ pub(crate) trait Objective: Digest + Send {
 
     /// Runs when a hero's run ends, and may ask the store to commit `result`. The return value says whether to show the
     /// death or exit now or after that commit.
-    fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> Reveal;
+    fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> RevealTiming;
 
     /// Runs when the store has committed a seat's result.
     fn on_result_committed(&mut self, _seat: Seat, _effects: &mut Effects) {}

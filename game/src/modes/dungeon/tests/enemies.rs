@@ -31,7 +31,7 @@ fn damage_of(run: &mut TestRun, controls: Controls) -> i32 {
 fn there_is_as_much_content_as_the_game_promises() {
     let content = content();
     let behaviours: BTreeSet<_> = content.enemies.values().map(|kind| kind.behaviour_name()).collect();
-    let bases = content.bases.values().filter(|base| base.weight > 0).count();
+    let bases = content.item_bases.values().filter(|base| base.weight > 0).count();
     let counts =
         [content.classes.len(), content.biomes.len(), content.enemies.len(), behaviours.len(), content.bosses.len()];
     let counts = counts.into_iter().chain([bases, content.affixes.len(), content.uniques.len()]);
@@ -102,10 +102,10 @@ fn no_attack_hurts_a_hero_outside_its_telegraphs() {
                     _ => false,
                 })
             };
-            while run.dungeon.world.levels[0].hazards.active.is_empty() {
+            while run.dungeon.world.levels[0].hazards.all.is_empty() {
                 run.hold(Controls::NONE, 1);
             }
-            for hazard in &run.dungeon.world.levels[0].hazards.active {
+            for hazard in &run.dungeon.world.levels[0].hazards.all {
                 let nearby_points = |at: Point| {
                     (0..16)
                         .map(move |way| Angle(way * 16))

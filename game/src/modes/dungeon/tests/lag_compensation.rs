@@ -32,7 +32,7 @@ fn high_health_hero(class: &str) -> TestRun {
 fn add_hazard(run: &mut TestRun, tick: u32) {
     let everywhere = protocol::Shape::Circle { radius: 8 * TILE };
     let hazard = Hazard::stationary(everywhere, run.hero().body.position, tick, 20, "A test");
-    run.dungeon.world.levels[0].hazards.active.push(hazard);
+    run.dungeon.world.levels[0].hazards.all.push(hazard);
 }
 
 fn damage_taken(run: &TestRun) -> u32 {
@@ -76,7 +76,7 @@ fn under_a_barrage(seed: u64) -> TestRun {
             hazard.last_tick = when + 20;
             hazard.projectile = Some(Thing::default());
         }
-        run.dungeon.world.levels[0].hazards.active.push(hazard);
+        run.dungeon.world.levels[0].hazards.all.push(hazard);
     }
     run
 }
@@ -178,7 +178,8 @@ fn two_swings_cannot_be_rewound_to_one_tick() {
         let controls = if since_in_reach < 0 { Controls::NONE } else { Controls::ATTACK };
         run.send(lagging(controls, since_in_reach.max(0) as u8));
     }
-    let is_a_swing = |(_, effect): &&(Seat, Effect)| matches!(effect, Effect::Event(GameEvent::Hit { mine: true, .. }));
+    let is_a_swing =
+        |(_, effect): &&(Seat, Effect)| matches!(effect, Effect::Event(GameEvent::Hit { is_own_hit: true, .. }));
     assert_eq!(run.effects.iter().filter(is_a_swing).count(), 1);
 }
 

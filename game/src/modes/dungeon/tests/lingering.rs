@@ -114,7 +114,7 @@ fn a_lagging_hero_is_not_hit_by_a_hazard_from_before_it_descended() {
     let now = run.dungeon.tick();
     let below = &mut run.dungeon.world.levels[1];
     let shape = protocol::Shape::Circle { radius: TILE };
-    below.hazards.active.push(hazards::Hazard::stationary(shape, below.spawns[0], now - 2, 20, "A test"));
+    below.hazards.all.push(hazards::Hazard::stationary(shape, below.spawns[0], now - 2, 20, "A test"));
     run.send(lagging(Controls::USE));
     for _ in 0..20 {
         run.send(lagging(Controls::NONE));

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use super::*;
 use crate::content::{PortalTier, Ruleset};
-use crate::modes::dungeon::objective::Reveal;
+use crate::modes::dungeon::objective::RevealTiming;
 use crate::modes::dungeon::world::digest_fields;
 
 /// An objective that reports each hook that is called, and ends every hero's run on one tick.
@@ -30,10 +30,10 @@ impl Objective for Probe {
         (world.sim.now == self.ends_at).then(|| died("A test"))
     }
 
-    fn on_run_ended(&mut self, _hero: &Hero, result: RunResult, _effects: &mut Effects) -> Reveal {
+    fn on_run_ended(&mut self, _hero: &Hero, result: RunResult, _effects: &mut Effects) -> RevealTiming {
         assert_eq!(result.outcome, died("A test"));
         self.calls.send("run ended").unwrap();
-        Reveal::Now
+        RevealTiming::Now
     }
 
     fn on_hero_left(&mut self, _seat: Seat, _effects: &mut Effects) {

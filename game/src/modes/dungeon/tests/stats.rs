@@ -18,7 +18,7 @@ impl Trace {
     /// Returns the total damage that the hero dealt if `by_the_hero`, or otherwise the total that it took.
     fn damage(&self, by_the_hero: bool) -> u32 {
         let amount = |(_, effect): &(Seat, Effect)| match effect {
-            &Effect::Event(GameEvent::Hit { amount, mine, .. }) if mine == by_the_hero => u32::from(amount),
+            &Effect::Event(GameEvent::Hit { amount, is_own_hit: mine, .. }) if mine == by_the_hero => u32::from(amount),
             _ => 0,
         };
         self.effects.iter().map(amount).sum()

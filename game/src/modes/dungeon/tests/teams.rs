@@ -107,7 +107,7 @@ fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carr
         ]);
     }
     let loadout = run.view(1).loadout;
-    assert_eq!((loadout.rescued, loadout.bag.len(), loadout.worn[0].id), (2, 0, ItemId(11)));
+    assert_eq!((loadout.rescued_count, loadout.bag.len(), loadout.worn[0].id), (2, 0, ItemId(11)));
 
     run.give_up_and_commit(1);
     for id in run.search_loot(2) {

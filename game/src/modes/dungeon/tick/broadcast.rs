@@ -10,13 +10,17 @@ use crate::modes::dungeon::world::World;
 
 pub(crate) fn send_hits_and_share_rewards(world: &mut World, hits: &[DamageEvent], effects: &mut Effects) {
     for hit in hits {
-        send_hit(world, hit, effects);
+        send_hit_and_share_reward(world, hit, effects);
     }
 }
 
 /// Sends a hit to every player who can see or hear it, and makes a hero who was hit audible to rivals. If the hit
 /// killed, each of the attacker's teammates in range gets the full reward.
-fn send_hit(World { rules, sim, levels, heroes, .. }: &mut World, hit: &DamageEvent, effects: &mut Effects) {
+fn send_hit_and_share_reward(
+    World { rules, sim, levels, heroes, .. }: &mut World,
+    hit: &DamageEvent,
+    effects: &mut Effects,
+) {
     let level = &levels[usize::from(hit.depth)];
     let attacking_team = hit.attacker.map(|seat| heroes[seat.index()].team);
     for index in 0..heroes.len() {

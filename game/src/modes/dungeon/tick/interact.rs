@@ -1,13 +1,13 @@
 //! A hero's interactions outside combat: potions, pickups, chests, looting, shrines, selling, stairs and extraction.
 
 use protocol::{
-    Controls, Currency, GameEvent, ItemId, NoticeKind, PIXEL, Pose, Price, Rarity, SellValue, TILE, Thing,
+    Controls, Currency, CurrencyAmount, GameEvent, ItemId, NoticeKind, PIXEL, Pose, Rarity, SellValue, TILE, Thing,
     move_and_slide,
 };
 
 use crate::content::{Stat, StatusKind, TICK_RATE};
 use crate::mode::{Commit, Effect, Effects, Seat};
-use crate::modes::dungeon::hero::{Activity, Channel, Hero, HeroState, Reach, Revive};
+use crate::modes::dungeon::hero::{Activity, Channel, Hero, HeroState, Revive, UseReach};
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::level::loot::{DropOrigin, Pickup};
@@ -130,7 +130,7 @@ impl<'a> InteractContext<'a> {
     /// Sells an unlocked item to the Dungeon Compactor, if that machine is in reach. The hero is paid in
     /// `complete_sale`.
     pub fn sell(&mut self, id: ItemId) {
-        let reach = Reach::of(self.hero, self.level);
+        let reach = UseReach::of(self.hero, self.level);
         let inventory = &self.hero.inventory;
         if inventory.worn.values().chain(&inventory.bag).any(|item| item.id == id && item.locked) {
             self.refuse("That item is locked.");
@@ -161,7 +161,7 @@ impl<'a> InteractContext<'a> {
         if self.hero.player.is_ally_bot {
             return;
         }
-        let Some((item, owner)) = Reach::of(self.hero, self.level).lootable_items().find(|(item, _)| item.id == id)
+        let Some((item, owner)) = UseReach::of(self.hero, self.level).lootable_items().find(|(item, _)| item.id == id)
         else {
             return;
         };
@@ -171,7 +171,8 @@ impl<'a> InteractContext<'a> {
         let Some(LootItem { item, owner }) = self.level.loot.remove(id) else { return };
         let inventory = &mut self.hero.inventory;
         let content = &self.rules.content;
-        self.hero.record.finds_by_rarity[item.rarity as usize] += u16::from(self.level.loot.fresh_drops.remove(&id));
+        self.hero.record.finds_by_rarity[item.rarity as usize] +=
+            u16::from(self.level.loot.unclaimed_drops.remove(&id));
         if content.uniques.contains_key(&item.base) {
             self.hero.record.encounters.insert((CodexSubject::Unique, item.base.clone()), 1);
         }
@@ -229,7 +230,7 @@ impl<'a> InteractContext<'a> {
 
     /// Returns the nearest usable thing in reach, which is the one that the client's prompt names.
     fn nearest_usable(&self, downed: &[DownedTeammate]) -> Option<Usable> {
-        let reach = Reach::of(self.hero, self.level);
+        let reach = UseReach::of(self.hero, self.level);
         let loot = &self.level.loot;
         let chests = loot.chests.iter().enumerate().map(|(index, chest)| (chest.thing, Usable::Chest(index)));
         let items = loot.items.iter().map(|(thing, item)| (*thing, Usable::Item(item.id)));
@@ -250,7 +251,7 @@ impl<'a> InteractContext<'a> {
             .chain(gate)
             .chain(cage))
         .filter(|(thing, _)| thing.pose != Pose::Open && reach.contains(thing))
-        .min_by_key(|(thing, _)| (self.hero.body.position.distance(thing.position.to_pixel()), thing.id))
+        .min_by_key(|(thing, _)| (self.hero.body.position.distance(thing.position.floor_to_pixel()), thing.id))
         .map(|(_, usable)| usable)
     }
 
@@ -260,7 +261,7 @@ impl<'a> InteractContext<'a> {
         let now = self.sim.now;
         let here = hero.body.position;
         self.level.loot.pickups.retain_mut(|(thing, pickup)| {
-            let is_potion = matches!(pickup, Pickup::Currency(Price { currency: Currency::Potion, .. }));
+            let is_potion = matches!(pickup, Pickup::Currency(CurrencyAmount { currency: Currency::Potion, .. }));
             let wanted = !is_potion || hero.inventory.potions < self.rules.content.loot.belt;
             if !wanted
                 || now < thing.pose_tick + PICKUP_BOUNCE_TICKS
@@ -310,7 +311,7 @@ impl<'a> InteractContext<'a> {
         for exit in self.level.exits.iter().map(|exit| exit.position) {
             let found = &mut self.hero.exploration.exits_found;
             if !found.contains(&exit.tile())
-                && (!self.level.zone.dark || self.level.is_in_view(here, exit, EXIT_DISCOVERY_RANGE))
+                && (!self.level.zone.is_dark || self.level.is_in_view(here, exit, EXIT_DISCOVERY_RANGE))
             {
                 found.push(exit.tile());
                 objective.on_exit_found(self.hero, self.effects);
@@ -334,7 +335,7 @@ impl<'a> InteractContext<'a> {
 }
 
 fn apply_pickup(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
-    let Price { currency, mut amount } = match pickup {
+    let CurrencyAmount { currency, mut amount } = match pickup {
         Pickup::Currency(price) => price,
         Pickup::Key => {
             hero.inventory.has_key = true;
@@ -353,5 +354,5 @@ fn apply_pickup(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
             hero.inventory.add_currency(SellValue { crux: amount, aether: 0 });
         }
     }
-    hero.send_event(GameEvent::Gained(Price { currency, amount }), effects);
+    hero.send_event(GameEvent::Gained(CurrencyAmount { currency, amount }), effects);
 }

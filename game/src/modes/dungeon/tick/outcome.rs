@@ -7,7 +7,7 @@ use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};
 use crate::modes::dungeon::hero::{Activity, Ending, Hero, HeroState, results, team};
 use crate::modes::dungeon::level::corpse::Corpse;
-use crate::modes::dungeon::objective::{Objective, Reveal};
+use crate::modes::dungeon::objective::{Objective, RevealTiming};
 use crate::modes::dungeon::world::World;
 
 /// How long a hero's death or exit animation plays before its player spectates or leaves.
@@ -45,7 +45,7 @@ impl OutcomeContext<'_> {
         let is_abandoned = hero.player.disconnected_since.is_some() && hero.vitals.health > 0;
         hero.player.has_given_up |= is_abandoned && outcome != RunOutcome::Extracted;
         let result = results::end_run(hero, outcome, rules, sim);
-        if self.objective.on_run_ended(hero, result, self.effects) == Reveal::Now {
+        if self.objective.on_run_ended(hero, result, self.effects) == RevealTiming::Now {
             self.reveal_ending(seat);
         }
     }
@@ -69,9 +69,9 @@ impl OutcomeContext<'_> {
         let items = std::mem::take(&mut hero.inventory.corpse_loot);
         if is_dead || !items.is_empty() {
             loot.corpses.push(Corpse {
-                thing: Corpse::thing(is_dead, hero.body.position, sim),
+                thing: Corpse::spawn_thing(is_dead, hero.body.position, sim),
                 seat,
-                team: (rules.ruleset.corpses == CorpseRule::Rescue).then_some(hero.team),
+                looter_team: (rules.ruleset.corpses == CorpseRule::Rescue).then_some(hero.team),
                 items,
             });
         }

@@ -22,7 +22,7 @@ impl<'a> FogOfWar<'a> {
     /// Returns the hero's fog of war. There is none in a co-op ruleset (`rivals = false`), or on a level whose whole
     /// map is shown from the start.
     pub fn for_hero(viewpoint: &Hero, level: &'a Level, rules: &Rules) -> Option<Self> {
-        (rules.ruleset.rivals && level.zone.dark)
+        (rules.ruleset.rivals && level.zone.is_dark)
             .then(|| Self { terrain: &level.terrain, viewpoint: viewpoint.body.position })
     }
 

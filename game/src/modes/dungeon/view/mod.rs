@@ -9,7 +9,7 @@ use protocol::{
 
 use self::fog_of_war::FogOfWar;
 use super::hero::team::{self, PING_TICKS, REVIVE_TICKS};
-use super::hero::{Ending, Hero, HeroState, Reach};
+use super::hero::{Ending, Hero, HeroState, UseReach};
 use super::level::Level;
 use super::tick::interact::EXIT_RADIUS;
 use super::world::{Rules, SimContext, World};
@@ -96,7 +96,7 @@ impl ViewBuilder<'_> {
         let teammates = team::teammates(self.heroes, self.me);
         let activity = me.state.shown_activity();
         let revive = me.reviving.map(|revive| revive.channel).or(team::revive_of(self.heroes, me.seat));
-        let potion_cooldown = &me.vitals.potion_cooldown.shown;
+        let potion_cooldown = &me.vitals.potion_cooldown.hud_span;
         let pings =
             teammates.chain([me]).filter_map(|hero| hero.player.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
@@ -122,7 +122,7 @@ impl ViewBuilder<'_> {
     }
 
     fn loot_entries(&self, level: &Level) -> Vec<LootEntry> {
-        let items = Reach::of(self.me, level).lootable_items().take(MAX_LOOT_ENTRIES);
+        let items = UseReach::of(self.me, level).lootable_items().take(MAX_LOOT_ENTRIES);
         let name = |owner: Seat| self.heroes[owner.index()].player.name.clone();
         items.map(|(item, owner)| LootEntry { item: item.card(&self.rules.content), owner: owner.map(name) }).collect()
     }
@@ -135,11 +135,11 @@ fn teammate_status(mate: &Hero, viewpoint: &Hero, level: &Level) -> TeammateStat
             let position = corpse.map(|corpse| corpse.thing.position);
             (TeammateState::Dead(position.map(Point::tile)), position)
         }
-        Some(Ending::Extracted | Ending::Withdrew) => (TeammateState::Out, None),
+        Some(Ending::Extracted | Ending::Withdrew) => (TeammateState::LeftAlive, None),
         None => {
             let state = match (mate.state.shown_activity().downed_since(), mate.player.disconnected_since) {
                 (Some(_), _) => TeammateState::Downed,
-                (None, Some(_)) => TeammateState::Away,
+                (None, Some(_)) => TeammateState::Disconnected,
                 (None, None) => TeammateState::Active,
             };
             (state, (mate.depth == viewpoint.depth && mate.seat != viewpoint.seat).then_some(mate.body.position))

@@ -18,7 +18,7 @@ pub(crate) struct Rules {
     pub portal: PortalTier,
     /// The multipliers for enemies' health and attack, in percent: the portal's, scaled up for the size of the largest
     /// team.
-    pub strength: EnemyScaling,
+    pub enemy_scaling: EnemyScaling,
     /// The tick on which time runs out.
     pub deadline: u32,
     /// Whether players are told the deadline.
@@ -47,7 +47,7 @@ impl Rules {
         Ok(Self {
             ruleset: ruleset.clone(),
             portal: portal.clone(),
-            strength: portal.strength,
+            enemy_scaling: portal.strength,
             deadline: u32::from(portal.minutes) * TICKS_PER_MINUTE,
             shows_clock: true,
             truce_end_tick: 0,
@@ -59,11 +59,11 @@ impl Rules {
         })
     }
 
-    /// Weakens the portal's enemies if the setup has `eases_enemies`, then sets `strength` for the size of the largest
+    /// Weakens the portal's enemies if the setup has `eases_enemies`, then sets `enemy_scaling` for the size of the largest
     /// team.
     pub fn scale_enemies(&mut self, setup: &Setup) {
         let base = &mut self.portal.strength;
-        if setup.terms.is_gentle
+        if setup.options.eases_enemies
             && let Some(eased) = self.portal.newcomers
         {
             let ease = |base: u16, eased: u16| (u32::from(base) * u32::from(eased)).div_ceil(100) as u16;
@@ -74,7 +74,7 @@ impl Rules {
         let teammates = setup.roster.iter().map(|character| team_size(character.team) - 1).max().unwrap_or(0);
         let scale_for_team =
             |percent: u16, each: u16| (u32::from(percent) * u32::from(100 + each * teammates) / 100) as u16;
-        self.strength = EnemyScaling {
+        self.enemy_scaling = EnemyScaling {
             health: scale_for_team(base.health, STRENGTH_PER_TEAMMATE.health),
             attack: scale_for_team(base.attack, STRENGTH_PER_TEAMMATE.attack),
         };
@@ -99,7 +99,7 @@ mod tests {
         let is_gentle = |portal, ruleset, level| {
             let mut setup = run_setup(1.into(), portal, ruleset, &[2], false, &content);
             setup.roster[1].experience = LevelProgress::experience_at(level);
-            let attack = |setup: &Setup| Dungeon::new(setup, content.clone()).unwrap().world.rules.strength.attack;
+            let attack = |setup: &Setup| Dungeon::new(setup, content.clone()).unwrap().world.rules.enemy_scaling.attack;
             attack(&setup) > attack(&setup.with_newcomer_easing(&content))
         };
         assert!(is_gentle("unstable", "pve", 1));

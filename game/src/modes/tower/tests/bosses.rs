@@ -168,11 +168,11 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
         if has_speed {
             fight.use_supply(0, "speed", 0);
         }
-        while matches!(fight.telegraph(), Tell::Regrowth { is_broken: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
+        while matches!(fight.telegraph(), Tell::Regrowth { is_interrupted: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
         {
             fight.act(0, Act::Attack(0));
         }
-        let Tell::Regrowth { is_broken, span, .. } = fight.telegraph() else { panic!() };
+        let Tell::Regrowth { is_interrupted: is_broken, span, .. } = fight.telegraph() else { panic!() };
         let wounded = fight.enemy_health();
         assert_eq!(
             (is_broken, span.ticks(), wounded <= full_health * 4 / 5),

@@ -16,7 +16,7 @@ pub fn lobby(host: CharacterCard) -> ArenaLobby {
         blurb: "b".into(),
         settings,
         members: vec![LobbyMember { character: host, is_in_town: true }],
-        bots: 3,
+        bot_count: 3,
         blocker: Some("no".into()),
     }
 }
@@ -34,7 +34,7 @@ pub fn server_messages() -> Vec<ServerMessage> {
     let players = vec![CandyPlayerCard { name: "Ash".into(), art: "a".into() }];
     let phases = vec!["P".into()];
     let tuning = CandyTuning { step_ticks: 6, cleanser_steps: 5 };
-    let shot = Shot { corner: cell, size: (1, 2), land_tick: 400 };
+    let shot = Shot { top_left: cell, size: (1, 2), land_tick: 400 };
     let card = CandyCard {
         players,
         me: 0,
@@ -54,15 +54,19 @@ pub fn server_messages() -> Vec<ServerMessage> {
         is_trapped: false,
         is_stunned: true,
     };
-    let players = vec![CandyPlayerState { runner, score: 190, place: 1, is_charged: true, is_out: false }];
-    let private =
-        CandyPrivateState { pattern: [0, 1, 2, 3, 0, 1, 2, 3, 0], filled: 5, smack_ready_tick: 6, trapped_until: 7 };
+    let players = vec![CandyPlayerState { runner, score: 190, place: 1, is_charged: true, has_left: false }];
+    let private = CandyPrivateState {
+        pattern: [0, 1, 2, 3, 0, 1, 2, 3, 0],
+        filled_mask: 5,
+        smack_ready_tick: 6,
+        trapped_until: 7,
+    };
     let state = CandyState { tick: 380, players: players.into(), shots: [shot].into(), private };
     let sweets = [Sweet { cell, colour: 2 }].into();
     let view = CandyView { card: Arc::new(card), sticky: shot.cells().collect(), sweets, state };
     let events = [
         CandyEvent::Collected(1),
-        CandyEvent::Finished { player: 1, points: 100 },
+        CandyEvent::PatternCompleted { player: 1, points: 100 },
         CandyEvent::Landed(shot),
         CandyEvent::Smacked { attacker: 1, victim: 2, cell },
         CandyEvent::Clashed { first: 1, second: 2 },

@@ -22,8 +22,8 @@ pub(crate) fn item() -> ItemCard {
         note: "n".into(),
         sell_value: SellValue { crux: 55, aether: 2 },
         power: 300,
-        starter: false,
-        locked: true,
+        is_starter: false,
+        is_locked: true,
     }
 }
 
@@ -84,10 +84,16 @@ fn client_messages() -> Vec<ClientMessage> {
 
 fn market() -> Market {
     let goods = [Goods::Potion { blurb: "b".into(), belt_size: 3 }, Goods::Gear(item())];
-    let cost = vec![Price { currency: Currency::Bank, amount: 4 }];
+    let cost = vec![CurrencyAmount { currency: Currency::Bank, amount: 4 }];
     Market {
         wares: goods.map(|goods| Ware { id: "w".into(), price: 25, goods }).into(),
-        recipes: vec![RecipeCard { id: "r".into(), name: "R".into(), min: item().stats.remove(0), max: 5, cost }],
+        recipes: vec![RecipeCard {
+            id: "r".into(),
+            name: "R".into(),
+            min_stat: item().stats.remove(0),
+            max_value: 5,
+            cost,
+        }],
         bounties: vec![BountyCard {
             id: BountyId(6),
             task: "t".into(),
@@ -96,7 +102,7 @@ fn market() -> Market {
             reward_icon: "i".into(),
             reward: "r".into(),
             seconds_left: 9,
-            claimed: true,
+            is_claimed: true,
         }],
         sold: vec![item()],
         bank_fee_percent: 10,
@@ -110,10 +116,10 @@ fn server_messages() -> Vec<ServerMessage> {
         class: "Warden".into(),
         art: "w0".into(),
         level: 2,
-        in_run: true,
+        is_in_run: true,
     };
     let class = ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()] };
-    let price = Price { currency: Currency::Aether, amount: 20 };
+    let price = CurrencyAmount { currency: Currency::Aether, amount: 20 };
     let portal = PortalCard {
         name: "S".into(),
         art: "t".into(),
@@ -138,8 +144,8 @@ fn server_messages() -> Vec<ServerMessage> {
             lost: vec![],
             items_gained: vec![],
             items_lost: vec![item()],
-            recoverable: 4,
-            rescued: 5,
+            recoverable_count: 4,
+            rescued_count: 5,
             animals: vec![tower::prize()],
             podium: Some(arena::podium()),
         })
@@ -178,7 +184,7 @@ fn server_messages() -> Vec<ServerMessage> {
                 level: 3,
                 effect: "g".into(),
                 description: "a".into(),
-                chosen: true,
+                is_chosen: true,
             }],
             market: market(),
         })),
@@ -190,12 +196,12 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Social(Box::new(SocialState {
             party: vec![character.clone()],
             lobby: Some(arena::lobby(character.clone())),
-            away: vec![CharacterId(1)],
-            sparring: true,
+            disconnected: vec![CharacterId(1)],
+            is_sparring: true,
             invitations: vec![],
             queue: Some(QueueCard {
                 choice: run_choice(FillMode::Anyone),
-                joined: true,
+                has_joined: true,
                 prompt_id: 2,
                 waiting: vec![QueuedPlayer { character: character.clone(), waited_secs: 7 }],
                 seats: 8,

@@ -15,15 +15,15 @@ pub(super) fn client_messages() -> Vec<ClientMessage> {
         TowerOrder::Join("c".into()),
         TowerOrder::Decline("c".into()),
         TowerOrder::Quit { solo: false },
-        TowerOrder::StepOut,
+        TowerOrder::ReturnToTown,
         TowerOrder::Invite("a".into()),
         TowerOrder::Kick("a".into()),
         TowerOrder::Ready(true),
-        TowerOrder::Advance,
-        TowerOrder::Retreat,
+        TowerOrder::StartBattle,
+        TowerOrder::ReturnToCheckpoint,
         TowerOrder::Buy("b".into()),
         TowerOrder::Exchange,
-        TowerOrder::Open("o".into()),
+        TowerOrder::OpenCrate("o".into()),
         TowerOrder::SetTeamSlot(AnimalId(1), Some(2)),
         TowerOrder::SetWeapon(AnimalId(3), Some(ItemId(4))),
         TowerOrder::Train(AnimalId(5)),
@@ -40,7 +40,8 @@ pub(super) fn server_messages() -> Vec<ServerMessage> {
         active: vec![row(None)],
         all_time: vec![row(Some(LeaderboardRecord { cycles: 2, badge: "b".into() }))],
     };
-    let towers = [LandingKind::Rest, LandingKind::BetweenFights, LandingKind::Retry, LandingKind::Summit].map(tower);
+    let towers =
+        [LandingKind::SafeFloor, LandingKind::BetweenFights, LandingKind::Retry, LandingKind::Summit].map(tower);
     [&towers[..], &battles(), &[ServerMessage::Leaderboard(leaderboard)]].concat()
 }
 
@@ -54,7 +55,7 @@ fn supply(kind: SupplyKind) -> SupplyCard {
 
 fn tower(kind: LandingKind) -> ServerMessage {
     let animals = vec![SquadAnimalCard { art: "f".into(), health: Gauge::new(1, 2) }];
-    let member = SquadMemberCard { name: "a".into(), is_inside: true, is_ready: false, animals };
+    let member = SquadMemberCard { name: "a".into(), is_in_tower: true, is_ready: false, animals };
     let run = TowerRunCard {
         code: "c".into(),
         is_solo: true,
@@ -126,7 +127,7 @@ fn battles() -> Vec<ServerMessage> {
         mechanics: vec![MechanicCard { icon: "s".into(), hint: "w".into() }],
         supplies: kinds.map(supply).into(),
     }));
-    let hurts = [Impact::Normal, Impact::Critical, Impact::Guarded, Impact::Penalty]
+    let hurts = [HitKind::Normal, HitKind::Critical, HitKind::Guarded, HitKind::Penalty]
         .map(|it| BattleEvent::Hurt(Target::Enemy(1), 2, it));
     let others = [
         BattleEvent::Acted(1, Act::Defend),
@@ -144,7 +145,7 @@ fn battles() -> Vec<ServerMessage> {
         Tell::Mirror(SafeWindow::Closing, TickSpan { start: 5, end: 6 }),
         Tell::Illusion { is_shuffling: true },
         Tell::Strings(SafeWindow::Shut, TickSpan { start: 7, end: 8 }),
-        Tell::Regrowth { is_broken: true, span: TickSpan { start: 9, end: 10 }, break_percent: 11 },
+        Tell::Regrowth { is_interrupted: true, span: TickSpan { start: 9, end: 10 }, interrupt_percent: 11 },
     ];
     let battle = |(tell, stage)| {
         let player = BattlePlayerState {
@@ -153,8 +154,8 @@ fn battles() -> Vec<ServerMessage> {
             guard_until: 3,
             barrier_until: 4,
             speed_until: 5,
-            counters: counters.into(),
-            is_away: true,
+            counter_potions: counters.into(),
+            is_disconnected: true,
         };
         let attack = Some(IncomingAttack { windup: TickSpan { start: 6, end: 7 }, player: 1, animal: Some(2) });
         let state = BattleState {

@@ -31,7 +31,7 @@ impl EnemyAttack for Charge {
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction> {
         let hazard = ctx.moving_hazard(path(ctx, angle), angle, self.speed);
         ctx.enemy.state = AiState::Charging { until: hazard.last_tick, angle, speed: hazard.speed };
-        ctx.hazards.active.push(hazard);
+        ctx.hazards.all.push(hazard);
         if ctx.enemy.kind.is_boss() {
             set_pose(&mut ctx.enemy.thing, Pose::Skill, ctx.sim.now);
         }

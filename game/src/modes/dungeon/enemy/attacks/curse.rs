@@ -12,16 +12,16 @@ const TIGHT_RING_CIRCLES: i32 = 5;
 
 pub(super) struct Curse {
     pub circles: u8,
-    pub line: bool,
+    pub is_line: bool,
 }
 
 impl EnemyAttack for Curse {
-    fn targets(&self, ctx: &AttackContext, aim: Aim) -> Vec<Point> {
+    fn target_spots(&self, ctx: &AttackContext, aim: Aim) -> Vec<Point> {
         let circles = i32::from(self.circles);
         let spacing =
             if let Shape::Circle { radius } = ctx.attack.shape.into() { 2 * radius - OVERLAP } else { 2 * TILE };
         let is_open = |spot: &Point| !ctx.perception.terrain.kind(spot.tile()).wall;
-        if self.line {
+        if self.is_line {
             (1..=circles).map(|nth| ctx.here() + aim.angle.vector(nth * spacing)).take_while(is_open).collect()
         } else {
             let target = ctx.perception.target;

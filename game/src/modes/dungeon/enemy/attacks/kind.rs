@@ -28,7 +28,7 @@ pub(super) trait EnemyAttack {
     }
 
     /// Returns the spots at which the attack will land.
-    fn targets(&self, ctx: &AttackContext, _aim: Aim) -> Vec<Point> {
+    fn target_spots(&self, ctx: &AttackContext, _aim: Aim) -> Vec<Point> {
         vec![ctx.here()]
     }
 
@@ -126,7 +126,7 @@ impl<'a> AttackContext<'a> {
     /// its death does not cancel them.
     pub fn blast(&mut self, spots: &[Point], angle: Angle) {
         for &spot in spots {
-            self.hazards.active.push(Hazard { owner: None, ..self.hazard(self.hitbox(angle), spot, angle) });
+            self.hazards.all.push(Hazard { owner: None, ..self.hazard(self.hitbox(angle), spot, angle) });
         }
     }
 

@@ -18,7 +18,7 @@ impl EnemyAttack for Leap {
         true
     }
 
-    fn targets(&self, ctx: &AttackContext, _aim: Aim) -> Vec<Point> {
+    fn target_spots(&self, ctx: &AttackContext, _aim: Aim) -> Vec<Point> {
         vec![ctx.perception.target]
     }
 
@@ -44,7 +44,7 @@ pub(crate) fn continue_leap(ai: &mut AiContext, attack: &AttackDef, until: u32, 
     } else {
         ctx.enemy.thing.position = to;
         let angle = ctx.enemy.thing.angle;
-        ctx.hazards.active.push(ctx.hazard(ctx.hitbox(angle), to, angle));
+        ctx.hazards.all.push(ctx.hazard(ctx.hitbox(angle), to, angle));
         ctx.spawn_effects(&[to]);
         ctx.begin_recovery(true);
         set_pose(&mut ctx.enemy.thing, Pose::Attack, now);

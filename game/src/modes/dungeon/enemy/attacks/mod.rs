@@ -38,11 +38,13 @@ fn dispatch<T>(attack: &AttackDef, action: impl FnOnce(&dyn EnemyAttack) -> T) -
     match attack.deed {
         AttackKind::Swing => action(&Swing),
         AttackKind::Charge { speed } => action(&Charge { speed }),
-        AttackKind::Shoot { ref missile, speed, count, degrees } => action(&Shoot { missile, speed, count, degrees }),
-        AttackKind::Curse { circles, line } => action(&Curse { circles, line }),
+        AttackKind::Shoot { ref missile, speed, count, degrees } => {
+            action(&Shoot { missile, speed, count, gap_degrees: degrees })
+        }
+        AttackKind::Curse { circles, line } => action(&Curse { circles, is_line: line }),
         AttackKind::Burst => action(&Burst),
         AttackKind::Leap => action(&Leap),
-        AttackKind::Summon { ref enemy, count } => action(&Summon { enemy_id: enemy, count }),
+        AttackKind::Summon { ref enemy, count } => action(&Summon { enemy_id: enemy, max_minions: count }),
         AttackKind::Mend { percent } => action(&Mend { percent }),
     }
 }
@@ -60,7 +62,7 @@ pub(super) fn wind_up(ai: &mut AiContext, attack: &AttackDef) {
     let angle = ctx.here().angle_to(ctx.perception.target);
     let aim = Aim { angle, ring_start: Angle(ctx.sim.ai_rng.below(256) as u8) };
     dispatch(attack, |kind| {
-        let spots = kind.targets(&ctx, aim);
+        let spots = kind.target_spots(&ctx, aim);
         kind.telegraph(&mut ctx, angle, &spots);
         let enemy = &mut *ctx.enemy;
         enemy.state = AiState::WindingUp { until: now + attack.windup.0, angle, spots };

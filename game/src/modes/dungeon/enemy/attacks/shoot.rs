@@ -18,20 +18,20 @@ pub(super) struct Shoot<'a> {
     pub speed: Speed,
     pub count: u8,
     /// The angle between adjacent projectiles.
-    pub degrees: u8,
+    pub gap_degrees: u8,
 }
 
 impl EnemyAttack for Shoot<'_> {
     fn telegraph(&self, ctx: &mut AttackContext, angle: Angle, _spots: &[Point]) {
         let here = ctx.here();
-        let degrees = u32::from(self.degrees);
+        let degrees = u32::from(self.gap_degrees);
         if self.count <= MAX_TELEGRAPH_LANES {
-            for angle in fan_angles(angle, self.count.into(), self.degrees) {
+            for angle in fan_angles(angle, self.count.into(), self.gap_degrees) {
                 ctx.add_telegraph(ctx.hitbox(angle), here, angle);
             }
         } else if u32::from(self.count) * degrees < 180 {
             let spread = (u32::from(self.count / 2) * degrees * 256 / 360) as u8 + CONE_MARGIN;
-            ctx.add_telegraph(Shape::Cone { radius: ctx.attack.shape.length(), spread }, here, angle);
+            ctx.add_telegraph(Shape::Cone { radius: ctx.attack.shape.reach(), spread }, here, angle);
         } else {
             ctx.add_telegraph(Shape::Circle { radius: ctx.enemy.kind.radius.0 + TILE }, here, angle);
         }
@@ -39,11 +39,11 @@ impl EnemyAttack for Shoot<'_> {
 
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction> {
         let here = ctx.here();
-        for angle in fan_angles(angle, self.count.into(), self.degrees) {
+        for angle in fan_angles(angle, self.count.into(), self.gap_degrees) {
             let thing =
                 Thing { angle, ..ctx.sim.spawn_transient(Archetype::new(self.missile, Role::Projectile), here) };
             let hazard = ctx.moving_hazard(ctx.hitbox(angle), angle, self.speed);
-            ctx.hazards.active.push(Hazard { projectile: Some(thing), owner: None, ..hazard });
+            ctx.hazards.all.push(Hazard { projectile: Some(thing), owner: None, ..hazard });
         }
         ctx.spawn_effects(spots);
         None

@@ -13,13 +13,13 @@ const SPAWN_STEPS: u8 = 3;
 pub(super) struct Summon<'a> {
     pub enemy_id: &'a str,
     /// The most minions that can be alive at once.
-    pub count: u8,
+    pub max_minions: u8,
 }
 
 impl Summon<'_> {
     fn missing_minions(&self, summoner: &Enemy, perception: &Perception) -> i32 {
         let alive = perception.allies().filter(|other| other.summoner == Some(summoner.thing.id)).count();
-        i32::from(self.count) - alive as i32
+        i32::from(self.max_minions) - alive as i32
     }
 }
 
@@ -28,7 +28,7 @@ impl EnemyAttack for Summon<'_> {
         self.missing_minions(enemy, perception) > 0
     }
 
-    fn targets(&self, ctx: &AttackContext, aim: Aim) -> Vec<Point> {
+    fn target_spots(&self, ctx: &AttackContext, aim: Aim) -> Vec<Point> {
         let step_out = |direction: Angle| {
             let step = direction.vector(TILE / 2);
             (0..SPAWN_STEPS).fold(ctx.here(), |at, _| move_and_slide(ctx.perception.terrain, at, step))

@@ -13,7 +13,7 @@ impl EnemyAttack for Swing {
     }
 
     fn execute(&self, ctx: &mut AttackContext, angle: Angle, spots: &[Point]) -> Option<AiAction> {
-        ctx.hazards.active.push(ctx.hazard(ctx.hitbox(angle), ctx.here(), angle));
+        ctx.hazards.all.push(ctx.hazard(ctx.hitbox(angle), ctx.here(), angle));
         ctx.spawn_effects(spots);
         None
     }
