@@ -143,10 +143,13 @@ impl Saves {
         Some(settings)
     }
 
-    /// Reads the history, or returns `None` if it is missing or damaged. A damaged file is reported in `errors` and
-    /// renamed.
+    /// Reads the history, or returns `None` if it is missing, damaged or unreadable. A file that is there is then
+    /// reported in `errors` and renamed, so that it is not overwritten.
     fn read_history(&mut self) -> Option<History> {
-        let parsed = serde_json::from_slice(&self.storage.read(HISTORY).ok()?);
+        let parsed = match self.storage.read(HISTORY) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
+            read => read.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
+        };
         if let Err(cause) = &parsed {
             let kept = set_aside(self.storage.as_ref(), HISTORY)
                 .map(|name| format!(", and it is kept as {name}"))

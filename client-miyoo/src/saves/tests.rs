@@ -101,6 +101,16 @@ fn settings_edited_on_windows_or_by_a_later_release_are_read() {
 }
 
 #[test]
+fn a_history_that_cannot_be_read_is_named_and_kept() {
+    let (folder, ..) = saved();
+    // Reading a folder fails with an I/O error, even for root.
+    fs::create_dir(folder.path().join(HISTORY)).unwrap();
+    let errors = open_saves(folder.path()).errors;
+    assert!(errors[0].contains("kept as damaged-1-history.json"), "{errors:?}");
+    assert!(folder.path().join("damaged-1-history.json").exists());
+}
+
+#[test]
 fn a_history_that_gets_shorter_keeps_its_space_and_still_opens() {
     let (folder, _, key) = saved();
     let mut saves = open_saves(folder.path());
