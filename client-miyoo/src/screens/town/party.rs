@@ -29,6 +29,12 @@ impl Row {
         if let Self::Invitation(who) | Self::Member(who) | Self::OtherPlayer(who) = self { Some(who) } else { None }
     }
 
+    /// Returns whether two rows are the same entry, though the character's level or location may have changed.
+    fn is_same_entry(&self, other: &Self) -> bool {
+        let key = |row: &Self| (std::mem::discriminant(row), row.character().map(|who| who.id));
+        key(self) == key(other)
+    }
+
     /// Returns the hint label and party order for the A button and the Y button on this row, in that order.
     fn orders(&self, context: &Context) -> [Option<(&'static str, PartyOrder)>; 2] {
         let social = &context.session.social;
@@ -82,7 +88,7 @@ impl PartyScreen {
             session.listings.town_players.iter().filter(|who| !is_listed(who)).cloned().map(Row::OtherPlayer).collect();
         rows.extend(others.into_iter().chain([Row::InviteByName]));
         let chosen = self.rows.get(self.list.cursor).filter(|_| self.rows.len() > 1);
-        self.list.cursor = rows.iter().position(|row| Some(row) == chosen).unwrap_or(0);
+        self.list.cursor = chosen.and_then(|chosen| rows.iter().position(|row| row.is_same_entry(chosen))).unwrap_or(0);
         self.rows = rows;
     }
 }
@@ -174,5 +180,28 @@ impl Screen for PartyScreen {
 
     fn is_typing(&self) -> bool {
         self.keyboard.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use protocol::CharacterId;
+
+    use super::*;
+
+    #[test]
+    fn a_row_stays_the_same_entry_when_its_character_gains_a_level() {
+        let card = |id, level| CharacterCard {
+            id: CharacterId(id),
+            name: "Wren".into(),
+            class: "Mage".into(),
+            art: "mage".into(),
+            level,
+            is_in_run: false,
+        };
+        let row = Row::Member(card(1, 1));
+        assert!(row.is_same_entry(&Row::Member(card(1, 2))));
+        assert!(!row.is_same_entry(&Row::Member(card(2, 1))));
+        assert!(!row.is_same_entry(&Row::Invitation(card(1, 1))));
     }
 }
