@@ -37,7 +37,8 @@ def generate(folder: Path) -> None:
 
     (folder / "stand-in.c").write_text("".join(f"void {name}(void) {{}}\n" for name in functions))
     (folder / "stand-in.map").write_text(version_script(functions))
-    compiler = [sys.executable, "-m", "ziglang", "cc", "-target", "arm-linux-gnueabihf"]
+    # Without -O, zig first builds debug versions of its runtime libraries, which is slow.
+    compiler = [sys.executable, "-m", "ziglang", "cc", "-Oz", "-g0", "-target", "arm-linux-gnueabihf"]
     options = ["-shared", "-nostdlib", f"-Wl,-soname,{SONAME}", "-Wl,--version-script,stand-in.map"]
     subprocess.run([*compiler, *options, "stand-in.c", "-o", "libasound.so"], cwd=folder, check=True)
 

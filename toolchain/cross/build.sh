@@ -12,6 +12,9 @@ unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
 export CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUSTFLAGS="-C target-cpu=cortex-a7 -C target-feature=+neon"
 # SQLite gains nothing from NEON. With it off for C, any NEON that the package check finds comes from Rust.
 export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon"
+# -Oz is SQLite's own level. It is repeated for the build script's test programs, for which zig would otherwise
+# build debug versions of its runtime libraries.
+CFLAGS_armv7_unknown_linux_gnueabihf+=" -Oz -g0"
 
 build_with_zig() {
     toolchain/setup/zig.sh

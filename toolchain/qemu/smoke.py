@@ -23,17 +23,17 @@ from toolchain.qemu.short_content import short_content
 HOST_BUILD = Path("target/debug")
 
 
-def online(folder: Path, content: Mapping[str, bytes]) -> None:
+def online(folder: Path, content: Mapping[str, bytes], saves: Mapping[str, bytes]) -> None:
     with (
         serve(_require_built(HOST_BUILD / "blackthorn-server"), folder, content) as port,
-        boot(folder, card_files(), sound=True, server_port=port) as handheld,
+        boot(folder, {**card_files(), **saves}, sound=True, server_port=port) as handheld,
     ):
         play(handheld, ["--server", SERVER_ADDRESS], rotated=False)
 
 
-def offline(folder: Path, content: Mapping[str, bytes]) -> None:
+def offline(folder: Path, content: Mapping[str, bytes], saves: Mapping[str, bytes]) -> None:
     # Onion's model id for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
-    files = card_files() | {"/tmp/deviceModel": b"283"}
+    files = {**card_files(), **saves, "/tmp/deviceModel": b"283"}
     files |= {f"{DATA_DIR}/custom/{name}": text for name, text in content.items()}
     with boot(folder, files, sound=True) as handheld:
         play(handheld, ["--offline"], rotated=True)
@@ -98,10 +98,12 @@ def main() -> None:
         "--length",
         choices=("full", "short"),
         default="full",
-        help="whether the playthroughs use the game's own content, or content that makes a run short",
+        help="whether the playthroughs use the game's own content, or a short run at 30 fps",
     )
     args = parser.parse_args()
     content = short_content() if args.length == "short" else {}
+    # The battery saver halves the frames that the guest must emulate.
+    saves = {f"{DATA_DIR}/settings.toml": b"battery_saver = true\n"} if args.length == "short" else {}
 
     cases: dict[str, runner.Case] = {
         "determinism": determinism,
@@ -111,8 +113,8 @@ def main() -> None:
             folder, _require_built(args.armv7_build / "blackthorn-bench-sdl2")
         ),
         "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
-        "online": partial(online, content=content),
-        "offline": partial(offline, content=content),
+        "online": partial(online, content=content, saves=saves),
+        "offline": partial(offline, content=content, saves=saves),
         "power": power,
     }
     if unknown := [name for name in args.cases if name not in cases]:

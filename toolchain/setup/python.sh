@@ -16,5 +16,5 @@ python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
 
 say "Installing the Python tools in .tools/venv"
 python3 -m venv "$venv"
-quietly "$venv/bin/pip" install --requirement "$requirements"
+quietly "$venv/bin/pip" install --no-compile --requirement "$requirements"
 stamp >"$venv/stamp"

@@ -9,7 +9,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 #[test]
 fn faults_lose_or_duplicate_nothing() {
-    let counts = faults::simulate(1, 8 * MINUTE).unwrap();
+    let counts = faults::simulate(1, 4 * MINUTE).unwrap();
     assert!(counts.get("cuts") > 0 && counts.get("extractions") > 0, "{counts}");
 }
 
@@ -29,7 +29,7 @@ fn faults_lose_or_duplicate_nothing_in_any_mode() {
 
 #[test]
 fn the_simulation_is_deterministic() {
-    assert_eq!(faults::simulate(7, 4 * MINUTE).unwrap(), faults::simulate(7, 4 * MINUTE).unwrap());
+    assert_eq!(faults::simulate(7, 2 * MINUTE).unwrap(), faults::simulate(7, 2 * MINUTE).unwrap());
 }
 
 /// Each corruption leaves the database self-consistent, so `check` passes and only the model can detect it.

@@ -38,7 +38,7 @@ async fn fill_lobby(host: &Host, folder: &Path, names: &[&str]) -> Vec<Player> {
 #[tokio::test(start_paused = true)]
 async fn eight_players_finish_a_match_over_a_slow_link_and_each_verifies_the_seed() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(150, 30));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(150, 30)).at_30_fps();
     host.restart(1).await;
     let mut players = fill_lobby(&host, folder.path(), &NAMES).await;
     for player in players.iter() {
@@ -68,7 +68,7 @@ async fn eight_players_finish_a_match_over_a_slow_link_and_each_verifies_the_see
 #[tokio::test(start_paused = true)]
 async fn a_guest_can_leave_a_match_and_be_kicked_and_the_lobby_outlives_its_host() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).at_30_fps();
     host.restart(1).await;
     let mut players = fill_lobby(&host, folder.path(), &NAMES[..3]).await;
     play_all(&mut players, &["tap Down; tap Left; tap Left; wait 300", "tap Right; tap A; wait 600"]).await;
@@ -95,7 +95,7 @@ async fn a_guest_can_leave_a_match_and_be_kicked_and_the_lobby_outlives_its_host
 #[tokio::test(start_paused = true)]
 async fn offline_every_game_can_be_played_to_its_podium_and_costs_no_gear() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("world"), None);
+    let host = Host::new(&folder.path().join("world"), None).at_30_fps();
     host.restart(1).await;
     let mut player = host.launch(folder.path(), Some("Wren"));
     player.play("autoplay lobby; wait 300").await;
@@ -142,7 +142,7 @@ async fn a_ruleset_that_is_only_a_file_is_offered_and_played() {
     let folder = tempfile::tempdir().unwrap();
     let mut sources = Sources::embedded();
     sources.set("content/rulesets/coin_dash.toml", ruleset);
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).at_30_fps();
     host.restart_with(1, &sources).await;
     let mut player = host.launch(folder.path(), Some("Wren"));
     player.play("autoplay lobby; tap Right; wait 300").await;
@@ -161,7 +161,7 @@ async fn a_ruleset_that_is_only_a_file_is_offered_and_played() {
 #[tokio::test(start_paused = true)]
 async fn an_aborted_match_is_recorded_and_a_false_secret_is_reported() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).at_30_fps();
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
     for cheats in [false, true] {
@@ -184,7 +184,7 @@ async fn an_aborted_match_is_recorded_and_a_false_secret_is_reported() {
 async fn a_guest_who_misses_the_seed_exchange_delays_nobody_and_is_notified() {
     let folder = tempfile::tempdir().unwrap();
     let wifi = Wifi::new(60, 10);
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).at_30_fps();
     host.restart(1).await;
     let mut players = fill_lobby(&host, folder.path(), &NAMES[..1]).await;
     let mut lagging_host = host.via(&wifi);

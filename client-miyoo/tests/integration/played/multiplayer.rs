@@ -26,7 +26,7 @@ impl Fixture {
     /// Puts `count` players in the hub, each with 100 Crux, 20 Aether and three pieces of non-starter gear.
     async fn new(count: usize, seed: u8) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(60, 20));
+        let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(60, 20)).at_30_fps();
         host.restart(seed).await;
         let mut players = Vec::new();
         for name in &NAMES[..count] {

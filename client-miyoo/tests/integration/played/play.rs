@@ -22,7 +22,7 @@ struct Fixture {
 impl Fixture {
     async fn new(address: Option<&str>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let host = Host::new(&folder.path().join("server"), address);
+        let host = Host::new(&folder.path().join("server"), address).at_30_fps();
         host.restart(SEED).await;
         Self { host, device: folder.path().join("device"), folder }
     }

@@ -16,7 +16,7 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     let folder = tempfile::tempdir().unwrap();
     let world = folder.path().join("offline");
     let device = folder.path().join("device");
-    let host = Host::new(&world, None);
+    let host = Host::new(&world, None).at_30_fps();
     host.restart(6).await;
     let mut player = host.launch(&device, Some("Wren"));
     let before = player.play("until hub").await;
@@ -51,7 +51,7 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
 #[tokio::test(start_paused = true)]
 async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("pi"));
+    let host = Host::new(&folder.path().join("server"), Some("pi")).at_30_fps();
     host.restart(1).await;
     let mut players = ["Ash", "Birch"].map(|name| host.launch(&folder.path().join(name), Some(name)));
     play_all(&mut players, &["until hub; wait 1000"]).await;

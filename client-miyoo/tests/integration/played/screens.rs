@@ -224,7 +224,7 @@ fn taps(button: &str, count: usize) -> String {
 #[tokio::test(start_paused = true)]
 async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     let folder = tempfile::tempdir().unwrap();
-    let mut host = Host::new(&folder.path().join("server"), Some(ADDRESS));
+    let mut host = Host::new(&folder.path().join("server"), Some(ADDRESS)).at_30_fps();
     host.name = "W".repeat(Beacon::MAX_NAME_CHARS);
     let mut tour =
         ScreenTour { folder, host, players: Vec::new(), seen: Default::default(), problems: Default::default() };

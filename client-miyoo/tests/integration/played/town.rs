@@ -75,7 +75,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
     let folder = tempfile::tempdir().unwrap();
     let world = folder.path().join("world");
     let device = folder.path().join("device");
-    let host = Host::new(&world, None);
+    let host = Host::new(&world, None).at_30_fps();
     host.restart_with(1, &Sources::embedded()).await;
     let mut player = host.launch(&device, Some("Wren"));
     player.play("autoplay portal; tap Right; tap A").await;
@@ -148,7 +148,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
 #[tokio::test(start_paused = true)]
 async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("world"), None);
+    let host = Host::new(&folder.path().join("world"), None).at_30_fps();
     let device = folder.path().join("device");
     let mut player = host.launch_veteran(&device, "mage", &rig::easy_content()).await;
     player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
@@ -171,7 +171,7 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
     // losing two also drops the sale itself.
     for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
-        let host = Host::new(&folder.path().join("world"), address);
+        let host = Host::new(&folder.path().join("world"), address).at_30_fps();
         let device = folder.path().join("device");
         let sources = rig::edit_content(
             rig::easy_content(),
@@ -214,7 +214,7 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
 #[tokio::test(start_paused = true)]
 async fn the_bank_and_the_perks_work_from_their_pages() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("world"), None);
+    let host = Host::new(&folder.path().join("world"), None).at_30_fps();
     let mut player = host.launch_veteran(&folder.path().join("device"), "rogue", &rig::easy_content()).await;
     assert!(shows(&player.app, "Choose a new"));
     player.play("tap Select; tap Right; tap A; wait 100; tap Left; tap A; wait 100; tap B").await;
@@ -233,7 +233,7 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
     let content = Content::embedded().unwrap();
     for (index, class) in content.classes.keys().enumerate() {
         let folder = tempfile::tempdir().unwrap();
-        let host = Host::new(&folder.path().join("world"), None);
+        let host = Host::new(&folder.path().join("world"), None).at_30_fps();
         let mut player = host.launch_veteran(&folder.path().join("device"), class, &Sources::embedded()).await;
         let mut tour = vec![("tap Select", "", 1), ("tap L1", "wait 3000", 2), ("tap B", "", 1)];
         if index == 0 {
@@ -266,7 +266,7 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
 #[tokio::test(start_paused = true)]
 async fn a_sale_is_bought_back_at_the_compactor() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("offline"), None);
+    let host = Host::new(&folder.path().join("offline"), None).at_30_fps();
     let mut player = host.launch_veteran(folder.path(), "mage", &rig::easy_content()).await;
     let before = profile(&player).clone();
     player.play("autoplay compactor; tap Y; tap Down; tap A; wait 200; tap R1; wait 100").await;

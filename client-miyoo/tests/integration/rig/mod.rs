@@ -33,6 +33,7 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 pub use self::legibility::{assert_legible, text_problems};
 pub use self::wifi::Wifi;
 
+/// The length of a frame under the default settings.
 pub const FRAME_MS: u32 = 17;
 /// The script that gives up a match from the pause menu.
 pub const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
@@ -75,6 +76,8 @@ pub struct Host {
     open_outcome: Rc<RefCell<Option<OpenOutcome>>>,
     /// The simulated network link. With `None`, bytes arrive at once.
     wifi: Option<Wifi>,
+    /// Whether the clients that it launches have the battery saver on.
+    has_battery_saver: bool,
     /// The fixed value that clients contribute to every seed, so that the server's seed alone decides the dungeons.
     pub seed_contribution: [u8; 32],
     pub name: String,
@@ -91,6 +94,7 @@ impl Host {
             server: Rc::default(),
             open_outcome: Rc::default(),
             wifi: None,
+            has_battery_saver: false,
             seed_contribution: [3; 32],
             name,
         }
@@ -99,6 +103,11 @@ impl Host {
     /// Returns the same host, reached through `wifi`.
     pub fn via(&self, wifi: &Wifi) -> Self {
         Self { wifi: Some(wifi.clone()), ..self.clone() }
+    }
+
+    /// Returns the same host, whose clients have the battery saver on. A long test then plays half as many frames.
+    pub fn at_30_fps(self) -> Self {
+        Self { has_battery_saver: true, ..self }
     }
 
     /// Opens the server's database directly. Normally used while the server is stopped.
@@ -145,9 +154,11 @@ impl Host {
     /// Launches a client. With a `name` it connects straight to this host; without, it starts at the title screen.
     pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
         let target = name.map(|_| self.target.clone());
+        let mut saves = open_saves(data_folder);
+        saves.settings.battery_saver |= self.has_battery_saver;
         let deps = AppDeps {
             atlas: ATLAS.with(Rc::clone),
-            saves: open_saves(data_folder),
+            saves,
             network: Box::new(self.clone()),
             seed: blackthorn::platform::entropy::seed(),
         };
@@ -233,6 +244,10 @@ pub struct Player {
 }
 
 impl Player {
+    fn frame_ms(&self) -> u32 {
+        1000_u32.div_ceil(self.app.frames_per_second())
+    }
+
     /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
     pub async fn play(&mut self, script: &str) -> Value {
         self.play_until(script, |_| false).await;
@@ -248,11 +263,12 @@ impl Player {
     /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
         while self.app.screen() != ScreenId::Result || !self.app.is_screen_ready() {
+            let frame_ms = self.frame_ms();
             let input =
-                RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, FRAME_MS), ..RawInput::default() };
-            self.app.frame(&input, FRAME_MS, None);
+                RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, frame_ms), ..RawInput::default() };
+            self.app.frame(&input, frame_ms, None);
             self.app.drain_audio_commands().for_each(drop);
-            tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+            tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
             if should_stop(&self.app) {
                 return true;
             }
@@ -277,18 +293,19 @@ pub async fn play_all_until(
     let script = |player| Some(Script::from_text(&format!("player {player}'s script"), &text(player)).unwrap());
     let mut scripts: Vec<Option<Script>> = (0..players.len()).map(script).collect();
     loop {
+        let frame_ms = players[0].frame_ms();
         let mut input = vec![RawInput::default(); players.len()];
         for ((script, Player { app }), input) in scripts.iter_mut().zip(&*players).zip(&mut input) {
-            script.take_if(|script| !script.update(app, input, FRAME_MS, &mut io::stdout()).unwrap());
+            script.take_if(|script| !script.update(app, input, frame_ms, &mut io::stdout()).unwrap());
         }
         if scripts.iter().all(Option::is_none) {
             return false;
         }
         for (Player { app }, input) in players.iter_mut().zip(&input) {
-            app.frame(input, FRAME_MS, None);
+            app.frame(input, frame_ms, None);
             app.drain_audio_commands().for_each(drop);
         }
-        tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+        tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
         if should_stop(players) {
             return true;
         }

@@ -213,22 +213,29 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 150,
+#[test]
+fn the_newest_valid_copy_is_recovered_or_the_losses_are_reported() {
+    check_random_damage(40);
+}
+
+#[test]
+#[ignore = "long: `make test-long` runs it"]
+fn the_newest_valid_copy_is_recovered_in_many_cases() {
+    check_random_damage(150);
+}
+
+fn check_random_damage(cases: u32) {
+    let config = ProptestConfig {
+        cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 50,
         ..Default::default()
-    })]
-
-    #[test]
-    fn the_newest_valid_copy_is_recovered_or_the_losses_are_reported(
-        corruptions in [corruption(), corruption(), corruption(), corruption(), corruption()],
-        had_crashed: bool,
-    ) {
+    };
+    let corruptions = [corruption(), corruption(), corruption(), corruption(), corruption()];
+    proptest!(config, |(corruptions in corruptions, had_crashed in any::<bool>())| {
         check_recovery(&corruptions, had_crashed);
-    }
+    });
 }
 
 /// Flips one bit of an item's rarity in the file.

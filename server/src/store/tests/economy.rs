@@ -262,7 +262,17 @@ async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
 
 #[test]
 fn trades_runs_and_repeats_conserve_items_and_currency_and_no_trade_makes_a_profit() {
-    let config = ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() };
+    check_random_trades(8);
+}
+
+#[test]
+#[ignore = "long: `make test-long` runs it"]
+fn many_trades_runs_and_repeats_conserve_items_and_currency() {
+    check_random_trades(24);
+}
+
+fn check_random_trades(cases: u32) {
+    let config = ProptestConfig { cases, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() };
     let kinds = std::cell::RefCell::new(std::collections::HashSet::new());
     proptest!(config, |(steps in steps())| {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build().unwrap();
