@@ -57,6 +57,7 @@ pub use progression::animal::{AnimalCard, AnimalId, Prize};
 pub use progression::character::{
     CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
 };
+pub use progression::codex::{CodexChapter, CodexPage};
 pub use progression::currency::{Currency, CurrencyAmount};
 pub use progression::item::{ItemCard, ItemId, Rarity, SellValue, Slot, StatLine};
 pub use registry::{Channel, GameEvent, SocialState};
@@ -66,7 +67,7 @@ pub use snapshot::prediction::Predictor;
 pub use snapshot::replica::Replica;
 pub use tick_span::TickSpan;
 pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
-pub use town::market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
+pub use town::market::{BountyCard, BountyId, Goods, Market, RecipeCard, Ware};
 pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};
 pub use town::portal::{FillMode, PortalCard, RunChoice, RunChoiceCard};
 pub use town::profile::Profile;

@@ -47,16 +47,24 @@ impl SoloCamera {
         bail!("ten runs gave no picture of {name}")
     }
 
-    /// Plays a run to its result screen, with a bot that seeks out the boss. Takes each screenshot in either list when
-    /// its predicate is true, and removes it from the list.
-    async fn capture_during_run(&mut self, wanted: &mut Vec<WantedShot<'_>>, extras: &mut Vec<WantedShot<'static>>) {
+    /// Plays a run to its result screen, with a bot that seeks out the boss. Takes each listed screenshot when its
+    /// predicate is true, and removes it from its list. Those for this biome come before those that any biome can give.
+    async fn capture_during_run(
+        &mut self,
+        this_biome: &mut Vec<WantedShot<'_>>,
+        any_biome: &mut Vec<WantedShot<'static>>,
+    ) {
         let mut autoplay = Autoplay::with_bot(Bot::boss_hunter(1.into()));
         let due =
             |app: &App, list: &[WantedShot]| list.iter().position(|it| app.screen() == ScreenId::Dungeon && it.1(app));
-        while self.player.autoplay_until(&mut autoplay, |app| due(app, wanted).or(due(app, extras)).is_some()).await {
-            let name = match due(&self.player.app, wanted) {
-                Some(index) => wanted.remove(index).0,
-                None => extras.remove(due(&self.player.app, extras).unwrap_or_default()).0,
+        while self
+            .player
+            .autoplay_until(&mut autoplay, |app| due(app, this_biome).or(due(app, any_biome)).is_some())
+            .await
+        {
+            let name = match due(&self.player.app, this_biome) {
+                Some(index) => this_biome.remove(index).0,
+                None => any_biome.remove(due(&self.player.app, any_biome).unwrap_or_default()).0,
             };
             self.capture_after("", name).await;
         }
@@ -182,7 +190,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
         Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
     let tour =
         [("crypt", "warden"), ("thornwood", "ranger"), ("foundry", "rogue"), ("rime", "mage"), ("archive", "ranger")];
-    let mut extras: Vec<WantedShot> = vec![
+    let mut any_biome: Vec<WantedShot> = vec![
         ("shrine", |app| shows(app, "Pray")),
         ("vault", |app| shows(app, "Unlock")),
         ("elite", |app| is_well_framed(app) && enemies_near(app, 4).any(|rank| matches!(rank, EnemyRank::Elite(_)))),
@@ -198,7 +206,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
         sources
             .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
         let boss = format!("{biome}-boss");
-        let mut wanted: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
+        let mut this_biome: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
         // Each attempt uses a new world, because an overfull stash would block the next run.
         for run in 0..8 {
             let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
@@ -210,14 +218,14 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
                 camera.capture_after("autoplay compactor; wait 300", "dungeon-compactor").await;
                 camera.player.play("tap B").await;
             }
-            camera.capture_during_run(&mut wanted, &mut extras).await;
-            if wanted.is_empty() {
+            camera.capture_during_run(&mut this_biome, &mut any_biome).await;
+            if this_biome.is_empty() {
                 break;
             }
         }
-        ensure!(wanted.is_empty(), "eight runs gave no picture of {}", wanted[0].0);
+        ensure!(this_biome.is_empty(), "eight runs gave no picture of {}", this_biome[0].0);
     }
-    ensure!(extras.is_empty(), "no picture of {}", extras[0].0);
+    ensure!(any_biome.is_empty(), "no picture of {}", any_biome[0].0);
     Ok(())
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-/// The cap on a frame's elapsed time. A longer frame slows the game instead of skipping ahead, and time asleep does not
-/// count.
+/// The cap on a frame's elapsed time, so that the game does not skip ahead after a slow frame, or when the handheld
+/// resumes from suspend.
 const MAX_FRAME_MS: u32 = 100;
 /// The maximum number of display refreshes to wait for in one frame; 30 frames per second needs two. It bounds the loop
 /// on a display whose page flips return at once.

@@ -3,5 +3,6 @@
 
 pub(crate) mod animal;
 pub(crate) mod character;
+pub(crate) mod codex;
 pub(crate) mod currency;
 pub(crate) mod item;

@@ -1,4 +1,4 @@
-//! The town's shops, forge, bounties and codex, as display-ready data from the server.
+//! The town's shops, forge and bounties, as display-ready data from the server.
 
 use serde::{Deserialize, Serialize};
 
@@ -92,27 +92,4 @@ pub struct Market {
     pub sold: Vec<ItemCard>,
     /// The percentage of a deposit that the bank keeps. The fee is rounded up to a whole Crux.
     pub bank_fee_percent: u8,
-}
-
-/// One entry of the codex, the in-game encyclopedia. An undiscovered entry has only art, which is shown as a
-/// silhouette.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CodexPage {
-    /// The art name of the entry's picture.
-    pub art: String,
-    /// The entry's display name. `None` until the entry is discovered.
-    pub name: Option<String>,
-    /// Short facts, such as where an enemy lives.
-    pub facts: Vec<String>,
-    /// A description of a sentence or two.
-    pub text: String,
-}
-
-/// One category of codex entries.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CodexChapter {
-    /// The category's display name.
-    pub name: String,
-    /// The entries, in display order.
-    pub pages: Vec<CodexPage>,
 }

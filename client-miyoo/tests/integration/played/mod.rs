@@ -2,6 +2,7 @@
 
 mod accounts;
 mod arena;
+mod autoplay;
 mod bad_network;
 mod input;
 mod monkey;
@@ -9,7 +10,6 @@ mod multiplayer;
 mod onboarding;
 mod play;
 mod releases;
-mod rules;
 mod screens;
 mod tower;
 mod town;

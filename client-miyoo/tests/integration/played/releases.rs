@@ -1,11 +1,16 @@
-//! Tests that save files written by earlier releases still load.
+//! Tests that what earlier releases saved still loads, or is refunded.
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
+use blackthorn::net::session::Phase;
 use blackthorn::platform::data_folder::open_saves;
+use game::content::Content;
+use game::mode::replay::{Header, replay, verify};
+use protocol::RunOutcome;
 
-use crate::rig::Host;
+use crate::rig::{self, Host, shows};
 
 #[tokio::test(start_paused = true)]
 async fn a_data_folder_of_the_first_release_loads_without_loss() {
@@ -32,4 +37,39 @@ async fn a_data_folder_of_the_first_release_loads_without_loss() {
     let state = host.launch(folder.path(), Some("Wren")).play("until hub").await;
     assert_eq!((&state["crux"], &state["aether"]), (&330.into(), &50.into()));
     assert_eq!(state["items"].to_string(), "[327696,327697,327698,327700,327699,327701,327702]");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_replay_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let world = folder.path().join("offline");
+    let device = folder.path().join("device");
+    let host = Host::new(&world, None).at_30_fps();
+    host.restart(6).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    let before = player.play("until hub").await;
+    player.play("autoplay dungeon; wait 6000").await;
+    drop(player);
+    host.stop().await;
+
+    let content = Arc::new(Content::load(&rig::easy_content()).unwrap());
+    let file = fs::read_dir(world.join("replays")).unwrap().next().unwrap().unwrap().path();
+    let log = fs::read(&file).unwrap();
+    let header = replay(&log, content.clone()).unwrap().header;
+    let mut fields = serde_json::to_value(&header).unwrap();
+    fields["rules"] = 1.into();
+    let older =
+        [&serde_json::from_value::<Header>(fields).unwrap().to_bytes(), &log[header.to_bytes().len()..]].concat();
+    fs::write(&file, &older).unwrap();
+
+    host.restart(7).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    player.play("until result").await;
+    assert!(matches!(&player.app.session().phase, Phase::Result(report) if report.outcome == RunOutcome::Refunded));
+    assert!(player.play_until("wait 400; tap A; until hub; wait 2000", |app| shows(app, "updated")).await);
+    let after = player.play("until hub").await;
+    assert_eq!((&after["items"], &after["crux"]), (&before["items"], &before["crux"]));
+    host.stop().await;
+    assert_eq!(fs::read(&file).unwrap(), older);
+    assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
 }

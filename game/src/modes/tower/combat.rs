@@ -129,7 +129,7 @@ impl Combat {
             }
             (_, Act::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
             (_, Act::Defend) => self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0,
-            (_, Act::Heal(target)) => self.heal(actor, target.into(), outcome == ActOutcome::Allowed),
+            (_, Act::Heal(target)) => self.heal(actor, target.into(), matches!(outcome, ActOutcome::Redirected(_))),
             (_, Act::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
             (_, Act::Lead(_)) => {}
         }
@@ -231,17 +231,18 @@ impl Combat {
         }
     }
 
-    /// Uses a healing orb on the target's most hurt animal. Unless `is_allowed`, the orb heals the boss instead.
-    fn heal(&mut self, actor: usize, target: usize, is_allowed: bool) {
+    /// Uses a healing orb on the most hurt animal of the player `target`. If a boss mechanic has redirected the heal,
+    /// the orb heals the boss instead.
+    fn heal(&mut self, actor: usize, target: usize, is_redirected: bool) {
         let Some(animal) = self.players[target].most_hurt() else { return };
         let wounds = self.players[target].missing_health(animal);
         let Some((orb, max_heal)) = self.players[actor].best_orb(wounds, &self.content) else { return };
         self.players[actor].supplies[orb] -= 1;
-        if is_allowed {
-            self.players[target].heal(animal, max_heal, &mut self.events);
-        } else {
+        if is_redirected {
             let health_cap = self.phase_health(self.phases_cleared);
             heal_boss(&mut self.enemies[0], health_cap, max_heal, &mut self.events);
+        } else {
+            self.players[target].heal(animal, max_heal, &mut self.events);
         }
     }
 

@@ -1,50 +1,9 @@
-//! Tests of dungeon rules that involve the real client: saved runs from older rules, and autoplay in a party.
-
-use std::fs;
-use std::sync::Arc;
+//! Tests of autoplay, the bot that scripts use to press the buttons.
 
 use blackthorn::app::ScreenId;
-use blackthorn::net::session::Phase;
-use game::content::Content;
-use game::mode::replay::{Header, replay, verify};
-use protocol::{RunOutcome, TILE};
+use protocol::TILE;
 
-use crate::rig::{self, Host, Player, play_all, play_all_until, shows};
-
-#[tokio::test(start_paused = true)]
-async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_replay_is_kept() {
-    let folder = tempfile::tempdir().unwrap();
-    let world = folder.path().join("offline");
-    let device = folder.path().join("device");
-    let host = Host::new(&world, None).at_30_fps();
-    host.restart(6).await;
-    let mut player = host.launch(&device, Some("Wren"));
-    let before = player.play("until hub").await;
-    player.play("autoplay dungeon; wait 6000").await;
-    drop(player);
-    host.stop().await;
-
-    let content = Arc::new(Content::load(&rig::easy_content()).unwrap());
-    let file = fs::read_dir(world.join("replays")).unwrap().next().unwrap().unwrap().path();
-    let log = fs::read(&file).unwrap();
-    let header = replay(&log, content.clone()).unwrap().header;
-    let mut fields = serde_json::to_value(&header).unwrap();
-    fields["rules"] = 1.into();
-    let older =
-        [&serde_json::from_value::<Header>(fields).unwrap().to_bytes(), &log[header.to_bytes().len()..]].concat();
-    fs::write(&file, &older).unwrap();
-
-    host.restart(7).await;
-    let mut player = host.launch(&device, Some("Wren"));
-    player.play("until result").await;
-    assert!(matches!(&player.app.session().phase, Phase::Result(report) if report.outcome == RunOutcome::Refunded));
-    assert!(player.play_until("wait 400; tap A; until hub; wait 2000", |app| shows(app, "updated")).await);
-    let after = player.play("until hub").await;
-    assert_eq!((&after["items"], &after["crux"]), (&before["items"], &before["crux"]));
-    host.stop().await;
-    assert_eq!(fs::read(&file).unwrap(), older);
-    assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
-}
+use crate::rig::{Host, Player, play_all, play_all_until};
 
 /// Autoplay must reset its bot for a new run even if it never saw the town in between. To test that, each player keeps
 /// one script across both runs, and crosses the town with scripted presses.
