@@ -16,7 +16,8 @@ pub fn script_seeds() -> Vec<Vec<u8>> {
     vec![every_line.into(), include_bytes!("../../../toolchain/scripts/demo.txt").into()]
 }
 
-/// Loads the input as a sprite sheet, then a zero byte, then a PNG that overrides the sprite `unknown`.
+/// Splits the input at its first zero byte. Loads the first part as a sprite sheet, and the rest as a PNG that
+/// overrides the sprite `unknown`.
 pub fn sprites(bytes: &[u8]) -> bool {
     static FOLDER: LazyLock<std::path::PathBuf> =
         LazyLock::new(|| std::env::temp_dir().join(format!("blackthorn-fuzz-{}", std::process::id())));

@@ -169,7 +169,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         let mut strides: Vec<i32> =
             track.windows(2).map(|pair| (pair[1] - pair[0]).abs()).skip_while(|&it| it == 0).collect();
         strides.truncate(strides.iter().rposition(|&stride| stride > 0).unwrap());
-        // The first and last snapshots of a walk cover only part of a stride.
+        // Skip five frames at each end, because a walk's first and last snapshots cover only part of a stride.
         let steady = &strides[5..strides.len() - 5];
         assert!(
             steady.len() > 40

@@ -35,11 +35,11 @@ const START_SCRIPTS: [&str; 16] = [
 
 /// Returns a script for one random press. At least half use the D-pad or A, or deep menus would never be reached.
 fn random_press(rng: &mut Rng) -> String {
-    let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.random_range(0..5_usize)];
+    let menu_button = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.random_range(0..5_usize)];
     let button = Button::ALL[rng.random_range(0..Button::ALL.len())];
     match rng.random_range(0..16_u8) {
-        0 => format!("hold {arrow:?}+{button:?} {}", rng.random_range(0..300_u32)),
-        1..8 => format!("hold {arrow:?} 17; wait 17"),
+        0 => format!("hold {menu_button:?}+{button:?} {}", rng.random_range(0..300_u32)),
+        1..8 => format!("hold {menu_button:?} 17; wait 17"),
         _ => format!("hold {button:?} 17; wait 17"),
     }
 }

@@ -172,7 +172,7 @@ pub struct BattleSummary {
     pub prize: Option<Prize>,
 }
 
-/// The state of a player who is in the Tower, between fights.
+/// The state of a player who is in the Tower, but not in a battle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     /// The climb that the player is on: its floor and members.

@@ -80,7 +80,7 @@ struct TowerRow {
     finish_percent: f64,
     /// The mean number of wipes per climb.
     wipes: f64,
-    /// The mean play time of a climb.
+    /// The mean time that a climb spends in battles.
     minutes: f64,
 }
 
