@@ -13,7 +13,9 @@ pub struct AnimalDef {
     pub name: String,
     pub art: String,
     pub blurb: String,
+    /// The stats of a common animal at level 1.
     pub stats: Stats,
+    /// The relative chance that a random animal is of this species. With 0, the species comes only from crates.
     pub weight: u16,
 }
 
@@ -21,12 +23,20 @@ pub struct AnimalDef {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StableRules {
+    /// The ids of the species that a new character is given as its team.
     pub starters: [String; 3],
+    /// The number of animals at which a character's stable is full, so that it cannot open crates.
     pub stalls: u8,
+    /// The multiplier for a species' HP, ATK and DEF, in percent.
     pub strength: [u16; 5],
+    /// The maximum level that an animal can be trained to.
     pub top_level: [u8; 5],
+    /// The HP and ATK that an animal gains per level, as a percentage of its values at level 1.
     pub a_level: u8,
+    /// The percentage added to an animal's ATK for each point of its weapon's ATK.
     pub a_weapon_point: u8,
+    /// The cost in tokens of training one level, which is `training[0] + training[1] * current_level^2`.
     pub training: [u16; 2],
+    /// The tokens paid for releasing an animal.
     pub release: [u16; 5],
 }

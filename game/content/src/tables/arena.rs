@@ -12,7 +12,9 @@ pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chai
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choices {
+    /// The default value, which must be one of `from`.
     pub usual: u16,
+    /// The values that the host can choose from.
     pub from: Vec<u16>,
 }
 
@@ -21,28 +23,38 @@ pub struct Choices {
 pub struct ArenaRules {
     #[serde(default = "default_emblem")]
     pub art: String,
+    /// The sort key for the list of arena games. The lowest comes first.
     #[serde(default = "default_order")]
     pub order: u8,
     pub wins: WinCondition,
+    /// The text that tells players the objective.
     pub aim: String,
     pub deadline: Deadline,
+    /// The Crux paid for each finishing place, from first. With `WinCondition::Treasure`, it is per dungeon level.
     pub pay: Vec<u16>,
+    /// The id of the portal tier to base the dungeon on. `rooms`, `packs` and `strength` replace that tier's values.
     pub portal: String,
+    /// The map's size in rooms, as columns and rows. With `Deadline::Chain`, the chain's size is used instead.
     pub rooms: [u8; 2],
+    /// The number of enemy packs per room, as in `PortalTier::packs`.
     pub packs: RollRange,
     pub strength: EnemyScaling,
+    /// The level and potions that every hero starts with.
     pub kit: ArenaKit,
     #[serde(default)]
     pub points: ScoreRules,
     /// How long a downed hero takes to revive without help. 0 turns that off.
     #[serde(default)]
     pub recovers: Ticks,
+    /// Whether the whole map and the goal's position are shown from the start.
     #[serde(default)]
     pub charted: bool,
+    /// Whether all teams spawn in the same room.
     #[serde(default)]
     pub one_start: bool,
     /// The time at which a ring starts to shrink and to damage the heroes outside it. `None` for no ring.
     pub closes_from: Option<Ticks>,
+    /// The period at the start of a match in which heroes cannot damage each other.
     #[serde(default)]
     pub truce: Ticks,
 }
@@ -59,6 +71,7 @@ fn default_order() -> u8 {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Deadline {
+    /// A visible time limit, which the host chooses.
     Minutes(Choices),
     /// A hidden, random deadline, whose mean comes from an entry of `chains.toml`.
     Chain,
@@ -74,7 +87,9 @@ pub struct ArenaKit {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScoreRules {
+    /// The points for each Crux that a hero holds.
     pub crux: u16,
+    /// The points for each kill.
     pub kill: u16,
     /// The percentage of its Crux that a hero drops when it is downed.
     pub spilt: u8,
@@ -83,6 +98,7 @@ pub struct ScoreRules {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Chains {
+    /// The id of the default chain.
     pub usual: String,
     pub chain: Vec<Chain>,
 }
@@ -102,9 +118,14 @@ impl Chains {
 pub struct Chain {
     pub id: String,
     pub mean_seconds: u16,
+    /// The number of decimal places in the blockchain's currency. It has no effect on play.
     pub decimals: u8,
+    /// The blockchain's protocol family, such as "utxo". It has no effect on play.
     pub family: String,
+    /// The scheme of the blockchain's payment URIs, such as "bitcoin". It has no effect on play.
     pub uri_scheme: String,
+    /// The number of dungeon levels, which replaces the ruleset's.
     pub levels: u8,
+    /// The map's size in rooms, as columns and rows.
     pub rooms: [u8; 2],
 }

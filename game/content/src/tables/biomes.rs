@@ -19,12 +19,17 @@ pub struct Biome {
     pub art: String,
     pub lore: String,
     pub music: String,
+    /// The id of the biome's boss in `bosses.toml`.
     pub boss: String,
+    /// The id of the trap that is placed in rooms.
     pub hazard: String,
+    /// The id of the trap that is placed in corridors.
     pub trap: String,
+    /// The art name of the props that heroes can break for loot.
     pub breakable: String,
     /// The id of the enemy that may spawn in place of a chest.
     pub mimic: Option<String>,
+    /// The spawn weight of each enemy, by id.
     pub enemies: BTreeMap<String, u16>,
 }
 
@@ -33,15 +38,20 @@ pub struct Biome {
 pub struct TrapDef {
     pub name: String,
     pub art: String,
+    /// The visual effect shown when the trap strikes.
     pub effect: String,
     pub sound: String,
     pub glow: Option<Light>,
     /// Whether the trap is a pressure plate. Otherwise it fires every `windup` + `rest` while a hero is near.
     #[serde(default)]
     pub pressed: bool,
+    /// How long the trap's area is telegraphed before it strikes.
     pub windup: Ticks,
+    /// The time after a strike before the next windup can begin.
     pub rest: Ticks,
+    /// The radius of the area that the trap damages.
     pub radius: Length,
+    /// The base damage, which the portal's `strength.attack` scales.
     pub atk: u16,
     pub inflicts: Option<StatusKind>,
 }
@@ -52,10 +62,12 @@ pub struct ShrineDef {
     pub name: String,
     pub art: String,
     pub glow: Light,
+    /// The message shown to the player who uses the shrine.
     pub says: String,
     /// The healing, as a percentage of maximum health. A negative value damages, but never kills.
     #[serde(default)]
     pub heals: i8,
+    /// The stat bonuses that the hero keeps until the run ends.
     #[serde(default)]
     pub stats: Stats,
 }

@@ -32,16 +32,23 @@ pub struct Class {
     /// The class's position on the character creation screen.
     #[serde(default)]
     pub order: u8,
+    /// The art names of the appearances that a player can choose from.
     pub looks: [String; 4],
+    /// The ids of the item bases in the free starter kit.
     pub kit: Vec<String>,
     pub walk: Speed,
+    /// The stats at level 1, without gear or perks.
     pub stats: Stats,
+    /// The stats gained per ten levels. A tenth of them is added at each level.
     pub growth: Stats,
+    /// The multiplier for the class's damage to other heroes, in percent.
     #[serde(default = "default_percent")]
     pub against_rivals: u16,
     attack: ActionDef,
     dodge: ActionDef,
+    /// The class's special dash. Like `dodge`, it moves the hero in a fixed direction.
     skill: ActionDef,
+    /// The class's special action that is not a dash.
     ability: ActionDef,
     #[serde(default)]
     pub perks: BTreeMap<String, Perk>,
@@ -64,10 +71,14 @@ pub struct ActionDef {
     pub name: String,
     #[serde(default)]
     pub icon: String,
+    /// The visual effect shown when the hero performs the action.
     pub effect: String,
     pub sound: String,
+    /// The action's duration. 0 disables the action.
     pub lasts: Ticks,
+    /// The time from the action's start until it can start again.
     pub cooldown: Ticks,
+    /// The hero's movement speed during the action.
     pub speed: Speed,
     pub strike: Option<Strike>,
 }
@@ -115,6 +126,7 @@ pub enum Delivery {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectileDef {
+    /// The projectile's art name.
     pub missile: String,
     pub speed: Speed,
     #[serde(default = "default_count")]
@@ -123,6 +135,7 @@ pub struct ProjectileDef {
     pub degrees: u8,
     #[serde(default)]
     pub pierces: bool,
+    /// The area hit at the point where the projectile stops, if it has one.
     pub splash: Option<Splash>,
 }
 
@@ -130,12 +143,14 @@ pub struct ProjectileDef {
 #[serde(deny_unknown_fields)]
 pub struct Splash {
     pub radius: Length,
+    /// The visual effect shown where the projectile stops.
     pub effect: String,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Perk {
+    /// The character level that unlocks the perk. A character can choose one of the perks for each level.
     pub level: u8,
     pub name: String,
     pub stats: Stats,

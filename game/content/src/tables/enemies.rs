@@ -37,9 +37,12 @@ pub struct EnemyDef {
     pub stance: Stance,
     pub stats: EnemyStats,
     pub speed: Speed,
+    /// The radius of the enemy's hitbox.
     pub radius: Length,
+    /// The number of these enemies that spawn together.
     #[serde(default = "default_pack")]
     pub pack: RollRange,
+    /// The experience for a kill, before it is scaled by the portal's `strength.health` and an elite's `health`.
     pub experience: u16,
     pub glow: Option<Light>,
     pub sounds: EnemySounds,
@@ -108,16 +111,20 @@ pub enum Stance {
     Shield,
     /// Stays disguised until a hero comes near.
     Ambush,
-    /// Never moves.
+    /// Never walks, and is never pushed. Only a `Leap` attack moves it.
     Rooted,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AttackDef {
+    /// The kind of attack, with that kind's parameters.
     pub deed: AttackKind,
+    /// The maximum distance to the target at which the enemy starts the attack.
     pub range: Length,
+    /// The time from the start of the attack until it is performed, during which any telegraph is shown.
     pub windup: Ticks,
+    /// The cooldown after the attack, before the enemy can start any other.
     pub recovery: Ticks,
     pub shape: HitArea,
     /// The damage, as a percentage of ATK.
@@ -167,9 +174,12 @@ pub enum AttackKind {
 pub struct BossPhase {
     /// The health percentage at which this phase begins.
     pub below: u8,
+    /// The text announced when the phase begins.
     pub cry: String,
+    /// The boss's speed of walking and of recovering from an attack in this phase, as a percentage of normal.
     #[serde(default = "default_percent")]
     pub pace: u16,
+    /// The attacks that replace the boss's previous ones in this phase.
     #[serde(rename = "attack")]
     pub attacks: Vec<AttackDef>,
 }
@@ -187,6 +197,7 @@ pub struct EnemySounds {
 #[serde(deny_unknown_fields)]
 pub struct EliteDef {
     pub name: String,
+    /// The art name of the marker drawn under the elite.
     pub art: String,
     pub lore: String,
     pub health: u16,
@@ -201,6 +212,7 @@ pub struct EliteDef {
     /// The percentage of maximum health regenerated per second.
     #[serde(default)]
     pub mends: u8,
+    /// The status effect that all of the elite's attacks inflict, in place of their own.
     pub inflicts: Option<StatusKind>,
     /// The radius of the explosion after the elite's death.
     pub blast: Option<Length>,

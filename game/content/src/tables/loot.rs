@@ -19,8 +19,11 @@ pub struct ItemBase {
     pub name: String,
     pub icon: String,
     pub slot: Slot,
+    /// The item's stats. A base's are those of a common item, and increase with rarity. A unique's are fixed.
     pub stats: Stats,
+    /// The relative chance that a random drop is this item. With 0, it never drops in a dungeon.
     pub weight: u16,
+    /// The text on the item's card that describes its effect on play.
     #[serde(default)]
     pub note: String,
 }
@@ -30,38 +33,49 @@ pub struct ItemBase {
 pub struct Affix {
     pub name: String,
     pub stat: Stat,
+    /// The range of the bonus to `stat`.
     pub roll: RollRange,
     /// Fixed stats that the affix also gives, whatever the roll.
     #[serde(default)]
     pub with: Stats,
+    /// The equipment slots whose items can have the affix.
     pub slots: Vec<Slot>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LootRules {
+    /// The number of items that a hero can carry in a run, besides those that it wears.
     pub bag: u8,
+    /// The number of items that a character can store in town.
     pub stash: u8,
+    /// The maximum number of potions that a hero can carry.
     pub belt: u8,
+    /// A potion's healing, as a percentage of maximum health.
     pub potion_heals: u8,
     pub potion_cooldown: Ticks,
+    /// The percentage of legendary drops that are uniques.
     pub unique_chance: u8,
     pub enemy: DropTable,
     pub elite: DropTable,
     pub boss: DropTable,
+    /// The drops from a prop that a hero breaks.
     pub breakable: DropTable,
+    /// The chest tiers, from the lowest. The last is used only for the boss's chest.
     pub chest: [ChestDef; 8],
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DropTable {
+    /// The chance of dropping Crux, in percent. The other chances are also in percent, and each is rolled separately.
     pub crux_chance: u8,
     pub crux: RollRange,
     pub aether_chance: u8,
     pub aether: RollRange,
     pub potion_chance: u8,
     pub item_chance: u8,
+    /// The weights of a dropped item's rarity, from common to legendary.
     pub rarity: [u16; 5],
 }
 
@@ -70,10 +84,14 @@ pub struct DropTable {
 pub struct ChestDef {
     pub name: String,
     pub art: String,
+    /// The relative chance of rolling this tier for a chest, before the portal's `luck` is added.
     pub weight: u16,
+    /// The number of items in the chest.
     pub items: RollRange,
     pub crux: RollRange,
     pub aether: RollRange,
+    /// The chance that the chest holds a potion, in percent.
     pub potion_chance: u8,
+    /// The weights of each item's rarity, from common to legendary.
     pub rarity: [u16; 5],
 }

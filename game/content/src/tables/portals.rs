@@ -21,22 +21,37 @@ pub struct PortalTier {
     pub name: String,
     pub art: String,
     pub blurb: String,
+    /// The entry fee for each character. `None` means that entry is free.
     pub cost: Option<CurrencyAmount>,
+    /// The run's time limit. A hero who is still in the dungeon then dies.
     pub minutes: u16,
+    /// The ids of the rulesets that players can choose for this portal.
     pub rulesets: Vec<String>,
+    /// The map's size in rooms, as columns and rows, before the ruleset's `extra_rooms` are added.
     pub rooms: [u8; 2],
+    /// The number of enemy packs per room. A room near a spawn gets half the minimum, and a spawn room gets none.
     pub packs: RollRange,
     pub strength: EnemyScaling,
+    /// A further multiplier for `strength`, in a run without rivals whose human players are all at level 1.
     pub newcomers: Option<EnemyScaling>,
     pub riches: LootScale,
+    /// The number of tiers by which each chest is raised, up to the tier below the boss's chest.
     pub luck: u8,
+    /// The chance that an enemy pack has an elite, in percent. Packs near a spawn never have one.
     pub elite_chance: u8,
+    /// The chance that a level has a Dungeon Compactor (where heroes sell items), in percent.
     pub compactor_chance: u8,
+    /// The odds of a caged animal, which a hero can free and keep.
     pub cage: CageOdds,
+    /// The number of Aether Cores given to each hero of the team that kills the boss.
     pub boss_cores: u8,
+    /// The chance that the boss's chest holds an extra, unique item, in percent.
     pub boss_unique_chance: u8,
+    /// The number of items rolled for a bot's gear. A later item replaces an earlier one in the same slot.
     pub bot_items: RollRange,
+    /// The rarity weights of a bot's gear, from common to legendary.
     pub bot_gear: [u16; 5],
+    /// The hero that balance simulations use for this tier. Bots in real runs also start with its `potions`.
     pub par: ReferenceHero,
 }
 
@@ -63,6 +78,8 @@ pub struct ReferenceHero {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CageOdds {
+    /// The chance that a level has a caged animal, in percent.
     pub chance: u8,
+    /// The weights of the animal's rarity, from common to legendary.
     pub rarity: [u16; 5],
 }

@@ -45,12 +45,15 @@ pub struct TowerRules {
     /// The scenery of the safe floors.
     pub landing: SceneryDef,
     pub exchange: TokenExchange,
+    /// The maximum number of each supply that a character can hold.
     pub satchel: u8,
     pub stable: StableRules,
     pub fight: FightRules,
     pub growth: FloorScaling,
+    /// The odds of a weapon drop on a floor's first clear since the character last finished the Tower.
     pub drops: RareDrops,
     pub hall: [Hall; 10],
+    /// The consumables that the shop sells for use in battle, in display order.
     pub supply: Vec<Supply>,
     #[serde(rename = "crate")]
     pub crates: Vec<Crate>,
@@ -65,6 +68,7 @@ impl TowerRules {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TowerMusic {
+    /// The track for the safe floors, and for the top floor once it is cleared.
     pub rest: String,
     pub fight: String,
     pub boss: String,
@@ -75,6 +79,7 @@ pub struct TowerMusic {
 pub struct SceneryDef {
     pub name: String,
     pub art: String,
+    /// The art name of the ambient particles. It is empty if there are none.
     #[serde(default)]
     pub mote: String,
 }
@@ -82,52 +87,75 @@ pub struct SceneryDef {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TokenExchange {
+    /// The price in Crux of one batch of Tower tokens.
     pub crux: u16,
+    /// The number of Tower tokens in one batch.
     pub tokens: u16,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FightRules {
+    /// The cooldown after attacking.
     pub attack: BattleTicks,
+    /// The cooldown after starting a guard.
     pub defend: BattleTicks,
+    /// The cooldown after using a healing supply.
     pub heal: BattleTicks,
+    /// The cooldown after using any other supply.
     #[serde(rename = "use")]
     pub supply: BattleTicks,
+    /// How long a guard lasts. The player cannot attack during it.
     pub guard: BattleTicks,
+    /// The percentage of an attack's damage that an animal still takes during a guard.
     pub guarded: u8,
+    /// The percentage of base damage that enemies gain for each second that a battle lasts beyond `patience`.
     pub fury: u8,
+    /// The enrage timer: the battle time after which enemy damage keeps rising.
     pub patience: BattleTicks,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FloorScaling {
+    /// The increase in enemy health, in hundredths of a percent: `[per floor, per floor squared]`.
     pub health: [u16; 2],
+    /// The increase in enemy damage, in hundredths of a percent: `[per floor, per floor squared]`.
     pub attack: [u16; 2],
+    /// The percentage added to enemy damage for each player after the first.
     pub attack_a_player: u8,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RareDrops {
+    /// The chance of a drop on a floor without a boss, in percent.
     pub chance: u8,
+    /// The chance of a drop on a boss's floor, in percent.
     pub boss_chance: u8,
+    /// The weights of the weapon's rarity, from common to legendary.
     pub rarity: [u16; 5],
 }
 
-/// A group of ten floors with the same scenery and enemies, ending in a boss.
+/// A group of ten floors: a safe floor, eight floors of ordinary enemies, and a boss. All but the first use `scene`.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hall {
     pub scene: SceneryDef,
+    /// The ids of the hall's ordinary enemies in `tower_foes.toml`.
     pub enemies: Vec<String>,
+    /// The ids of the crates given for the fifth floor's first clear since the character last finished the Tower.
     pub midway: Vec<String>,
     pub boss: String,
+    /// The extra tokens that each player earns for every clear of the boss's floor.
     pub bonus: u32,
+    /// The ids of the crates given for the boss floor's first clear since the character last finished the Tower.
     pub crates: Vec<String>,
+    /// The text about the boss that is shown after the ninth floor is cleared.
     pub hint: String,
+    /// The text on how to beat the boss, which is shown in the shop and before a retry.
     pub advice: String,
+    /// The ids of the supplies that the shop recommends for the boss.
     pub buy: Vec<String>,
 }
 
@@ -137,7 +165,9 @@ pub struct Supply {
     pub id: String,
     pub name: String,
     pub icon: String,
+    /// The price in Tower tokens.
     pub price: u16,
+    /// The effect of using the supply.
     pub does: SupplyEffect,
 }
 
@@ -146,13 +176,18 @@ pub struct Supply {
 pub enum SupplyEffect {
     /// Restores up to this much health.
     Heal(u16),
+    /// Halves the damage that the player's animals take from ordinary attacks, for this long.
     Barrier(BattleTicks),
     /// Revives an animal with this percentage of its health.
     Raise(u8),
+    /// Protects the player from one boss mechanic (`Gaze`, `Hearing` or `Shame`) for the rest of the battle.
     Counter(CounterPotion),
+    /// Shortens the player's cooldowns for the duration `lasts`.
     Speed {
         lasts: BattleTicks,
+        /// The time subtracted from each cooldown.
         by: BattleTicks,
+        /// The minimum that a cooldown can be shortened to.
         least: BattleTicks,
     },
 }
@@ -163,8 +198,11 @@ pub struct Crate {
     pub id: String,
     pub name: String,
     pub art: String,
+    /// The chance of each rarity of prize, in percent, from common to legendary.
     pub odds: [u8; 5],
+    /// The chance that the prize is an animal instead of an item, in percent.
     pub animal: u8,
+    /// The chance, in percent, that an epic or legendary animal, or a legendary item, is one found only in crates.
     pub exclusive: u8,
 }
 
@@ -175,10 +213,14 @@ pub struct TowerEnemyDef {
     pub art: String,
     pub hp: u16,
     pub atk: u16,
+    /// How long an attack is telegraphed before it hits.
     pub windup: BattleTicks,
+    /// The base pause between attacks. It is scaled for the squad's size, and up to a third is added at random.
     pub rest: BattleTicks,
-    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::patience`.
+    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::patience`. Only the
+    /// value of a battle's first enemy is used.
     pub patience: Option<BattleTicks>,
+    /// The boss's mechanics, in order. Each is active for an equal share of its health. Other enemies have none.
     #[serde(default, rename = "riddle")]
     pub riddles: Vec<MechanicDef>,
 }
@@ -188,6 +230,7 @@ pub struct TowerEnemyDef {
 #[serde(deny_unknown_fields)]
 pub struct MechanicDef {
     pub icon: String,
+    /// The text that describes the mechanic to players.
     pub words: String,
     pub rule: MechanicKind,
 }
@@ -196,42 +239,65 @@ pub struct MechanicDef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum MechanicKind {
+    /// Periodically kills the animals of every player who has not drunk a Deep Focus potion.
     Gaze {
+        /// The interval between kills.
         countdown: BattleTicks,
     },
+    /// Kills the animals of a player who attacks without having drunk a Stealth potion.
     Hearing,
+    /// Makes the boss attack only one player, and hit all of that player's animals.
     Mark {
+        /// The damage of each attack, as a percentage of each animal's maximum health.
         crushes: u8,
+        /// The percentage used instead of `crushes` if the player has a guard or a barrier.
         blocked: u8,
     },
+    /// Kills the animals of a player without Mind Sight who attacks, defends, or uses any supply but a potion.
     Shame {
+        /// How long the boss deals extra damage after such a kill.
         rage: BattleTicks,
     },
-    /// Lengthens cooldowns. `least` (the minimum), `step` and `most` (the maximum) are percentages of a normal cooldown.
+    /// Lengthens cooldowns. `least` (the minimum), `step` and `most` (the maximum) are percentages of a normal one.
     Lag {
         least: u16,
         step: u16,
         most: u16,
+        /// The time after the attack cooldown in which attacking without Speed adds `step` instead of subtracting it.
         wait: BattleTicks,
     },
+    /// Alternates between a period in which attacking is safe and one in which it damages the attacker.
     Mirror {
+        /// The length of the safe period, not counting the warning at its end, which is also safe.
         open: BattleTicks,
+        /// The length of the unsafe period.
         shut: BattleTicks,
+        /// The damage for an unsafe attack, as a percentage of the maximum health of each of the attacker's animals.
         backlash: u8,
     },
+    /// Adds two copies of the boss, which periodically change places with it.
     Illusion {
+        /// The time from the end of one shuffle to the start of the next.
         every: BattleTicks,
+        /// The damage for attacking a copy, as a percentage of the maximum health of each of the attacker's animals.
         backlash: u8,
     },
+    /// Like `Mirror`, but an unsafe attack damages a random player, and healing in the unsafe period heals the boss.
     Strings {
         open: BattleTicks,
         shut: BattleTicks,
+        /// The damage for an unsafe attack, as a percentage of the maximum health of each of that player's animals.
         backlash: u8,
     },
+    /// Heals the boss periodically, unless the players deal enough damage between heals.
     Regrowth {
+        /// The interval between heals.
         every: BattleTicks,
+        /// The amount of each heal, as a percentage of the boss's maximum health.
         heals: u8,
+        /// The damage in one interval that suspends the healing, as a percentage of the boss's maximum health.
         burst: u8,
+        /// How long the healing is suspended.
         broken: BattleTicks,
     },
 }

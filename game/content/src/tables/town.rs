@@ -22,7 +22,9 @@ pub(crate) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &[]
 #[serde(deny_unknown_fields)]
 pub struct TownDef {
     pub name: String,
+    /// The music tracks, which loop at the same time.
     pub music: Vec<String>,
+    /// The people and objects that a player can interact with, by the id of their marker on the town's map.
     pub places: BTreeMap<String, TownPlace>,
 }
 
@@ -32,8 +34,11 @@ pub struct TownPlace {
     pub name: String,
     #[serde(default)]
     pub art: String,
+    /// The label of the prompt to interact with the place, such as "Talk".
     pub verb: String,
+    /// The name of the client screen that the place opens. With `None`, the place only shows its `lines`.
     pub screen: Option<String>,
+    /// The place's dialogue: joined into one greeting if it has a `screen`, and otherwise shown one line at a time.
     #[serde(default)]
     pub lines: Vec<String>,
 }
@@ -51,14 +56,18 @@ pub struct Compactor {
     /// The Crux that a Compactor (where players sell items) pays for one item. This and `aether` are indexed by rarity.
     pub crux: [u16; 5],
     pub aether: [u16; 5],
+    /// The percentage of these prices that a Compactor in a dungeon pays.
     pub dungeon_rate: u16,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trader {
+    /// The percentage of each bank deposit that is taken as a fee.
     pub bank_fee: u8,
+    /// The price of a potion, in Crux.
     pub potion: u16,
+    /// The number of empty augment slots on each item that the trader sells.
     pub augment_slots: u8,
     /// The price in Crux of each item base on sale.
     pub gear: BTreeMap<String, u16>,
@@ -69,8 +78,11 @@ pub struct Trader {
 pub struct Augment {
     pub name: String,
     pub stat: Stat,
+    /// The range of the bonus to `stat`.
     pub roll: RollRange,
+    /// The cost in Aether of forging the augment, which is paid as well as `crux`.
     pub aether: u16,
+    /// The cost in Crux of forging the augment.
     pub crux: u16,
 }
 
@@ -85,6 +97,7 @@ pub struct Bounties {
 #[serde(deny_unknown_fields)]
 pub struct Bounty {
     pub task: Task,
+    /// The number of kills, extractions or items needed to complete the task.
     pub target: u16,
     pub reward: Reward,
 }
@@ -93,6 +106,7 @@ pub struct Bounty {
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Kill,
+    /// Leave a dungeon alive by an exit.
     Extract,
     /// Pick up items of this rarity or better.
     Collect(Rarity),
@@ -103,6 +117,8 @@ pub enum Task {
 pub enum Reward {
     Crux(u16),
     Aether(u16),
+    /// This number of Aether Cores.
     Core(u16),
+    /// One random item of this rarity.
     Item(Rarity),
 }
