@@ -47,6 +47,7 @@ pub enum ScreenId {
     Chat,
     Mute,
     Loot,
+    /// Selling items, at the Town Compactor or from the bag at a Dungeon Compactor.
     Compactor,
     Trader,
     Forge,

@@ -12,7 +12,7 @@ use crate::gfx::draw_list::{Colour, DrawList, Rect, UiCommand};
 use crate::input::bindings::Bindings;
 use crate::input::button::KeyNames;
 
-/// The distance between lines of text, in pixels.
+/// The distance from the top of one line of text to the top of the next, in screen pixels.
 pub const LINE_HEIGHT: i32 = 22;
 /// The distance from a panel's edge to its contents, in pixels.
 pub const PADDING: i32 = 16;

@@ -141,7 +141,7 @@ impl Replica {
         &self.things
     }
 
-    /// Returns the thing with this id, if it is in range.
+    /// Returns the thing with this id, if the client has it.
     pub fn thing(&self, id: ThingId) -> Option<&Thing> {
         self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|index| &self.things[index])
     }

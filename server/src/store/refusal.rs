@@ -1,4 +1,4 @@
-//! `Refusal`: each reason that the game's rules reject a request, with the words that the player sees.
+//! `Refusal`: each reason that the store rejects a request, with the words that the player sees.
 
 use std::error::Error;
 use std::sync::Arc;

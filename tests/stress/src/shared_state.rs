@@ -7,7 +7,7 @@ use strum::AsRefStr;
 
 use crate::model::Model;
 
-/// An event that a test counts. Matches are also counted, under their titles.
+/// An event that a test counts.
 #[derive(Clone, Copy, AsRefStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Event {
@@ -34,7 +34,8 @@ pub(crate) enum Event {
     Audits,
 }
 
-/// The number of times that each event has happened, which shows what a test has covered.
+/// The number of times that each event has happened, which shows what a test has covered. A key is the name of an
+/// `Event`, or the title of a match. All Tower battles are counted under "Tower".
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EventCounts(pub BTreeMap<String, u64>);
 

@@ -6,8 +6,8 @@ use crate::location::{Location, Validation};
 use crate::stats::Stat;
 use crate::tables::{ANIMALS, AnimalDef, StableRules};
 
-/// The highest value that content may give `StableRules::stalls`. It keeps the list of animals short enough to
-/// send and show.
+/// The highest value that content may give `StableRules::stalls`. A full stable then fits in the list of animals
+/// that the server sends.
 const MAX_STALLS: u8 = 60;
 
 pub fn animals(file: Location, animals: &BTreeMap<String, AnimalDef>) -> Validation {

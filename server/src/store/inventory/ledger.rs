@@ -81,7 +81,7 @@ pub fn pay_aether(tx: &Tx, character: CharacterId, price: i64, reason: impl Ledg
     post(tx, character, Currency::Aether, -price, reason)
 }
 
-/// Charges Crux from the character's carried balance first, and any remainder from its bank balance.
+/// Charges Crux from the character's purse first, and any remainder from its bank.
 pub fn pay_crux(tx: &Tx, character: CharacterId, price: i64, reason: impl LedgerReason) -> Result<()> {
     let from_purse = balance(tx, character, Currency::Crux)?.min(price);
     let shortfall = price - from_purse - balance(tx, character, Currency::Bank)?;

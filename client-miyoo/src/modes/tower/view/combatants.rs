@@ -28,7 +28,7 @@ const HOVER_PIXELS: i32 = 8;
 /// The height of an animal's centre above its feet, in world pixels.
 pub(super) const ANIMAL_CENTRE_HEIGHT: i32 = 12;
 
-/// Everything needed to draw one frame of a battle.
+/// What is needed to draw a battle's combatants and their tells for one frame.
 pub(super) struct BattleFrame<'a> {
     pub atlas: &'a Atlas,
     pub battle: &'a ClientBattle,
