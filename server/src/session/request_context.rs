@@ -51,7 +51,7 @@ impl RequestContext<'_> {
         let Self { device, id, .. } = self;
         let work = move |tx: &Tx| {
             work(tx).map_err(|error| match error {
-                RequestError::Refused(refusal) => StoreError::Refused(store::Refusal::other(refusal)),
+                RequestError::Refused(refusal) => StoreError::Refused(store::StoreRefusal::other(refusal)),
                 RequestError::Store(error) => error,
             })
         };

@@ -15,7 +15,7 @@ use super::db::columns::Text;
 use super::db::tx::Tx;
 use super::error::{Result, refuse};
 use super::inventory::ledger::{self, LedgerReason};
-use super::refusal::Refusal;
+use super::refusal::StoreRefusal;
 use super::registry::Activity;
 use super::runs::activity::{activity, require_town};
 use super::runs::results::{self, StoredOutcome, StoredResult};
@@ -56,7 +56,7 @@ pub fn begin(
         }
     }
     if let Some(reason) = settings.start_refusal(in_town.len() as u8, tx.content) {
-        return refuse(Refusal::other(InvalidLobby(reason)));
+        return refuse(StoreRefusal::other(InvalidLobby(reason)));
     }
     let run = create_run(tx, settings.game(), LOCATION, secret)?;
     let mut setups = Vec::new();

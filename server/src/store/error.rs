@@ -2,13 +2,13 @@
 
 use rusqlite::ErrorCode;
 
-use super::refusal::Refusal;
+use super::refusal::StoreRefusal;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// The game's rules reject the request. Its text is shown to the player.
     #[error("{0}")]
-    Refused(Refusal),
+    Refused(StoreRefusal),
     /// A possibly temporary failure outside the database, such as a full disk or a lock.
     #[error("the world could not be saved: {0}")]
     Unavailable(String),
@@ -73,6 +73,6 @@ pub(super) fn describe_error(error: &rusqlite::Error) -> String {
 pub(super) type Result<T> = std::result::Result<T, StoreError>;
 
 /// Fails a job with `StoreError::Refused`, which rolls it back and gives the player `reason`.
-pub(super) fn refuse<T>(reason: impl Into<Refusal>) -> Result<T> {
+pub(super) fn refuse<T>(reason: impl Into<StoreRefusal>) -> Result<T> {
     Err(StoreError::Refused(reason.into()))
 }

@@ -27,7 +27,7 @@ pub use error::StoreError;
 #[cfg(feature = "cli")]
 pub use folder::layout::has_world;
 pub use folder::lock::StorageKind;
-pub(crate) use refusal::Refusal;
+pub(crate) use refusal::StoreRefusal;
 pub use registry::Activity;
 pub use tower::ClimbId;
 pub use writer::database::Database;

@@ -1,4 +1,4 @@
-//! `Refusal`: each reason that the store rejects a request, with the words that the player sees.
+//! `StoreRefusal`: each reason that the store rejects a request, with the words that the player sees.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use protocol::Currency;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum StoreRefusal {
     // Accounts and characters.
     #[error("A device can be logged in to {max} accounts at most.")]
     TooManyAccounts { max: usize },
@@ -112,7 +112,7 @@ impl PartialEq for OtherRefusal {
 
 impl Eq for OtherRefusal {}
 
-impl Refusal {
+impl StoreRefusal {
     pub(crate) fn other(refusal: impl Error + Send + Sync + 'static) -> Self {
         Self::Other(OtherRefusal(Arc::new(refusal)))
     }

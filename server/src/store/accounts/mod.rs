@@ -11,7 +11,7 @@ use rusqlite::params;
 use super::db::columns::scalar;
 use super::db::tx::Tx;
 use super::error::{Result, refuse};
-use super::refusal::Refusal;
+use super::refusal::StoreRefusal;
 
 const MAX_ACCOUNTS_PER_DEVICE: usize = 4;
 /// How long a character's deletion can be undone, in seconds of game time.
@@ -42,7 +42,7 @@ fn create(tx: &Tx, device: PublicKey) -> Result<AccountId> {
 pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     let logged_in = of_device(tx, device)?;
     if logged_in.len() >= MAX_ACCOUNTS_PER_DEVICE && !logged_in.contains(&account) {
-        return refuse(Refusal::TooManyAccounts { max: MAX_ACCOUNTS_PER_DEVICE });
+        return refuse(StoreRefusal::TooManyAccounts { max: MAX_ACCOUNTS_PER_DEVICE });
     }
     let sql = "INSERT INTO logins (device_key, account_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_logged_out = 0";
     tx.execute(sql, params![device.0, account.0]).map(drop)
@@ -72,7 +72,7 @@ pub(super) fn has_password(tx: &Tx, account: AccountId) -> Result<bool> {
 pub fn set_password(tx: &Tx, device: PublicKey, character: CharacterId, hash: &str) -> Result<Vec<CharacterId>> {
     let account = of_character(tx, character)?;
     if !of_device(tx, device)?.contains(&account) {
-        return refuse(Refusal::LoggedOut);
+        return refuse(StoreRefusal::LoggedOut);
     }
     replace_password(tx, account, hash, Some(device))?;
     characters(tx, account)

@@ -7,7 +7,7 @@ use super::{AccountId, DEVICE_ACCOUNTS_SQL};
 use crate::store::accounts;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 pub use crate::store::refusal::ban_message;
 
 /// A device's ban and mute status. A ban or mute on any account that it is logged in to applies to the whole device.
@@ -51,7 +51,7 @@ pub(super) fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
 
 fn refuse_if_banned(ban_reason: Option<String>) -> Result<()> {
     match ban_reason {
-        Some(reason) => refuse(Refusal::Banned { reason }),
+        Some(reason) => refuse(StoreRefusal::Banned { reason }),
         None => Ok(()),
     }
 }
@@ -59,7 +59,7 @@ fn refuse_if_banned(ban_reason: Option<String>) -> Result<()> {
 /// Returns the character that an admin command names, and its account. The character may have been deleted.
 pub fn find_target(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
     accounts::find_by_character_name(tx, name)?
-        .map_or_else(|| refuse(Refusal::NoSuchCharacter { name: name.into() }), Ok)
+        .map_or_else(|| refuse(StoreRefusal::NoSuchCharacter { name: name.into() }), Ok)
 }
 
 /// Applies a sanction to the named character's account. Returns that account's characters.

@@ -8,7 +8,7 @@ use super::{AccountId, DEVICE_ACCOUNTS_SQL, UNDELETE_WINDOW_SECS, characters, mo
 use crate::store::db::columns::scalar;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 use crate::store::runs::activity::activity;
 use crate::store::{accounts, registry};
 
@@ -29,7 +29,7 @@ pub(in crate::store) struct DeletedCharacter {
 pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
     moderation::require_unbanned(tx, device)?;
     if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
-        return refuse(Refusal::NoSuchClass);
+        return refuse(StoreRefusal::NoSuchClass);
     }
     let account = match accounts::of_device(tx, device)?.first() {
         Some(&account) => account,
@@ -59,7 +59,7 @@ pub fn require_owner(tx: &Tx, device: PublicKey, character: CharacterId) -> Resu
     let sql =
         format!("SELECT EXISTS (SELECT 1 FROM characters WHERE id = ? AND account_id IN ({DEVICE_ACCOUNTS_SQL}))");
     let is_owner = tx.value(&sql, params![character.0, device.0])?;
-    if is_owner { Ok(()) } else { refuse(Refusal::NotOwnCharacter) }
+    if is_owner { Ok(()) } else { refuse(StoreRefusal::NotOwnCharacter) }
 }
 
 pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
@@ -73,7 +73,7 @@ pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
 pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_owner(tx, device, character)?;
     if recently_deleted(tx, device)?.len() >= MAX_RECENT_DELETIONS {
-        return refuse(Refusal::TooManyDeletions { max: MAX_RECENT_DELETIONS });
+        return refuse(StoreRefusal::TooManyDeletions { max: MAX_RECENT_DELETIONS });
     }
     delete(tx, character)
 }
@@ -83,7 +83,7 @@ pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<
 pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_not_deleted(tx, character)?;
     if activity(tx, character)?.is_seated_or_queued() {
-        return refuse(Refusal::CharacterInRun);
+        return refuse(StoreRefusal::CharacterInRun);
     }
     let squadmates = registry::on_character_deleted(tx, character)?;
     let sql = "UPDATE characters SET former_name = name, name = '#' || id, deleted_at = ? WHERE id = ?";
@@ -95,7 +95,7 @@ pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
 pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
     let sql = "SELECT former_name FROM characters WHERE id = ? AND deleted_at > ?";
     let Some(former) = tx.optional_row(sql, [character.0, tx.now - UNDELETE_WINDOW_SECS], scalar::<String>)? else {
-        return refuse(Refusal::NotRecentlyDeleted);
+        return refuse(StoreRefusal::NotRecentlyDeleted);
     };
     let account = accounts::of_character(tx, character)?;
     require_free_slot(tx, account)?;
@@ -116,7 +116,7 @@ pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
 pub fn last_deleted(tx: &Tx, name: &str) -> Result<CharacterId> {
     let sql = "SELECT id FROM characters WHERE former_name = ? ORDER BY deleted_at DESC, id DESC LIMIT 1";
     let found = tx.optional_row(sql, [name], |row| row.get("id").map(CharacterId))?;
-    found.map_or_else(|| refuse(Refusal::NoSuchDeletedCharacter { name: name.into() }), Ok)
+    found.map_or_else(|| refuse(StoreRefusal::NoSuchDeletedCharacter { name: name.into() }), Ok)
 }
 
 /// Returns the device's characters that can still be undeleted, newest first.
@@ -131,17 +131,21 @@ pub(in crate::store) fn recently_deleted(tx: &Tx, device: PublicKey) -> Result<V
 }
 
 fn require_not_deleted(tx: &Tx, character: CharacterId) -> Result<()> {
-    if characters::is_deleted(tx, character)? { refuse(Refusal::CharacterDeleted) } else { Ok(()) }
+    if characters::is_deleted(tx, character)? { refuse(StoreRefusal::CharacterDeleted) } else { Ok(()) }
 }
 
 fn require_free_slot(tx: &Tx, account: AccountId) -> Result<()> {
     let has_room = accounts::characters(tx, account)?.len() < MAX_CHARACTERS;
-    if has_room { Ok(()) } else { refuse(Refusal::TooManyCharacters { max: MAX_CHARACTERS }) }
+    if has_room { Ok(()) } else { refuse(StoreRefusal::TooManyCharacters { max: MAX_CHARACTERS }) }
 }
 
 fn require_name_available(tx: &Tx, name: &str, account: AccountId, renamed: Option<CharacterId>) -> Result<()> {
-    validate_name(name).or_else(|reason| refuse(Refusal::InvalidName { reason }))?;
-    if is_name_taken(tx, name, account, renamed)? { refuse(Refusal::NameTaken { name: name.into() }) } else { Ok(()) }
+    validate_name(name).or_else(|reason| refuse(StoreRefusal::InvalidName { reason }))?;
+    if is_name_taken(tx, name, account, renamed)? {
+        refuse(StoreRefusal::NameTaken { name: name.into() })
+    } else {
+        Ok(())
+    }
 }
 
 /// Returns whether a name is unavailable to `account`. A deleted character's name is reserved against other accounts

@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 use crate::store::db::columns::{DbEnum, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 /// An enum of the reasons that a balance changes, each stored under its `strum` name. A mode may have its own.
 pub trait LedgerReason: Copy + Into<&'static str> {}
@@ -62,7 +62,7 @@ pub fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, re
         return Ok(());
     }
     let Some(after) = balance(tx, character, currency)?.checked_add(amount).filter(|&after| after >= 0) else {
-        return refuse(if amount < 0 { Refusal::CannotAfford } else { Refusal::BalanceOverflow });
+        return refuse(if amount < 0 { StoreRefusal::CannotAfford } else { StoreRefusal::BalanceOverflow });
     };
     tx.execute(&format!("UPDATE characters SET {} = ? WHERE id = ?", currency.db_name()), [after, character.0])?;
     let reason: &str = reason.into();
@@ -76,7 +76,7 @@ pub fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, re
 pub fn pay_aether(tx: &Tx, character: CharacterId, price: i64, reason: impl LedgerReason) -> Result<()> {
     let shortfall = price - balance(tx, character, Currency::Aether)?;
     if shortfall > 0 {
-        return refuse(Refusal::NotEnough { currency: Currency::Aether, shortfall });
+        return refuse(StoreRefusal::NotEnough { currency: Currency::Aether, shortfall });
     }
     post(tx, character, Currency::Aether, -price, reason)
 }
@@ -86,7 +86,7 @@ pub fn pay_crux(tx: &Tx, character: CharacterId, price: i64, reason: impl Ledger
     let from_purse = balance(tx, character, Currency::Crux)?.min(price);
     let shortfall = price - from_purse - balance(tx, character, Currency::Bank)?;
     if shortfall > 0 {
-        return refuse(Refusal::NotEnough { currency: Currency::Crux, shortfall });
+        return refuse(StoreRefusal::NotEnough { currency: Currency::Crux, shortfall });
     }
     post(tx, character, Currency::Crux, -from_purse, reason)?;
     post(tx, character, Currency::Bank, from_purse - price, reason)

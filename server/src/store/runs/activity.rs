@@ -9,7 +9,7 @@ use crate::store::accounts::characters;
 use crate::store::db::columns::RowExt;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 use crate::store::registry::{self, Activity};
 
 /// A character's current row in `seats`. It has no run while the character is queued, and no result until the character
@@ -41,9 +41,9 @@ pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
 
 pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
     match activity(tx, character)? {
-        Activity::Town if characters::is_deleted(tx, character)? => refuse(Refusal::PlayedCharacterDeleted),
+        Activity::Town if characters::is_deleted(tx, character)? => refuse(StoreRefusal::PlayedCharacterDeleted),
         Activity::Town => Ok(()),
-        Activity::Queue => refuse(Refusal::InQueue),
-        _ => refuse(Refusal::NotInTown),
+        Activity::Queue => refuse(StoreRefusal::InQueue),
+        _ => refuse(StoreRefusal::NotInTown),
     }
 }

@@ -12,26 +12,30 @@ use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items;
 use crate::store::inventory::ledger::{self, Reason};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 use crate::store::registry::Activity;
 use crate::store::town::bounties;
 
 /// Returns the reason that a character cannot enter a portal, if there is one.
-pub(in crate::store) fn entry_blocker(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<Refusal>> {
+pub(in crate::store) fn entry_blocker(
+    tx: &Tx,
+    character: CharacterId,
+    portal: &PortalTier,
+) -> Result<Option<StoreRefusal>> {
     if let Some(cost) = portal.cost {
         let shortfall = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
         if shortfall > 0 {
-            return Ok(Some(Refusal::NotEnough { currency: cost.currency, shortfall }));
+            return Ok(Some(StoreRefusal::NotEnough { currency: cost.currency, shortfall }));
         }
     }
     let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
-    Ok((surplus > 0).then_some(Refusal::StashOverfull { surplus }))
+    Ok((surplus > 0).then_some(StoreRefusal::StashOverfull { surplus }))
 }
 
 /// Charges the portal's fee, records the character as queued, and replaces its expired bounties.
 pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
     let Some(portal) = tx.content.portal(&choice.portal).filter(|it| it.rulesets.contains(&choice.ruleset)) else {
-        return refuse(Refusal::NoSuchRun);
+        return refuse(StoreRefusal::NoSuchRun);
     };
     if let Some(reason) = entry_blocker(tx, character, portal)? {
         return refuse(reason);

@@ -28,7 +28,7 @@ use super::error::{Result, refuse};
 use super::folder::{audit, copies, layout};
 use super::inventory::items::{self, Holder};
 use super::inventory::ledger::{self, LedgerReason};
-use super::refusal::Refusal;
+use super::refusal::StoreRefusal;
 use super::registry::Activity;
 use super::runs::activity::{activity, require_town};
 use super::runs::{queue_fees, replays, results, seeds};
@@ -213,7 +213,7 @@ impl TestWorld {
     }
 }
 
-fn refusal<T>(result: Result<T>) -> Refusal {
+fn refusal<T>(result: Result<T>) -> StoreRefusal {
     let Err(StoreError::Refused(reason)) = result else { panic!("it was not refused") };
     reason
 }
@@ -223,7 +223,7 @@ async fn a_repeated_request_charges_once_and_a_new_one_is_refused_in_a_run() {
     let world = TestWorld::with_balances(0, 45).await;
     assert!(world.enter(1, "stable").await.unwrap().is_some());
     assert!(world.enter(1, "stable").await.unwrap().is_none());
-    assert_eq!(refusal(world.enter(2, "stable").await), Refusal::NotInTown);
+    assert_eq!(refusal(world.enter(2, "stable").await), StoreRefusal::NotInTown);
     assert_eq!(world.profile().await.aether, 25);
 }
 
@@ -233,7 +233,7 @@ async fn a_portal_that_cannot_be_paid_for_changes_nothing() {
     let before = world.profile().await;
     assert_eq!(
         refusal(world.enter(1, "stable").await),
-        Refusal::NotEnough { currency: Currency::Aether, shortfall: 1 }
+        StoreRefusal::NotEnough { currency: Currency::Aether, shortfall: 1 }
     );
     assert_eq!(world.profile().await, before);
 }
@@ -302,12 +302,12 @@ async fn an_overfull_stash_loses_nothing_and_blocks_the_portal_until_there_is_ro
     let world = TestWorld::with_balances(0, 0).await;
     let spare = ItemId(world.gear_up(42).await.0 + 1);
     assert_eq!(world.profile().await.stash.len(), 41);
-    assert_eq!(refusal(world.enter(1, "unstable").await), Refusal::StashOverfull { surplus: 1 });
+    assert_eq!(refusal(world.enter(1, "unstable").await), StoreRefusal::StashOverfull { surplus: 1 });
     world.call(move |tx, hero| stash::lock(tx, hero, spare, true)).await.unwrap();
-    assert_eq!(refusal(world.call(move |tx, hero| stash::discard(tx, hero, spare)).await), Refusal::ItemLocked);
+    assert_eq!(refusal(world.call(move |tx, hero| stash::discard(tx, hero, spare)).await), StoreRefusal::ItemLocked);
     world.call(move |tx, hero| stash::lock(tx, hero, spare, false)).await.unwrap();
     world.call(move |tx, hero| stash::discard(tx, hero, spare)).await.unwrap();
-    assert_eq!(refusal(world.call(move |tx, hero| stash::equip(tx, hero, spare)).await), Refusal::ItemNotHeld);
+    assert_eq!(refusal(world.call(move |tx, hero| stash::equip(tx, hero, spare)).await), StoreRefusal::ItemNotHeld);
     assert!(world.enter(7, "unstable").await.unwrap().is_some());
 }
 
@@ -317,7 +317,7 @@ async fn names_are_unique_ignoring_case_and_only_the_owner_can_use_an_item() {
     let stashed = ItemId(world.gear_up(2).await.0 + 1);
     let create =
         |name: &'static str| world.store.call(move |tx| roster::create(tx, PublicKey([2; 32]), name, "warden", 0));
-    assert_eq!(refusal(create("wREN").await), Refusal::NameTaken { name: "wREN".into() });
+    assert_eq!(refusal(create("wREN").await), StoreRefusal::NameTaken { name: "wREN".into() });
     world.hero = create("'--' or 1").await.unwrap();
     type ItemAction = fn(&Tx, CharacterId, ItemId) -> Result<()>;
     let actions: [ItemAction; 4] = [
@@ -327,7 +327,7 @@ async fn names_are_unique_ignoring_case_and_only_the_owner_can_use_an_item() {
         |tx, me, it| stash::give(tx, me, it, me),
     ];
     for action in actions {
-        assert_eq!(refusal(world.call(move |tx, hero| action(tx, hero, stashed)).await), Refusal::ItemNotHeld);
+        assert_eq!(refusal(world.call(move |tx, hero| action(tx, hero, stashed)).await), StoreRefusal::ItemNotHeld);
     }
 }
 
@@ -352,7 +352,7 @@ async fn a_job_that_fails_or_panics_is_rolled_back_and_the_rest_of_its_batch_is_
     let pay = move |tx: &Tx, amount| ledger::post(tx, hero, Currency::Crux, amount, TestReason);
     let results = tokio::join!(
         world.store.call(move |tx| pay(tx, 1)),
-        world.store.call(move |tx| pay(tx, 10).and_then(|()| refuse::<()>(Refusal::CannotAfford))),
+        world.store.call(move |tx| pay(tx, 10).and_then(|()| refuse::<()>(StoreRefusal::CannotAfford))),
         world.store.call(move |tx| pay(tx, 100).map(|()| -> () { panic!("a bug") })),
         world.store.call(move |tx| pay(tx, 1000).and_then(|()| items::transfer(
             tx,

@@ -64,11 +64,11 @@ async fn only_an_item_sold_in_town_can_stop_being_destroyed() {
 fn a_refusal_is_worded_with_its_values() {
     let names = vec!["Ash".into(), "Wren".into()];
     for (refusal, words) in [
-        (Refusal::NotEnough { currency: Currency::Aether, shortfall: 1 }, "You need 1 more Aether."),
-        (Refusal::NotEnough { currency: Currency::Crux, shortfall: 500 }, "You need 500 more Crux."),
-        (Refusal::Banned { reason: String::new() }, "You are banned from this server."),
-        (Refusal::Banned { reason: "Spam.".into() }, "You are banned from this server. Spam."),
-        (Refusal::NoSuchCharacter { name: "Ash".into() }, "no character is called \"Ash\""),
+        (StoreRefusal::NotEnough { currency: Currency::Aether, shortfall: 1 }, "You need 1 more Aether."),
+        (StoreRefusal::NotEnough { currency: Currency::Crux, shortfall: 500 }, "You need 500 more Crux."),
+        (StoreRefusal::Banned { reason: String::new() }, "You are banned from this server."),
+        (StoreRefusal::Banned { reason: "Spam.".into() }, "You are banned from this server. Spam."),
+        (StoreRefusal::NoSuchCharacter { name: "Ash".into() }, "no character is called \"Ash\""),
         (TowerRefusal::MembersNotReady { names }.into(), "Waiting for Ash and Wren."),
         (TowerRefusal::NotEnoughTokens { shortfall: 90 }.into(), "You need 90 more tokens."),
         (TowerRefusal::CrateNotOwned { name: "Mythic Crate".into() }.into(), "You have no Mythic Crate."),
@@ -78,5 +78,5 @@ fn a_refusal_is_worded_with_its_values() {
     ] {
         assert_eq!(StoreError::Refused(refusal).to_string(), words);
     }
-    assert_ne!(Refusal::from(TowerRefusal::InBattle), TowerRefusal::NotInside.into());
+    assert_ne!(StoreRefusal::from(TowerRefusal::InBattle), TowerRefusal::NotInside.into());
 }

@@ -272,7 +272,10 @@ async fn the_shop_training_and_crates_take_exactly_their_price() {
     ] {
         world.order(order).await.unwrap();
     }
-    assert_eq!(refusal(TowerOrder::Exchange).await, Refusal::NotEnough { currency: Currency::Crux, shortfall: 500 });
+    assert_eq!(
+        refusal(TowerOrder::Exchange).await,
+        StoreRefusal::NotEnough { currency: Currency::Crux, shortfall: 500 }
+    );
     assert_eq!(
         refusal(TowerOrder::OpenCrate("mythic".into())).await,
         TowerRefusal::CrateNotOwned { name: "Mythic Crate".into() }.into()

@@ -110,17 +110,17 @@ async fn a_bounty_pays_once_when_it_is_done_even_if_it_expires_unclaimed() {
     let world = TestWorld::on_date(SUNDAY).await;
     let weekly = world.board().await[2].id;
     let claim = || world.call(move |tx, hero| bounties::claim(tx, hero, weekly));
-    assert_eq!(refusal(claim().await), Refusal::BountyIncomplete);
+    assert_eq!(refusal(claim().await), StoreRefusal::BountyIncomplete);
     world.complete_bounties(1).await;
     claim().await.unwrap();
-    assert_eq!(refusal(claim().await), Refusal::BountyClaimed);
+    assert_eq!(refusal(claim().await), StoreRefusal::BountyClaimed);
     assert_eq!(world.profile().await.cores, 1);
 
     wait(DAY).await;
     world.complete_bounties(20).await;
     wait(7 * DAY).await;
     assert!(world.board().await.iter().all(|bounty| bounty.progress.current == 0));
-    assert_eq!(refusal(claim().await), Refusal::NoSuchBounty);
+    assert_eq!(refusal(claim().await), StoreRefusal::NoSuchBounty);
     assert_eq!(world.profile().await.cores, 2);
 }
 
@@ -155,7 +155,7 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
     assert_eq!(rolls, (recipe.min_stat.value..=recipe.max_value).collect());
     assert_eq!(
         refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await),
-        Refusal::NoSuchAugmentSlot
+        StoreRefusal::NoSuchAugmentSlot
     );
 }
 
@@ -163,8 +163,8 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
 async fn a_perk_needs_its_level_and_replaces_the_other_of_that_level() {
     let world = TestWorld::with_balances(0, 0).await;
     let learn = |id: &'static str| world.call(move |tx, hero| perks::learn(tx, hero, id));
-    assert_eq!(refusal(learn("long_arm").await), Refusal::LevelTooLowForPerk { level: 3 });
-    assert_eq!(refusal(learn("envenom").await), Refusal::NoSuchPerk);
+    assert_eq!(refusal(learn("long_arm").await), StoreRefusal::LevelTooLowForPerk { level: 3 });
+    assert_eq!(refusal(learn("envenom").await), StoreRefusal::NoSuchPerk);
     world.call(|tx, hero| characters::gain_experience(tx, hero, 400)).await.unwrap();
     for id in ["long_arm", "shield_wall", "shield_wall"] {
         learn(id).await.unwrap();
@@ -246,11 +246,11 @@ async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
     let first = ids[0];
     let stranger = PublicKey([2; 32]);
     let theft = world.call(move |tx, _| trade::buy_back(tx, roster::create(tx, stranger, "Ash", "warden", 0)?, first));
-    assert_eq!(refusal(theft.await), Refusal::BuybackExpired);
+    assert_eq!(refusal(theft.await), StoreRefusal::BuybackExpired);
     for &id in &ids {
         buy_back(id).await.unwrap();
     }
-    assert_eq!(refusal(buy_back(first).await), Refusal::BuybackExpired);
+    assert_eq!(refusal(buy_back(first).await), StoreRefusal::BuybackExpired);
     assert_eq!(world.profile().await, before);
 
     sell(vec![first]).await.unwrap();
@@ -260,9 +260,9 @@ async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
         })
         .await
         .unwrap();
-    assert!(matches!(refusal(buy_back(first).await), Refusal::NotEnough { currency: Currency::Crux, .. }));
+    assert!(matches!(refusal(buy_back(first).await), StoreRefusal::NotEnough { currency: Currency::Crux, .. }));
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
     world.refund(run).await;
     assert!(world.profile().await.market.sold.is_empty());
-    assert_eq!(refusal(buy_back(first).await), Refusal::BuybackExpired);
+    assert_eq!(refusal(buy_back(first).await), StoreRefusal::BuybackExpired);
 }

@@ -1,6 +1,6 @@
 //! `TowerRefusal`: each reason that a Tower order is rejected, with the words that the player sees.
 
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TowerRefusal {
@@ -79,7 +79,7 @@ pub enum TowerRefusal {
     StashFull,
 }
 
-impl From<TowerRefusal> for Refusal {
+impl From<TowerRefusal> for StoreRefusal {
     fn from(refusal: TowerRefusal) -> Self {
         Self::other(refusal)
     }

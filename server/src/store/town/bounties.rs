@@ -14,7 +14,7 @@ use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items::{self, Holder};
 use crate::store::inventory::ledger::{self, Reason};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 struct StoredBounty {
     id: BountyId,
@@ -80,9 +80,9 @@ pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunRe
 
 pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
     match load_board(tx, me)?.into_iter().find(|it| it.id == id) {
-        None => refuse(Refusal::NoSuchBounty),
-        Some(stored) if stored.is_claimed => refuse(Refusal::BountyClaimed),
-        Some(stored) if !stored.is_claimable() => refuse(Refusal::BountyIncomplete),
+        None => refuse(StoreRefusal::NoSuchBounty),
+        Some(stored) if stored.is_claimed => refuse(StoreRefusal::BountyClaimed),
+        Some(stored) if !stored.is_claimable() => refuse(StoreRefusal::BountyIncomplete),
         Some(stored) => {
             let reward = pay(tx, me, &stored)?;
             notices::push(tx, me, &format!("The Reeve pays {reward}."), NoticeKind::Bounty)

@@ -9,7 +9,7 @@ use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items;
 use crate::store::inventory::ledger::{self, Reason};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 /// Returns the forge's recipes, ordered by their cost in Aether.
 pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
@@ -31,9 +31,9 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
 /// there.
 pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
     let mut item = stash::get_owned(tx, me, id)?;
-    let Some(augment) = tx.content.augments.get(recipe) else { return refuse(Refusal::NoSuchRecipe) };
+    let Some(augment) = tx.content.augments.get(recipe) else { return refuse(StoreRefusal::NoSuchRecipe) };
     let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
-        return refuse(Refusal::NoSuchAugmentSlot);
+        return refuse(StoreRefusal::NoSuchAugmentSlot);
     };
     ledger::pay_aether(tx, me, augment.aether.into(), Reason::Forge)?;
     ledger::pay_crux(tx, me, augment.crux.into(), Reason::Forge)?;

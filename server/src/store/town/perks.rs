@@ -7,7 +7,7 @@ use rusqlite::params;
 use crate::store::accounts::characters::{self, Character};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<PerkCard> {
     let perks = tx.content.class(&character.class).perks.iter().map(|(id, perk)| PerkCard {
@@ -26,9 +26,9 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
 /// Chooses a perk, replacing any other perk of the same level.
 pub fn learn(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
     let Character { class, experience, .. } = characters::get(tx, me)?;
-    let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse(Refusal::NoSuchPerk) };
+    let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse(StoreRefusal::NoSuchPerk) };
     if LevelProgress::from_experience(experience).level < perk.level {
-        return refuse(Refusal::LevelTooLowForPerk { level: perk.level });
+        return refuse(StoreRefusal::LevelTooLowForPerk { level: perk.level });
     }
     tx.execute("INSERT OR REPLACE INTO perks VALUES (?, ?, ?)", params![me.0, perk.level, id]).map(drop)
 }

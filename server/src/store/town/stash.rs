@@ -8,7 +8,7 @@ use crate::store::accounts::notices;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items::{self, DestroyReason, Holder, transfer};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
@@ -24,7 +24,7 @@ pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
 
 pub fn unequip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     if find(items::worn(tx, owner)?, id)?.starter {
-        return refuse(Refusal::StarterKitStaysOn);
+        return refuse(StoreRefusal::StarterKitStaysOn);
     }
     transfer(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
     ensure_starter_kit(tx, owner)
@@ -55,9 +55,9 @@ pub(super) fn get_owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item>
 /// Returns a stashed item, or refuses if it is missing or locked.
 pub(super) fn get_unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     let item = find(items::stashed(tx, owner)?, id)?;
-    if item.locked { refuse(Refusal::ItemLocked) } else { Ok(item) }
+    if item.locked { refuse(StoreRefusal::ItemLocked) } else { Ok(item) }
 }
 
 fn find(items: Vec<Item>, id: ItemId) -> Result<Item> {
-    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse(Refusal::ItemNotHeld), Ok)
+    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse(StoreRefusal::ItemNotHeld), Ok)
 }

@@ -9,7 +9,7 @@ use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items::{self, DestroyReason, Holder, transfer};
 use crate::store::inventory::ledger::{self, Reason, pay_aether, pay_crux};
-use crate::store::refusal::Refusal;
+use crate::store::refusal::StoreRefusal;
 
 /// The id of the potion, the only ware that is not gear.
 const POTION_WARE_ID: &str = "potion";
@@ -64,7 +64,7 @@ pub(super) fn buyback_list(tx: &Tx, me: CharacterId, limit: usize) -> Result<Vec
 pub fn buy_back(tx: &Tx, me: CharacterId, id: ItemId) -> Result<()> {
     let sql = "DELETE FROM sales WHERE item_id = ? AND character_id = ? RETURNING crux, aether";
     let Some(SellValue { crux, aether }) = tx.optional_row(sql, [id.0, me.0], read_price)? else {
-        return refuse(Refusal::BuybackExpired);
+        return refuse(StoreRefusal::BuybackExpired);
     };
     pay_aether(tx, me, aether.into(), Reason::Buyback)?;
     pay_crux(tx, me, crux.into(), Reason::Buyback)?;
@@ -85,16 +85,16 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
     let trader = &tx.content.trade.trader;
     if ware == POTION_WARE_ID {
         if ledger::balance(tx, me, Currency::Potion)? >= loot.belt.into() {
-            return refuse(Refusal::BeltFull);
+            return refuse(StoreRefusal::BeltFull);
         }
         pay_crux(tx, me, trader.potion.into(), Reason::Trader)?;
         return ledger::post(tx, me, Currency::Potion, 1, Reason::Trader);
     }
     let Some(item) = Item::from_trader(items::reserve_ids(tx, 1)?, ware, tx.content) else {
-        return refuse(Refusal::NoSuchWare);
+        return refuse(StoreRefusal::NoSuchWare);
     };
     if items::stashed(tx, me)?.len() >= loot.stash.into() {
-        return refuse(Refusal::StashFull);
+        return refuse(StoreRefusal::StashFull);
     }
     pay_crux(tx, me, trader.gear[ware].into(), Reason::Trader)?;
     items::insert_if_new(tx, &item, Holder::Stash(me))
@@ -103,7 +103,7 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
 pub fn deposit(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
     let fee = (u64::from(amount) * u64::from(tx.content.trade.trader.bank_fee)).div_ceil(100).cast_signed();
     if fee >= amount.into() {
-        return refuse(Refusal::DepositTooSmall);
+        return refuse(StoreRefusal::DepositTooSmall);
     }
     ledger::post(tx, me, Currency::Crux, -fee, Reason::BankFee)?;
     ledger::post(tx, me, Currency::Crux, fee - i64::from(amount), Reason::Deposit)?;
