@@ -4,7 +4,7 @@
 BUILDER ?= zig
 # The cases that `make smoke` runs.
 CASES ?= determinism kernels bench online offline
-# Whether its playthroughs use the game's own content (full), or content that makes a run take seconds (short).
+# Whether its playthroughs use the game's own content (full), or play a run of a few seconds at 30 fps (short).
 LENGTH ?= full
 # How long `make fuzz` runs each fuzz target, and which targets; all by default.
 FUZZ_SECONDS ?= 300
@@ -31,7 +31,7 @@ ARMV7_OUT := $(CROSS_DIR)/$(TRIPLE_armv7)/release
 SERVERS := server-x86_64 server-aarch64 server-armv7
 
 SOUND_EFFECTS := $(basename $(notdir $(wildcard assets/audio/sounds/*.toml)))
-SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
+SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard .ci/*.sh toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
 WORKSPACE := --workspace --locked

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Cargo compiles the workspace's crates through this script, which turns optimisation off for test programs.
-# A profile cannot say that: it gives a library and its tests the same level.
+# CI compiles the workspace's crates through this script, which turns optimisation off for test programs.
+# A Cargo profile cannot do that: it gives a library and its tests the same level.
 case "$CARGO_PKG_NAME $* " in
     # The rules' unit tests would lose more time running than they would save compiling.
     "blackthorn-game "*" game/src/lib.rs "*) exec "$@" ;;
