@@ -15,8 +15,8 @@ pub fn system_wall_clock() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
 }
 
-/// Monotonic game time, in seconds. It ignores the wall clock while the server runs. Across a restart it advances by
-/// the wall-clock downtime, clamped to `0..=MAX_DOWNTIME_SECS`.
+/// Real time in seconds, which never goes backwards. It ignores the system date while the server runs. Across a restart
+/// it advances by the downtime that the system date shows, clamped to `0..=MAX_DOWNTIME_SECS`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GameClock {
     base_secs: i64,

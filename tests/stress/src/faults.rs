@@ -23,7 +23,7 @@ const CLIENT_PAIRS: usize = 3;
 /// then divided by 100, so that some servers end just after they start.
 const MAX_UPTIME_MS: u32 = 150_000;
 
-/// Simulates `duration` of game time. An error names the seed, which reproduces it.
+/// Simulates `duration` of play. An error names the seed, which reproduces it.
 pub fn simulate(seed: u64, duration: Duration) -> Result<EventCounts> {
     simulate_in(tempfile::tempdir()?.path(), seed, duration, |_| Ok(()))
 }

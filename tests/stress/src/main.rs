@@ -48,7 +48,7 @@ enum Scenario {
     Faults {
         #[arg(long, default_value_t = 40)]
         seeds: u64,
-        /// Minutes of game time for each seed
+        /// Simulated minutes for each seed
         #[arg(long, default_value_t = 15)]
         minutes: u64,
     },

@@ -107,7 +107,7 @@ fn thread_cpu_ns() -> u128 {
     time.tv_sec as u128 * 1_000_000_000 + time.tv_nsec as u128
 }
 
-/// A benchmark scene in progress, at 60 frames per second of game time.
+/// A benchmark scene in progress, at 60 frames per second of simulated time.
 pub struct BenchRun {
     pub app: App,
     screen: ScreenId,

@@ -1,4 +1,4 @@
-//! Validates what attacks a hero in a dungeon: enemies, bosses, elites and traps.
+//! Validates the tables of a dungeon's enemies, bosses, elites and traps.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

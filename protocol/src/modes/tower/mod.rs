@@ -229,7 +229,7 @@ pub struct TowerCard {
     pub record: TowerRecord,
     /// The climbs that the character is on: a solo one, a squad's, both or neither.
     pub runs: Vec<TowerRunCard>,
-    /// The pending squad invitations.
+    /// The latest squad invitations that the character has received and not answered.
     pub invitations: Vec<SquadInvitation>,
     /// The player's situation between fights. `None` outside the Tower.
     pub landing: Option<Landing>,
@@ -251,7 +251,7 @@ pub struct LeaderboardRow {
     pub names: Vec<String>,
     /// A climb's current floor, or the highest floor that a character has cleared.
     pub floor: u8,
-    /// A character's record. `None` for a run.
+    /// A character's record. `None` for a climb.
     pub record: Option<LeaderboardRecord>,
 }
 

@@ -14,7 +14,7 @@ use super::error::{Result, refuse};
 use super::refusal::StoreRefusal;
 
 const MAX_ACCOUNTS_PER_DEVICE: usize = 4;
-/// How long a character's deletion can be undone, in seconds of game time.
+/// How long a character's deletion can be undone, in seconds on the `GameClock`, which also counts downtime.
 const UNDELETE_WINDOW_SECS: i64 = 7 * 24 * 60 * 60;
 /// SQL for the ids of the accounts that a device is logged in to. Its one parameter is the device's key.
 const DEVICE_ACCOUNTS_SQL: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";

@@ -25,7 +25,7 @@ use crate::store::runs::replays;
 /// were allocated after the backup may be gone. The number is random so that two restores of one backup allocate
 /// different ids.
 const ID_SKIP_RANGE: std::ops::Range<i64> = 1 << 20..1 << 28;
-/// The deletion time, in seconds of game time, of a character that a restore keeps only for its name. It is so long ago
+/// The deletion time, on the `GameClock`, of a character that a restore keeps only for its name. It is so long ago
 /// that the character cannot be undeleted.
 const DELETED_LONG_AGO: i64 = -1_000_000_000;
 

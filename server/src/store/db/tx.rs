@@ -14,7 +14,7 @@ use crate::store::error::{Result, StoreError};
 pub(crate) struct Tx<'a> {
     pub(crate) db: &'a Connection,
     pub(crate) folder: &'a Path,
-    /// The current game time, in seconds. It never goes backwards, even if the system date does.
+    /// The time on the `GameClock`, in seconds. It never goes backwards, even if the system date does.
     pub(crate) now: i64,
     pub content: &'a Content,
     /// The error that every write returns while the store is read-only.

@@ -19,6 +19,7 @@ pub const SNAPSHOT_FILE: &str = "backup-b.db";
 
 /// The file name prefix of the database, its write-ahead log and journal, and its dated backups.
 const DB_PREFIX: &str = "blackthorn";
+/// The file name prefix of the numbered automatic backups, and of an SD card's two backups.
 const BACKUP_PREFIX: &str = "backup-";
 /// The file name prefix of a copy of the database as it was before a restore or a migration.
 const BEFORE_PREFIX: &str = "before-";

@@ -21,7 +21,7 @@ const LUNGE_PIXELS: i32 = 26;
 const RECOIL_PIXELS: i32 = 4;
 const ENEMY_SHADOW_RADIUS: i32 = 13;
 const BOSS_SHADOW_RADIUS: i32 = 30;
-/// How long before a mechanic's countdown ends the boss takes its warning pose.
+/// The boss takes its warning pose this long before a mechanic's countdown ends.
 const TELL_LEAD_MS: u32 = 1500;
 /// How high a boss and its copies float during the `Illusion` mechanic, so that the real one's shadow can be seen.
 const HOVER_PIXELS: i32 = 8;

@@ -8,7 +8,7 @@ pub(crate) struct Telegraph {
     pub shape: Shape,
     pub origin: Point,
     pub angle: Angle,
-    /// The time until the attack lands.
+    /// The telegraph's duration, from when it appears until the attack lands.
     pub ticks: u32,
     /// The enemy whose death or stun removes the telegraph.
     pub owner: Option<ThingId>,
