@@ -37,9 +37,9 @@ pub use modes::tower::battle::{
     MechanicCard, SafeWindow, Target, Tell,
 };
 pub use modes::tower::{
-    BattleSummary, CounterPotion, CrateCard, ExchangeRate, Landing, LandingKind, Leaderboard, LeaderboardRecord,
-    LeaderboardRow, OwnedSupply, Scenery, SquadAnimalCard, SquadInvitation, SquadMemberCard, SupplyCard, SupplyKind,
-    TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord, TowerRunCard,
+    BattleSummary, ClimbCard, CounterPotion, CrateCard, ExchangeRate, Landing, LandingKind, Leaderboard,
+    LeaderboardRecord, LeaderboardRow, OwnedSupply, Scenery, SquadAnimalCard, SquadInvitation, SquadMemberCard,
+    SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
 };
 pub use net::codec::Malformed;
 #[cfg(feature = "fuzzing")]

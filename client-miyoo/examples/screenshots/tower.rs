@@ -128,7 +128,7 @@ pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
         play_all(&mut squad, &["until hub"]).await;
     }
     play_all(&mut squad, &["autoplay tower; tap Down; tap A; until landing; wait 300", "wait 1"]).await;
-    let code = squad[0].app.session().tower().runs[0].code.clone();
+    let code = squad[0].app.session().tower().climbs[0].code.clone();
     let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
     play_all(&mut squad, &["wait 1", &join, "wait 1"]).await;
     play_all(

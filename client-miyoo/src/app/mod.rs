@@ -167,7 +167,7 @@ impl App {
         context.is_waiting_to_resume = context.session.is_offline()
             && routing::is_login(from)
             && self.stack.base.flags().contains(ScreenFlags::WAITS_TO_RESUME);
-        if routing::is_disconnected(route) {
+        if routing::should_disconnect(route) {
             self.network.disconnect();
         }
         if routing::is_run_start(from, route) {

@@ -62,7 +62,7 @@ pub(super) fn is_login(route: Route) -> bool {
 }
 
 /// Whether `route` is the title or the connection error screen, on which the in-process server can be stopped.
-pub(super) fn is_disconnected(route: Route) -> bool {
+pub(super) fn should_disconnect(route: Route) -> bool {
     route.id == TITLE.id || route.id == FAILED.id
 }
 

@@ -6,7 +6,7 @@ use game::mode::{Effect, Input};
 use protocol::RunId;
 
 use super::Instance;
-use super::registry::RunInfo;
+use super::registry::MatchInfo;
 use super::supervisor::supervise;
 use crate::runtime::state::ServerState;
 use crate::store::StoreError;
@@ -54,7 +54,7 @@ async fn resume(server: &ServerState, run: RunId) -> anyhow::Result<()> {
 
     server.store.call(move |tx| replays::truncate(tx, run, valid_length)).await?;
     let bots = header.setup.bots();
-    supervise(server, run, RunInfo::new(&header.setup, &server.content), true, async move |run_writer, joins| {
+    supervise(server, run, MatchInfo::new(&header.setup, &server.content), true, async move |run_writer, joins| {
         Ok((Instance::new(mode, bots, Some(run_writer), true).with_inputs(confirmations), joins))
     });
     Ok(())

@@ -20,13 +20,13 @@ const JOIN_QUEUE_CAPACITY: usize = 32;
 
 /// A run's description, for the `admin instances` command.
 #[derive(Clone)]
-pub(crate) struct RunInfo {
+pub(crate) struct MatchInfo {
     pub title: String,
     pub players: Vec<String>,
     pub started_at: Instant,
 }
 
-impl RunInfo {
+impl MatchInfo {
     pub fn new(setup: &MatchSetup, content: &Content) -> Self {
         let names = setup.names();
         Self {
@@ -39,7 +39,7 @@ impl RunInfo {
 
 struct RunEntry {
     joins: JoinSender,
-    info: RunInfo,
+    info: MatchInfo,
 }
 
 struct TownEntry {
@@ -59,7 +59,7 @@ impl InstanceRegistry {
         self.runs.lock().values().filter(|entry| !entry.joins.is_closed()).count()
     }
 
-    pub fn active_runs(&self) -> Vec<(RunId, RunInfo)> {
+    pub fn active_runs(&self) -> Vec<(RunId, MatchInfo)> {
         let runs = self.runs.lock();
         runs.iter()
             .filter(|(_, entry)| !entry.joins.is_closed())
@@ -76,7 +76,7 @@ impl InstanceRegistry {
     }
 
     /// Registers a run, and returns the join queue for its instance.
-    pub(super) fn add_run(&self, run: RunId, info: RunInfo) -> JoinReceiver {
+    pub(super) fn add_run(&self, run: RunId, info: MatchInfo) -> JoinReceiver {
         let (joins, requests) = mpsc::channel(JOIN_QUEUE_CAPACITY);
         let mut runs = self.runs.lock();
         runs.retain(|_, entry| !entry.joins.is_closed());

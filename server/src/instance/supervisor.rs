@@ -13,7 +13,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit};
 
 use super::persistence::RunWriter;
 use super::player_channel::{self, ConnectionSide};
-use super::registry::RunInfo;
+use super::registry::MatchInfo;
 use super::{Instance, JoinReceiver, JoinRequest, seed_exchange};
 use crate::runtime::metrics;
 use crate::runtime::state::ServerState;
@@ -46,7 +46,7 @@ pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, See
     let mut reveal = SeedReveal { secret, values: Vec::new() };
     let roster = setup.names();
     let pledge = Pledge { run, title: setup.title(&content), hash: reveal.pledge_hash(&roster), roster };
-    supervise(server, run, RunInfo::new(&setup, &content), is_local, async move |run_writer, mut joins| {
+    supervise(server, run, MatchInfo::new(&setup, &content), is_local, async move |run_writer, mut joins| {
         let exchange = seed_exchange::collect_contributions(&pledge, &setup.human_seats(), &mut joins).await;
         reveal.values = exchange.contributions;
         let header = Header::new(setup, reveal, &content);
@@ -62,7 +62,7 @@ pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, See
 pub(crate) fn supervise<Ready>(
     server: &ServerState,
     run: RunId,
-    info: RunInfo,
+    info: MatchInfo,
     is_local: bool,
     prepare: impl FnOnce(RunWriter, JoinReceiver) -> Ready + Send + 'static,
 ) where

@@ -38,7 +38,7 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
     let stash = items(&stash);
     let animals =
         tower.animals.iter().map(|it| (it.id.0, it.level.current, it.team_slot, it.weapon.as_ref().map(|it| it.id.0)));
-    let climbs: Vec<_> = tower.runs.iter().map(|climb| (&climb.code, climb.floor)).collect();
+    let climbs: Vec<_> = tower.climbs.iter().map(|climb| (&climb.code, climb.floor)).collect();
     let balances = [crux, bank, aether, cores, tower.tokens];
     let animals = animals.collect::<Vec<_>>();
     format!(

@@ -1,7 +1,7 @@
 //! Tests of Tower squads, timers and chat commands, through the protocol.
 
 use game::modes::tower::{Bot, BotStyle};
-use protocol::{Channel, Landing, LandingKind, SquadInvitation, TowerCard, TowerOrder, TowerRunCard};
+use protocol::{Channel, ClimbCard, Landing, LandingKind, SquadInvitation, TowerCard, TowerOrder};
 
 use super::*;
 
@@ -20,7 +20,7 @@ impl TestClient {
         self.tower().landing.as_ref().unwrap()
     }
 
-    fn climb(&self) -> &TowerRunCard {
+    fn climb(&self) -> &ClimbCard {
         &self.landing().run
     }
 
@@ -138,7 +138,7 @@ async fn only_the_leader_invites_starts_and_kicks_and_all_must_be_ready() {
 
     all[0].tower_order(TowerOrder::Kick("P2".into())).await.unwrap();
     advance_time(&mut all, 1).await;
-    assert!(all[2].tower().runs.is_empty() && all[2].has_notice("put you out") && all[2].enter_run().await.is_ok());
+    assert!(all[2].tower().climbs.is_empty() && all[2].has_notice("put you out") && all[2].enter_run().await.is_ok());
     start_battle(&mut all[..2]).await;
     play_battle(&mut all[..2], Some(BotStyle::Careful)).await;
     assert_eq!((all[1].climb().floor, all[1].tower().tokens, all[1].climb().members[1].is_ready), (2, 90, false));
@@ -259,7 +259,7 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
     }
     let [mut player] = alone;
     player.tower_order(TowerOrder::Buy("barrier_1".into())).await.unwrap();
-    let progress = |card: &TowerCard| (card.runs[0].floor, card.tokens, card.supplies[3].owned, card.crates[0].owned);
+    let progress = |card: &TowerCard| (card.climbs[0].floor, card.tokens, card.supplies[3].owned, card.crates[0].owned);
     let before = progress(player.tower());
     let wounds = player.climb().members.clone();
 

@@ -106,7 +106,7 @@ impl ClientMode for TowerMode {
     }
 
     fn chat_setup(&self, session: &Session) -> Option<ChatSetup> {
-        let squad = session.tower().runs.iter().find(|run| !run.is_solo);
+        let squad = session.tower().climbs.iter().find(|climb| !climb.is_solo);
         let channel = if squad.is_some_and(|squad| squad.members.len() > 1) { Channel::Team } else { Channel::Tower };
         self.is_active(session).then_some(ChatSetup { channel, phrases: Some(&SQUAD_PHRASES) })
     }

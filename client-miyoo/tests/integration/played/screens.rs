@@ -154,7 +154,7 @@ impl ScreenTour {
 
     async fn visit_tower(&mut self) {
         self.play_first("autoplay tower; tap Down; tap A; until landing; wait 300").await;
-        let code = self.players[0].app.session().tower().runs[0].code.clone();
+        let code = self.players[0].app.session().tower().climbs[0].code.clone();
         let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
         self.play(&["", &join, &join, ""]).await;
         let tower = Content::embedded().unwrap().tower;

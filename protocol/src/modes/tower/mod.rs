@@ -125,7 +125,7 @@ pub struct SquadInvitation {
 
 /// A climb: one ascent of the Tower, solo or by a squad. The game's text calls it a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TowerRunCard {
+pub struct ClimbCard {
     /// The climb's join code, for [`TowerOrder::Join`].
     pub code: String,
     /// Whether the climb is closed to other players.
@@ -176,7 +176,7 @@ pub struct BattleSummary {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     /// The climb that the player is on: its floor and members.
-    pub run: TowerRunCard,
+    pub run: ClimbCard,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
     /// Whether the squad is on a safe floor, between fights, offered a retry or at the top.
@@ -228,7 +228,7 @@ pub struct TowerCard {
     /// The character's lifetime record.
     pub record: TowerRecord,
     /// The climbs that the character is on: a solo one, a squad's, both or neither.
-    pub runs: Vec<TowerRunCard>,
+    pub climbs: Vec<ClimbCard>,
     /// The latest squad invitations that the character has received and not answered.
     pub invitations: Vec<SquadInvitation>,
     /// The player's situation between fights. `None` outside the Tower.

@@ -145,7 +145,7 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
         );
         assert!(world.order(TowerOrder::StartBattle).await.is_err());
         world.order(TowerOrder::ReturnToTown).await.unwrap();
-        assert_eq!(world.tower().await.runs, []);
+        assert_eq!(world.tower().await.climbs, []);
     }
     // Every rare drop that was announced is in the stash.
     let card = world.tower().await;
@@ -166,7 +166,7 @@ async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_o
     let once = world.tower().await.tokens;
     world.lose().await;
     let card = world.tower().await;
-    assert_eq!((card.tokens, card.runs[0].floor, card.runs[0].tokens), (once, 1, 0));
+    assert_eq!((card.tokens, card.climbs[0].floor, card.climbs[0].tokens), (once, 1, 0));
     world.climb_to(6).await;
 
     world.order(TowerOrder::Quit { solo: true }).await.unwrap();

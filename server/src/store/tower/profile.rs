@@ -3,8 +3,8 @@
 use game::content::{Crate, Supply};
 use game::modes::tower::Floor;
 use protocol::{
-    BattleSummary, CharacterId, CrateCard, Currency, ExchangeRate, Gauge, Landing, OwnedSupply, SquadAnimalCard,
-    SquadMemberCard, TowerCard, TowerRunCard,
+    BattleSummary, CharacterId, ClimbCard, CrateCard, Currency, ExchangeRate, Gauge, Landing, OwnedSupply,
+    SquadAnimalCard, SquadMemberCard, TowerCard,
 };
 
 use super::climbs::{self, Climb, LastFight, Member};
@@ -49,13 +49,13 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
         crates: rules.crates.iter().map(crate_card).collect(),
         prizes: prizes::history(tx, me)?,
         record: records::of_character(tx, me)?,
-        runs: climbs.iter().map(|climb| climb_card(tx, climb)).collect::<Result<_>>()?,
+        climbs: climbs.iter().map(|climb| climb_card(tx, climb)).collect::<Result<_>>()?,
         invitations: squads::invitations(tx, me)?,
         landing: inside.map(|(climb, me)| landing_card(tx, climb, me)).transpose()?,
     })
 }
 
-fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
+fn climb_card(tx: &Tx, climb: &Climb) -> Result<ClimbCard> {
     let climber = |member: &Member| {
         let team = stable::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
             let max_health = animal.max_health(tx.content);
@@ -72,7 +72,7 @@ fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
             animals: team.collect(),
         })
     };
-    Ok(TowerRunCard {
+    Ok(ClimbCard {
         code: climb.code.clone(),
         is_solo: climb.is_solo,
         floor: climb.progress.floor.number(),

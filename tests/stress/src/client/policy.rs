@@ -74,7 +74,7 @@ impl Policy<'_> {
         } else if let Some(queue) = queue {
             Some(Action::Request(Request::JoinQueue(queue.choice.clone())))
         } else if let Some(SquadInvitation { code, .. }) = tower.invitations.first() {
-            let is_in_squad = tower.runs.iter().any(|run| !run.is_solo);
+            let is_in_squad = tower.climbs.iter().any(|climb| !climb.is_solo);
             tower_action(if is_in_squad { TowerOrder::Quit { solo: false } } else { TowerOrder::Join(code.clone()) })
         } else {
             let is_host = lobby.as_ref()?.members[0].character.id == profile.character.id;

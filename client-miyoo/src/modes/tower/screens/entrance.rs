@@ -1,6 +1,6 @@
 //! The Tower's entrance tab: starting or resuming a climb, alone or in a squad, or joining by invitation or code.
 
-use protocol::{Request, SquadInvitation, TowerOrder, TowerRunCard};
+use protocol::{ClimbCard, Request, SquadInvitation, TowerOrder};
 
 use super::common::{draw_tokens, send_order};
 use crate::gfx::draw_list::Rect;
@@ -18,7 +18,7 @@ enum Row<'a> {
     /// Resumes the climb in `run`, or starts one if there is none.
     Climb {
         is_solo: bool,
-        run: Option<&'a TowerRunCard>,
+        run: Option<&'a ClimbCard>,
     },
     Invitation(&'a SquadInvitation),
     JoinByCode,
@@ -42,7 +42,7 @@ pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = &Squa
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     let tower = context.session.tower();
     let is_online = !context.session.is_offline();
-    let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
+    let climb = |solo| tower.climbs.iter().find(|climb| climb.is_solo == solo);
     let squad = (is_online || climb(false).is_some()).then_some(Row::Climb { is_solo: false, run: climb(false) });
     let invitations = squad_invitations(context).map(Row::Invitation);
     let by_code = (is_online && climb(false).is_none()).then_some(Row::JoinByCode);
@@ -50,7 +50,7 @@ fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
 }
 
 /// Returns the request to quit a climb, and the dialog that confirms it.
-pub(super) fn quit_confirmation(climb: &TowerRunCard) -> Confirmation {
+pub(super) fn quit_confirmation(climb: &ClimbCard) -> Confirmation {
     let loss = if climb.members.len() > 1 {
         "The others go on without you, and cannot be joined above floor 1."
     } else {
@@ -125,7 +125,7 @@ impl Entrance {
         if tower.record.highest_floor > 0 {
             ui.sprite(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");
         }
-        for climb in &tower.runs {
+        for climb in &tower.climbs {
             ui.sprite(picture.centre_x() + if climb.is_solo { -8 } else { 14 }, height(climb.floor) - 20, "tower.flag");
         }
 

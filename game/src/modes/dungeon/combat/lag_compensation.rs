@@ -33,11 +33,11 @@ struct TickSchedule {
 }
 
 impl TickSchedule {
-    fn of(hero: &Hero, buttons: Option<LaggedControls>, terrain: &Terrain, now: u32) -> Self {
+    fn of(hero: &Hero, received: Option<LaggedControls>, terrain: &Terrain, now: u32) -> Self {
         let oldest = now.saturating_sub(MAX_REWIND_TICKS.into());
         // On the first server tick, the client is showing the initial world, so its input can apply to tick 0.
         let first = if now > 1 { oldest.max(hero.client_tick + 1) } else { 0 };
-        let Some(LaggedControls { controls, lag }) = buttons else {
+        let Some(LaggedControls { controls, lag }) = received else {
             return Self { idle: first..(now + 1).saturating_sub(MAX_REWIND_TICKS.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
@@ -50,10 +50,10 @@ impl TickSchedule {
 }
 
 /// Simulates the hero's ticks that are due, given this server tick's buttons and the lag claimed with them.
-pub(crate) fn catch_up(ctx: &mut CombatContext, buttons: Option<LaggedControls>) {
+pub(crate) fn catch_up(ctx: &mut CombatContext, received: Option<LaggedControls>) {
     let now = ctx.sim.now;
-    let TickSchedule { idle, input } = TickSchedule::of(ctx.hero, buttons, &ctx.level.terrain, now);
-    if buttons.is_some() && input.is_none() {
+    let TickSchedule { idle, input } = TickSchedule::of(ctx.hero, received, &ctx.level.terrain, now);
+    if received.is_some() && input.is_none() {
         sync_with_movement(&mut ctx.hero.thing, &ctx.hero.body, None, now);
     }
     for (tick, controls) in idle.map(|tick| (tick, Controls::NONE)).chain(input) {

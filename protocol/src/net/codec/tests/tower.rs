@@ -56,7 +56,7 @@ fn supply(kind: SupplyKind) -> SupplyCard {
 fn tower(kind: LandingKind) -> ServerMessage {
     let animals = vec![SquadAnimalCard { art: "f".into(), health: Gauge::new(1, 2) }];
     let member = SquadMemberCard { name: "a".into(), is_in_tower: true, is_ready: false, animals };
-    let run = TowerRunCard {
+    let run = ClimbCard {
         code: "c".into(),
         is_solo: true,
         floor: 3,
@@ -98,7 +98,7 @@ fn tower(kind: LandingKind) -> ServerMessage {
         }],
         prizes: vec![prize()],
         record: TowerRecord { highest_floor: 19, cycles: 20, boss_wipes: 21, rank: "r".into(), badge: "b".into() },
-        runs: vec![run.clone()],
+        climbs: vec![run.clone()],
         invitations: vec![SquadInvitation { host: "a".into(), code: "c".into() }],
         landing: Some(Landing {
             run,
