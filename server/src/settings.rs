@@ -35,7 +35,8 @@ pub struct Settings {
         value_parser = clap::value_parser!(u16).range(1..))]
     pub max_runs: u16,
 
-    /// Which bots are allowed: rivals fill PvPvE runs, and allies can be taken into PvE
+    /// Which bots are allowed: rivals fill PvPvE runs, and allies can be taken into PvE. Any value but `none` also
+    /// allows bots in the arena
     #[arg(long, env = "BLACKTHORN_BOTS", default_value = "all")]
     pub bots: BotPolicy,
 

@@ -48,7 +48,7 @@ pub struct ArenaLobbyListing {
     pub game: String,
     /// The number of players in the lobby.
     pub player_count: u8,
-    /// Whether a match is in progress, so that a new member would wait for the next one.
+    /// Whether the host is out of town, normally in a match, so that a new member would have to wait.
     pub is_playing: bool,
 }
 

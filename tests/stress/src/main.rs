@@ -36,7 +36,7 @@ struct Options {
     #[arg(long, value_name = "DIR", global = true)]
     folder: Option<PathBuf>,
 
-    /// The first seed
+    /// The random seed. `faults` runs consecutive seeds, starting with this one
     #[arg(long, default_value_t = 1, global = true)]
     seed: u64,
 }

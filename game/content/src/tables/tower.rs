@@ -263,7 +263,8 @@ pub enum MechanicKind {
         least: u16,
         step: u16,
         most: u16,
-        /// The time after the attack cooldown in which attacking without Speed adds `step` instead of subtracting it.
+        /// An attack within this time after the cooldown ends adds `step`, unless a Speed potion is active. Any other
+        /// attack subtracts `step`.
         wait: BattleTicks,
     },
     /// Alternates between a period in which attacking is safe and one in which it damages the attacker.

@@ -54,6 +54,7 @@ pub(in crate::store) struct StoredResult {
     pub items_lost: Vec<i64>,
     /// The ids of the lost items that were left for a teammate to rescue.
     pub recoverable: Vec<i64>,
+    /// The number of items that the hero carried out for dead teammates.
     pub rescued: u16,
     /// The species and rarity of each animal freed from a cage.
     pub animals: Vec<(String, Text<Rarity>)>,

@@ -4,7 +4,7 @@ use crate::mode::Effects;
 use crate::modes::dungeon::combat::context::{CombatContext, DamageEvent};
 use crate::modes::dungeon::world::World;
 
-/// Credits the kills in `hits` of rivals who died of burn or poison, then applies this tick's burn and poison damage to
+/// Credits each rival's death by burn or poison that `hits` records, then applies this tick's burn and poison damage to
 /// enemies. A kill is credited to the hero who inflicted the effect, even one who is now on another level.
 pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mut Effects) {
     let World { rules, sim, levels, heroes, .. } = world;
