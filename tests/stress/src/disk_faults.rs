@@ -63,7 +63,7 @@ fn play_through_fault(
     let binary = binary.with_fast_content()?;
     let mut harness = Harness::new(8, seed);
     let server = binary.serve("")?;
-    harness.play_while(server.address, Phase::Normal, move || {
+    harness.play_until_exit(server.address, Phase::Normal, move || {
         sleep(duration);
         ensure!(server.http_get("/health")?.0 == 200, "/health fails before the fault");
         inject_fault(&server)?;

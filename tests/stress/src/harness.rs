@@ -45,7 +45,7 @@ impl Harness {
     }
 
     /// Plays against a real server until it exits. `scenario` runs on another thread, and must stop or kill the server.
-    pub(crate) fn play_while<T: Send>(
+    pub(crate) fn play_until_exit<T: Send>(
         &mut self,
         server: SocketAddr,
         phase: Phase,

@@ -36,7 +36,7 @@ pub fn kill_repeatedly(
         };
         let server = binary.serve("--wipe-wait 1 --boss-wait 1")?;
         let _load = binary.start_load(&server, load_players, 3600)?;
-        let played = harness.play_while(server.address, Phase::Normal, move || {
+        let played = harness.play_until_exit(server.address, Phase::Normal, move || {
             sleep(Duration::from_millis(uptime.into()));
             drop(server);
             Ok(())
@@ -60,7 +60,7 @@ pub fn back_up_and_restore(binary: &ServerBinary, load_players: u32, seed: u64) 
         fingerprint.clone_from(&server.fingerprint);
         let load = binary.start_load(&server, load_players, uptime + 1)?;
         let binary = &binary;
-        harness.play_while(server.address, Phase::Normal, move || {
+        harness.play_until_exit(server.address, Phase::Normal, move || {
             sleep(Duration::from_secs(uptime - 5));
             let backed_up = binary.run("backup under-load.db")?;
             ensure!(!backed_up.contains("open runs: 0"), "no run was open during the backup: {backed_up}");
