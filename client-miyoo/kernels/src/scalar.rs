@@ -29,8 +29,8 @@ fn blend_strip(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> 
 }
 
 /// Blends `quarters`/4 of `colour` into one span of each row, and makes the result emissive. Pixels with any bit of
-/// `skip_mask` are unchanged. A span may be empty or reversed, and must end within `WIDTH`. The canvas must have a
-/// block of padding after the last row.
+/// `skip_mask` are unchanged. A span with `start >= end` draws nothing, and every span must end within `WIDTH`. The
+/// NEON version needs a block of padding after the canvas's last row.
 pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
     let tint_part = (colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE;
     let kept = 4 - u32::from(quarters);

@@ -27,7 +27,7 @@ pub struct StableRules {
     pub starters: [String; 3],
     /// The number of animals at which a character's stable is full, so that it cannot open crates.
     pub stalls: u8,
-    /// The multiplier for a species' HP, ATK and DEF, in percent.
+    /// The multiplier for a species' HP, ATK and DEF at each rarity, in percent.
     pub strength: [u16; 5],
     /// The maximum level that an animal can be trained to.
     pub top_level: [u8; 5],

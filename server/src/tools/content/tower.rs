@@ -1,4 +1,4 @@
-//! The JSON rows of the Tower's tables.
+//! The `content` command's JSON for the Tower's content tables.
 
 use game::content::Content;
 use game::modes::tower::Floor;
