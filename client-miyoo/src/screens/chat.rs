@@ -29,7 +29,7 @@ pub(crate) struct Chat {
     pings: &'static [PingKind],
     phrases: &'static Phrases,
     /// Whether the chat is open over real-time play.
-    is_in_action: bool,
+    is_in_gameplay: bool,
     grid: Grid,
     keyboard: Option<Keyboard>,
 }
@@ -56,7 +56,7 @@ impl Chat {
             tabs: Tabs::new(&pages, selected),
             pings: if session.has_hero_in_run() { &PingKind::ALL } else { &[] },
             phrases: setup.phrases.unwrap_or(&TOWN_PHRASES),
-            is_in_action: session.is_in_gameplay(),
+            is_in_gameplay: session.is_in_gameplay(),
             grid: Grid::new(COLUMNS),
             keyboard: None,
         }
@@ -78,7 +78,7 @@ impl Chat {
     /// Sends a message. During play this also closes the chat, so that the player regains control at once.
     fn send(&self, message: &ClientMessage, context: &mut Context) -> Transition {
         context.session.send(message);
-        Transition::close_if(self.is_in_action)
+        Transition::close_if(self.is_in_gameplay)
     }
 
     /// Draws the chat log, with the newest line lowest.
@@ -113,7 +113,7 @@ impl Screen for Chat {
     }
 
     fn flags(&self) -> ScreenFlags {
-        if self.is_in_action { ScreenFlags::SHOWS_CHAT | ScreenFlags::UNDIMMED } else { ScreenFlags::SHOWS_CHAT }
+        if self.is_in_gameplay { ScreenFlags::SHOWS_CHAT | ScreenFlags::UNDIMMED } else { ScreenFlags::SHOWS_CHAT }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -152,7 +152,7 @@ impl Screen for Chat {
         self.tabs.draw(ui);
         let keys = self.key_area();
         // During a match the log is short, so that the game stays in view.
-        let log = Rect::centred(50, 596, if self.is_in_action { 108 } else { keys.y - 56 });
+        let log = Rect::centred(50, 596, if self.is_in_gameplay { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
         Self::draw_log(ui, log.inset(10), context);
         for (index, column, row) in self.grid.visible_cells(self.key_count(), self.key_count()) {

@@ -102,7 +102,7 @@ impl BossMechanic {
         self.cooldown_percent[usize::from(player.seat)]
     }
 
-    pub fn is_enraged(&self, now: u32) -> bool {
+    pub fn is_shame_rage_active(&self, now: u32) -> bool {
         matches!(self.kind, MechanicKind::Shame { .. }) && now < self.effect_until
     }
 
@@ -214,7 +214,7 @@ impl BossMechanic {
             }
             MechanicKind::Hearing => Tell::Hearing,
             MechanicKind::Mark { .. } => Tell::Mark(self.seat_or_slot),
-            MechanicKind::Shame { .. } => Tell::Shame { is_enraged: self.is_enraged(now) },
+            MechanicKind::Shame { .. } => Tell::Shame { is_enraged: self.is_shame_rage_active(now) },
             MechanicKind::Lag { .. } => {
                 Tell::Lag { cooldown_percent: self.cooldown_percent(player), penalty_until: self.penalty_until(player) }
             }

@@ -271,7 +271,7 @@ impl Combat {
 
     fn resolve_enemy_attack(&mut self, attack: IncomingAttack, base_damage: u32) {
         let seconds_over = self.now.saturating_sub(self.enrage_tick()) / BattleTicks::PER_SECOND;
-        let rage_percent = if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_enraged(self.now)) {
+        let rage_percent = if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_shame_rage_active(self.now)) {
             SHAME_RAGE_PERCENT
         } else {
             0

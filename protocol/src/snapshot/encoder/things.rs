@@ -10,7 +10,7 @@ use crate::world::view::{SIGHT_RANGE, View};
 
 /// A threat (telegraph, projectile, enemy or hero) that is new to the client is prioritised as if it had already been
 /// deferred this many times. It cannot wait, because a telegraph may last only six snapshots.
-const NEW_THREAT_PRIORITY: i32 = 14;
+const NEW_THREAT_EXTRA_DEFERRALS: i32 = 14;
 /// The encoded size of a thing that the client keeps unchanged: one bit to keep it, and one for an empty delta.
 const UNCHANGED_THING_BITS: usize = 2;
 
@@ -146,7 +146,7 @@ fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
         // A missing thing is worse than a stale one, so its priority grows faster.
         let urgency = match update.before {
             Some(_) => 1 + deferrals,
-            None if is_threat => (1 + deferrals + NEW_THREAT_PRIORITY).pow(2),
+            None if is_threat => (1 + deferrals + NEW_THREAT_EXTRA_DEFERRALS).pow(2),
             None => (2 + deferrals).pow(2),
         };
         update.thing.position.distance(view.body.position) / urgency

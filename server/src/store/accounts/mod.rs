@@ -50,7 +50,7 @@ pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
 
 /// Returns a character's name that identifies an account which a password change has logged this device out of, or
 /// `None` if there is no such account.
-pub(super) fn logged_out_account_name(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
+pub(super) fn logged_out_character_name(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
     let sql = "SELECT ifnull(former_name, name) FROM logins JOIN characters USING (account_id)
                WHERE device_key = ? AND is_logged_out AND ifnull(deleted_at > ?, true)
                ORDER BY deleted_at NOTNULL, experience DESC LIMIT 1";

@@ -39,7 +39,7 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
             .collect::<Result<_>>()?,
         can_create: roster::has_free_slot(tx, device)?,
         deleted: roster::recently_deleted(tx, device)?.into_iter().map(deleted).collect::<Result<_>>()?,
-        logged_out_of: accounts::logged_out_account_name(tx, device)?,
+        logged_out_of: accounts::logged_out_character_name(tx, device)?,
         classes: classes.collect(),
     })
 }
