@@ -116,7 +116,7 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
     for enemy in content.tower_foes.values() {
         require(
             &enemy.art,
-            &["idle", "windup", "attack", "die", "tell"][..if enemy.riddles.is_empty() { 4 } else { 5 }],
+            &["idle", "windup", "attack", "die", "tell"][..if enemy.mechanics.is_empty() { 4 } else { 5 }],
         );
     }
     require("rank", &["f", "e", "d", "c", "b", "a", "s", "ss"]);

@@ -70,7 +70,7 @@ impl RosterBuilder<'_> {
                 team,
                 experience: experience as u32,
                 perks: random_perks(kind, experience as u32, &mut rng),
-                potions: self.portal.par.potions,
+                potions: self.portal.reference_hero.potions,
                 worn,
             });
         }

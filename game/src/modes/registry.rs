@@ -12,7 +12,7 @@ use crate::content::Ruleset;
 
 pub(super) fn dungeon_objective(setup: &Setup, ruleset: &Ruleset) -> Box<dyn Objective> {
     let Some(arena) = &ruleset.arena else { return Box::new(Extraction) };
-    let game: Box<dyn ArenaGame> = match arena.wins {
+    let game: Box<dyn ArenaGame> = match arena.win_condition {
         WinCondition::Exit => Box::new(Race::default()),
         WinCondition::Survival => Box::new(Survival),
         WinCondition::Score => Box::new(ScoreAttack { points: arena.points }),

@@ -44,10 +44,11 @@ impl Animal {
         let rules = content.stable();
         let base = content.animal_def(&self.species).stats;
         let weapon = self.weapon.as_ref().map(|weapon| weapon.stats(content)).unwrap_or_default();
-        let rarity = i64::from(rules.strength[self.rarity as usize]);
+        let rarity = i64::from(rules.stat_percent[self.rarity as usize]);
         let levels = i64::from(self.level) - 1;
-        let scaled = |stat| i64::from(base[stat]) * rarity * (100 + levels * i64::from(rules.a_level)) / 10_000;
-        let weapon_percent = 100 + i64::from(weapon[Stat::Atk]) * i64::from(rules.a_weapon_point);
+        let scaled =
+            |stat| i64::from(base[stat]) * rarity * (100 + levels * i64::from(rules.percent_per_level)) / 10_000;
+        let weapon_percent = 100 + i64::from(weapon[Stat::Atk]) * i64::from(rules.percent_per_weapon_point);
         let own = |stat| match stat {
             Stat::Hp => scaled(stat),
             Stat::Atk => (scaled(stat) * weapon_percent / 100).max(1),
@@ -67,14 +68,14 @@ impl Animal {
     /// Returns the token cost of the next level, or `None` at the maximum level.
     pub fn training_cost(&self, content: &Content) -> Option<u32> {
         let rules = content.stable();
-        let [flat, quadratic] = rules.training.map(u32::from);
-        (self.level < rules.top_level[self.rarity as usize])
+        let [flat, quadratic] = rules.training_cost.map(u32::from);
+        (self.level < rules.max_level[self.rarity as usize])
             .then(|| flat.saturating_add(quadratic.saturating_mul(u32::from(self.level).pow(2))))
     }
 
     /// Returns the tokens paid for releasing the animal. Its level adds nothing, so that training is never profitable.
     pub fn release_reward(&self, content: &Content) -> u32 {
-        content.stable().release[self.rarity as usize].into()
+        content.stable().release_tokens[self.rarity as usize].into()
     }
 
     pub fn card(&self, team_slot: Option<u8>, content: &Content) -> AnimalCard {
@@ -85,7 +86,7 @@ impl Animal {
             art: art.clone(),
             blurb: blurb.clone(),
             rarity: self.rarity,
-            level: Gauge::new(self.level, content.stable().top_level[self.rarity as usize]),
+            level: Gauge::new(self.level, content.stable().max_level[self.rarity as usize]),
             stats: self.stats(content).lines(),
             weapon: self.weapon.as_ref().map(|weapon| weapon.card(content)),
             team_slot,

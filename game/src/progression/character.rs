@@ -101,7 +101,7 @@ pub(crate) fn move_config(class: &Class, stats: Stats) -> MoveConfig {
         let cooldown =
             (action.cooldown.0.min(65_535) * (100 - stats[Stat::Cooldown].clamp(-50, 50)).cast_unsigned() + 50) / 100;
         MoveTuning {
-            ticks: action.lasts.0.min(255) as u8,
+            ticks: action.duration.0.min(255) as u8,
             cooldown: cooldown.min(65_535) as u16,
             speed: action.speed.0,
         }

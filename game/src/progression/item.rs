@@ -102,10 +102,9 @@ impl Item {
         let scale = STAT_PERCENT_BY_RARITY[self.rarity as usize];
         let base = content.item_bases.get(&self.base).map(|base| base.stats.scaled(scale));
         let unique = content.uniques.get(&self.base).map(|unique| unique.stats);
-        let affixes = self
-            .affixes
-            .iter()
-            .filter_map(|(id, roll)| content.affixes.get(id).map(|affix| Stats::only(affix.stat, *roll) + affix.with));
+        let affixes = self.affixes.iter().filter_map(|(id, roll)| {
+            content.affixes.get(id).map(|affix| Stats::only(affix.stat, *roll) + affix.fixed_stats)
+        });
         let augments = self.augments.iter().flatten();
         let augments = augments.filter_map(|(id, roll)| Some(Stats::only(content.augments.get(id)?.stat, *roll)));
         base.into_iter().chain(unique).chain(affixes).chain(augments).sum()

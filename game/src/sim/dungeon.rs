@@ -56,7 +56,7 @@ pub struct Career {
 /// Simulates one solo run by a hero of this class, with the level, gear and potions that the portal is balanced for
 /// (`par` in `portals.toml`). The run never uses the weaker enemies that new players get.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: RunGoal, seed: u64) -> SimulatedRun {
-    let par = portal.par;
+    let par = portal.reference_hero;
     let mut rng = Rng::new(seed.into(), RngStream::Town);
     let mut worn = Vec::new();
     for (id, slot) in (1..).zip(Slot::ALL) {
@@ -97,7 +97,7 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
         }
         let rarity_rank = |rarity: Rarity| rarity as usize;
         let has_par_gear = hero.worn.iter().map(|item| rarity_rank(item.rarity)).sum::<usize>()
-            >= Slot::ALL.len() * second.par.gear.map_or(0, rarity_rank);
+            >= Slot::ALL.len() * second.reference_hero.gear.map_or(0, rarity_rank);
         let (portal, goal) =
             if can_pay(second) && has_par_gear { (second, RunGoal::KillBoss) } else { (first, RunGoal::LootHalfMap) };
         let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
@@ -118,7 +118,7 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
             purse.crux -= purse.crux * u32::from(run.purse_lost_percent) / 100;
         }
         let price = u32::from(content.trade.trader.potion).max(1);
-        let bought = (purse.crux / price).min(content.loot.belt.saturating_sub(run.potions.max(1)).into());
+        let bought = (purse.crux / price).min(content.loot.max_potions.saturating_sub(run.potions.max(1)).into());
         hero.potions = run.potions.max(1) + bought as u8;
         purse.crux -= bought * price;
     }

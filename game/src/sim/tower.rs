@@ -125,7 +125,7 @@ pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> Playe
             TeamPreset::Of(rarity) => (starter, rarity),
             TeamPreset::Best => (strongest[index % strongest.len()].0, Rarity::Legendary),
         };
-        let level = stable.top_level[rarity as usize];
+        let level = stable.max_level[rarity as usize];
         let weapon = Some(roll_weapon(ItemId(id.0), rarity, content, rng));
         (Animal { id, species: species.clone(), rarity, level, weapon }, 0)
     };
@@ -137,24 +137,26 @@ pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> Playe
 }
 
 /// Buys healing orbs and resurrection staffs for `floor`. For a boss floor it first buys the hall's advised supplies
-/// (`Hall::buy`); on earlier floors it saves tokens towards them.
+/// (`Hall::recommended_supplies`); on earlier floors it saves tokens towards them.
 pub fn shop(player: &mut PlayerSetup, wallet: &mut u32, floor: Floor, content: &Content) {
     let supplies = &content.tower.supply;
-    let advised = || floor.hall(content).buy.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id));
+    let advised = || {
+        floor.hall(content).recommended_supplies.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id))
+    };
     let half_health = player.animals.iter().map(|(animal, _)| animal.max_health(content)).max().unwrap_or(0) / 2;
     let mismatch = |supply: &&Supply| {
-        if let SupplyEffect::Heal(max_heal) = supply.does {
+        if let SupplyEffect::Heal(max_heal) = supply.effect {
             u32::from(max_heal).abs_diff(half_health)
         } else {
             u32::MAX
         }
     };
     let orb = supplies.iter().min_by_key(mismatch);
-    let staff = supplies.iter().rfind(|it| matches!(it.does, SupplyEffect::Raise(_)));
-    let quantity = |supply: &Supply| if matches!(supply.does, SupplyEffect::Counter(_)) { 1 } else { 4 };
+    let staff = supplies.iter().rfind(|it| matches!(it.effect, SupplyEffect::Revive(_)));
+    let quantity = |supply: &Supply| if matches!(supply.effect, SupplyEffect::Counter(_)) { 1 } else { 4 };
     let reserve = if floor.has_boss() { 0 } else { advised().map(|supply| u32::from(supply.price)).sum() };
     let boss_supplies = advised().filter(|_| floor.has_boss()).map(|supply| (supply, quantity(supply)));
-    let satchel = u16::from(content.tower.satchel);
+    let satchel = u16::from(content.tower.max_supplies);
     let (orbs, staffs) = if floor.has_boss() { (satchel, 3) } else { (4, 1) };
     for (supply, wanted) in boss_supplies.chain(orb.map(|it| (it, orbs))).chain(staff.map(|it| (it, staffs))) {
         let held = player.supplies.entry(supply.id.clone()).or_default();

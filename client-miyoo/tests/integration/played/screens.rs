@@ -159,7 +159,7 @@ impl ScreenTour {
         self.play(&["", &join, &join, ""]).await;
         let tower = Content::embedded().unwrap().tower;
         let stock =
-            format!("INSERT OR REPLACE INTO stock SELECT id, 'supply', 'ID', {} FROM characters;", tower.satchel);
+            format!("INSERT OR REPLACE INTO stock SELECT id, 'supply', 'ID', {} FROM characters;", tower.max_supplies);
         let stock: String = tower.supply.iter().map(|supply| stock.replace("ID", &supply.id)).collect();
         self.restart_with_sql(&format!(
             "UPDATE climbs SET floor = 99, tally = {LARGE_COUNT}; UPDATE animals SET level = 50, rarity = 'legendary'; {stock}"

@@ -26,17 +26,24 @@ pub struct StableRules {
     /// The ids of the species that a new character is given as its team.
     pub starters: [String; 3],
     /// The number of animals at which a character's stable is full, so that it cannot open crates.
-    pub stalls: u8,
+    #[serde(rename = "stalls")]
+    pub capacity: u8,
     /// The multiplier for a species' HP, ATK and DEF at each rarity, in percent.
-    pub strength: [u16; 5],
+    #[serde(rename = "strength")]
+    pub stat_percent: [u16; 5],
     /// The maximum level that an animal can be trained to.
-    pub top_level: [u8; 5],
+    #[serde(rename = "top_level")]
+    pub max_level: [u8; 5],
     /// The HP and ATK that an animal gains per level, as a percentage of its values at level 1.
-    pub a_level: u8,
+    #[serde(rename = "a_level")]
+    pub percent_per_level: u8,
     /// The percentage added to an animal's ATK for each point of its weapon's ATK.
-    pub a_weapon_point: u8,
-    /// The cost in tokens of training one level, which is `training[0] + training[1] * current_level^2`.
-    pub training: [u16; 2],
+    #[serde(rename = "a_weapon_point")]
+    pub percent_per_weapon_point: u8,
+    /// The cost in tokens of training one level: `[base, per current level squared]`.
+    #[serde(rename = "training")]
+    pub training_cost: [u16; 2],
     /// The tokens paid for releasing an animal.
-    pub release: [u16; 5],
+    #[serde(rename = "release")]
+    pub release_tokens: [u16; 5],
 }

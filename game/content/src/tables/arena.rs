@@ -12,10 +12,12 @@ pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chai
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choices {
-    /// The default value, which must be one of `from`.
-    pub usual: u16,
+    /// The default value, which must be one of `options`.
+    #[serde(rename = "usual")]
+    pub default: u16,
     /// The values that the host can choose from.
-    pub from: Vec<u16>,
+    #[serde(rename = "from")]
+    pub options: Vec<u16>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -26,9 +28,11 @@ pub struct ArenaRules {
     /// The sort key for the list of arena games. The lowest comes first.
     #[serde(default = "default_order")]
     pub order: u8,
-    pub wins: WinCondition,
+    #[serde(rename = "wins")]
+    pub win_condition: WinCondition,
     /// The text that tells players the objective.
-    pub aim: String,
+    #[serde(rename = "aim")]
+    pub objective: String,
     pub deadline: Deadline,
     /// The Crux paid for each finishing place, from first. With `WinCondition::Treasure`, it is per dungeon level.
     pub pay: Vec<u16>,
@@ -44,16 +48,17 @@ pub struct ArenaRules {
     #[serde(default)]
     pub points: ScoreRules,
     /// How long a downed hero takes to revive without help. 0 turns that off.
-    #[serde(default)]
-    pub recovers: Ticks,
+    #[serde(default, rename = "recovers")]
+    pub self_revive_after: Ticks,
     /// Whether the whole map and the goal's position are shown from the start.
-    #[serde(default)]
-    pub charted: bool,
+    #[serde(default, rename = "charted")]
+    pub reveals_map: bool,
     /// Whether all teams spawn in the same room.
-    #[serde(default)]
-    pub one_start: bool,
+    #[serde(default, rename = "one_start")]
+    pub has_shared_spawn: bool,
     /// The time at which a ring starts to shrink and to damage the heroes outside it. `None` for no ring.
-    pub closes_from: Option<Ticks>,
+    #[serde(rename = "closes_from")]
+    pub ring_closes_from: Option<Ticks>,
     /// The period at the start of a match in which heroes cannot damage each other.
     #[serde(default)]
     pub truce: Ticks,
@@ -92,14 +97,16 @@ pub struct ScoreRules {
     /// The points for each kill.
     pub kill: u16,
     /// The percentage of its Crux that a hero drops when it is downed.
-    pub spilt: u8,
+    #[serde(rename = "spilt")]
+    pub dropped_percent: u8,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Chains {
     /// The id of the default chain.
-    pub usual: String,
+    #[serde(rename = "usual")]
+    pub default: String,
     pub chain: Vec<Chain>,
 }
 
@@ -107,7 +114,7 @@ impl Chains {
     /// Returns the chain with this id, or the default chain if there is none.
     pub fn get(&self, id: &str) -> &Chain {
         let find = |id: &str| self.chain.iter().find(|chain| chain.id == id);
-        find(id).or_else(|| find(&self.usual)).expect("the usual chain is in the table")
+        find(id).or_else(|| find(&self.default)).expect("the usual chain is in the table")
     }
 }
 

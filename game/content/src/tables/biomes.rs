@@ -43,8 +43,8 @@ pub struct TrapDef {
     pub sound: String,
     pub glow: Option<Light>,
     /// Whether the trap is a pressure plate. Otherwise it fires every `windup` + `rest` while a hero is near.
-    #[serde(default)]
-    pub pressed: bool,
+    #[serde(default, rename = "pressed")]
+    pub is_pressure_plate: bool,
     /// How long the trap's area is telegraphed before it strikes.
     pub windup: Ticks,
     /// The time after a strike before the next windup can begin.
@@ -63,10 +63,11 @@ pub struct ShrineDef {
     pub art: String,
     pub glow: Light,
     /// The message shown to the player who uses the shrine.
-    pub says: String,
+    #[serde(rename = "says")]
+    pub message: String,
     /// The healing, as a percentage of maximum health. A negative value damages, but never kills.
-    #[serde(default)]
-    pub heals: i8,
+    #[serde(default, rename = "heals")]
+    pub heal_percent: i8,
     /// The stat bonuses that the hero keeps until the run ends.
     #[serde(default)]
     pub stats: Stats,

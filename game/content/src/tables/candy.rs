@@ -32,11 +32,14 @@ pub struct CandyRules {
     /// How long a shot is telegraphed before it lands.
     pub flight: Ticks,
     /// The weights of aiming near a player, at a bottleneck on a player's route, at a free cell, and at any cell.
-    pub aims: [u16; 4],
+    #[serde(rename = "aims")]
+    pub aim_weights: [u16; 4],
     /// The number of cells that the cannon leaves each untrapped player to walk on.
-    pub open_ground: u8,
-    /// The period at the end of a match in which the cannon ignores `open_ground`.
-    pub merciless: Ticks,
+    #[serde(rename = "open_ground")]
+    pub min_open_cells: u8,
+    /// The period at the end of a match in which the cannon ignores `min_open_cells`.
+    #[serde(rename = "merciless")]
+    pub final_period: Ticks,
     pub points: CandyPoints,
     pub tiles: TileRules,
     /// The rules for a smack, which is an attack that pushes and stuns an adjacent player.
@@ -65,23 +68,29 @@ pub struct CandyPoints {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TileRules {
-    /// The base limit on the number of sweets on the board, before `a_player` is added.
-    pub least: u8,
+    /// The base limit on the number of sweets on the board, before `limit_per_player` is added.
+    #[serde(rename = "least")]
+    pub base_limit: u8,
     /// The amount that each player adds to the limit on sweets.
-    pub a_player: u8,
+    #[serde(rename = "a_player")]
+    pub limit_per_player: u8,
     /// The maximum number of sweets on the board, for any number of players.
-    pub most: u8,
+    #[serde(rename = "most")]
+    pub max_limit: u8,
     /// The period in which one sweet spawns per player, while the board is below its limit.
-    pub every: Ticks,
+    #[serde(rename = "every")]
+    pub spawn_period: Ticks,
     /// The minimum number of reachable cells per sweet. No sweet spawns for a player whose area would have fewer.
-    pub crowding: u8,
+    #[serde(rename = "crowding")]
+    pub min_cells_per_sweet: u8,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SmackRules {
     /// The cooldown, counted from when a player charges a smack or clashes.
-    pub refill: Ticks,
+    #[serde(rename = "refill")]
+    pub cooldown: Ticks,
     /// How long a smack stays charged before it expires unused.
     pub charge: Ticks,
     /// The delay before a charged smack can hit. Adjacent players who charge within it of each other are both stunned.
@@ -95,7 +104,8 @@ pub struct SmackRules {
 #[serde(deny_unknown_fields)]
 pub struct CleanserRules {
     /// The number of patterns that a player must complete to earn each Cleanser.
-    pub every: u8,
+    #[serde(rename = "every")]
+    pub patterns_needed: u8,
     /// The number of steps that a Cleanser lasts for.
     pub steps: u8,
 }

@@ -42,8 +42,8 @@ pub struct Class {
     /// The stats gained per ten levels. A tenth of them is added at each level.
     pub growth: Stats,
     /// The multiplier for the class's damage to other heroes, in percent.
-    #[serde(default = "default_percent")]
-    pub against_rivals: u16,
+    #[serde(default = "default_percent", rename = "against_rivals")]
+    pub pvp_damage_percent: u16,
     attack: ActionDef,
     dodge: ActionDef,
     /// The class's special dash. Like `dodge`, it moves the hero in a fixed direction.
@@ -75,7 +75,8 @@ pub struct ActionDef {
     pub effect: String,
     pub sound: String,
     /// The action's duration. 0 disables the action.
-    pub lasts: Ticks,
+    #[serde(rename = "lasts")]
+    pub duration: Ticks,
     /// The time from the action's start until it can start again.
     pub cooldown: Ticks,
     /// The hero's movement speed during the action.
@@ -94,15 +95,15 @@ pub struct Strike {
     #[serde(default)]
     pub stun: Ticks,
     pub inflicts: Option<StatusKind>,
-    #[serde(default)]
-    pub lands: Delivery,
+    #[serde(default, rename = "lands")]
+    pub delivery: Delivery,
 }
 
 impl Strike {
     /// Returns the maximum range from the hero, in world units. `bonus` is the hero's Reach stat, in percent.
     pub fn reach(&self, bonus: i32) -> i32 {
-        match (&self.lands, self.shape.with_reach_bonus(bonus)) {
-            (Delivery::Afar { range, .. }, _) => range.0,
+        match (&self.delivery, self.shape.with_reach_bonus(bonus)) {
+            (Delivery::AtTarget { range, .. }, _) => range.0,
             (_, Shape::Circle { radius } | Shape::Cone { radius, .. } | Shape::Lane { length: radius, .. }) => radius,
         }
     }
@@ -114,11 +115,14 @@ impl Strike {
 pub enum Delivery {
     /// At the hero's position when the move begins.
     #[default]
-    Here,
+    #[serde(rename = "here")]
+    AtHero,
     /// Along the hero's whole path.
-    Along,
+    #[serde(rename = "along")]
+    AlongPath,
     /// On the nearest target in the aimed direction, or on the ground ahead if none is in range.
-    Afar { range: Length, effect: String },
+    #[serde(rename = "afar")]
+    AtTarget { range: Length, effect: String },
     /// On whatever its projectiles hit. The strike's `shape`, which must be a lane, is their path.
     Shot(ProjectileDef),
 }
@@ -127,7 +131,8 @@ pub enum Delivery {
 #[serde(deny_unknown_fields)]
 pub struct ProjectileDef {
     /// The projectile's art name.
-    pub missile: String,
+    #[serde(rename = "missile")]
+    pub art: String,
     pub speed: Speed,
     #[serde(default = "default_count")]
     pub count: u8,

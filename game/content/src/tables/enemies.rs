@@ -61,20 +61,20 @@ impl EnemyDef {
 
     /// Returns a short label for the enemy's behaviour, such as "archer".
     pub fn behaviour_name(&self) -> &'static str {
-        match (self.stance, &self.attacks[0].deed) {
+        match (self.stance, &self.attacks[0].kind) {
             _ if self.is_boss() => "boss",
-            (Stance::Flighty, _) => "swarm",
+            (Stance::HitAndRun, _) => "swarm",
             (Stance::Shield, _) => "shield bearer",
             (Stance::Ambush, _) => "ambusher",
             (Stance::Rooted, _) => "turret",
             (_, AttackKind::Swing) => "chaser",
             (_, AttackKind::Charge { .. }) => "charger",
             (_, AttackKind::Shoot { .. }) => "archer",
-            (_, AttackKind::Curse { .. }) => "caster",
+            (_, AttackKind::GroundCircles { .. }) => "caster",
             (_, AttackKind::Burst) => "bomber",
             (_, AttackKind::Leap) => "leaper",
             (_, AttackKind::Summon { .. }) => "summoner",
-            (_, AttackKind::Mend { .. }) => "healer",
+            (_, AttackKind::Heal { .. }) => "healer",
         }
     }
 
@@ -102,11 +102,14 @@ pub struct EnemyStats {
 pub enum Stance {
     /// Approaches its target.
     #[default]
-    Bold,
+    #[serde(rename = "bold")]
+    Approach,
     /// Keeps its distance.
-    Shy,
+    #[serde(rename = "shy")]
+    KeepDistance,
     /// Weaves towards its target, attacks, then retreats.
-    Flighty,
+    #[serde(rename = "flighty")]
+    HitAndRun,
     /// Approaches behind a shield, which it lowers to attack.
     Shield,
     /// Stays disguised until a hero comes near.
@@ -119,7 +122,8 @@ pub enum Stance {
 #[serde(deny_unknown_fields)]
 pub struct AttackDef {
     /// The kind of attack, with that kind's parameters.
-    pub deed: AttackKind,
+    #[serde(rename = "deed")]
+    pub kind: AttackKind,
     /// The maximum distance to the target at which the enemy starts the attack.
     pub range: Length,
     /// The time from the start of the attack until it is performed, during which any telegraph is shown.
@@ -153,7 +157,8 @@ pub enum AttackKind {
         degrees: u8,
     },
     /// Up to `circles` area hits on the ground: under and around the target or, with `line`, in a row towards it.
-    Curse {
+    #[serde(rename = "curse")]
+    GroundCircles {
         circles: u8,
         #[serde(default)]
         line: bool,
@@ -166,19 +171,22 @@ pub enum AttackKind {
     Summon { enemy: String, count: u8 },
     /// Heals other enemies within the attack's shape by `percent` of their maximum health. Bosses and healers are not
     /// healed.
-    Mend { percent: u8 },
+    #[serde(rename = "mend")]
+    Heal { percent: u8 },
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BossPhase {
     /// The health percentage at which this phase begins.
-    pub below: u8,
+    #[serde(rename = "below")]
+    pub health_percent: u8,
     /// The text announced when the phase begins.
-    pub cry: String,
+    #[serde(rename = "cry")]
+    pub announcement: String,
     /// The boss's speed of walking and of recovering from an attack in this phase, as a percentage of normal.
-    #[serde(default = "default_percent")]
-    pub pace: u16,
+    #[serde(default = "default_percent", rename = "pace")]
+    pub speed_percent: u16,
     /// The attacks that replace the boss's previous ones in this phase.
     #[serde(rename = "attack")]
     pub attacks: Vec<AttackDef>,
@@ -204,16 +212,17 @@ pub struct EliteDef {
     pub attack: u16,
     /// The speed of walking and of recovering from an attack, as a percentage of the base enemy's. Windups are
     /// unchanged.
-    #[serde(default = "default_percent")]
-    pub pace: u16,
+    #[serde(default = "default_percent", rename = "pace")]
+    pub speed_percent: u16,
     /// A flat bonus to DEF.
     #[serde(default)]
     pub def: u16,
     /// The percentage of maximum health regenerated per second.
-    #[serde(default)]
-    pub mends: u8,
+    #[serde(default, rename = "mends")]
+    pub regen_percent: u8,
     /// The status effect that all of the elite's attacks inflict, in place of their own.
     pub inflicts: Option<StatusKind>,
     /// The radius of the explosion after the elite's death.
-    pub blast: Option<Length>,
+    #[serde(rename = "blast")]
+    pub blast_radius: Option<Length>,
 }

@@ -36,8 +36,8 @@ pub struct Affix {
     /// The range of the bonus to `stat`.
     pub roll: RollRange,
     /// Fixed stats that the affix also gives, whatever the roll.
-    #[serde(default)]
-    pub with: Stats,
+    #[serde(default, rename = "with")]
+    pub fixed_stats: Stats,
     /// The equipment slots whose items can have the affix.
     pub slots: Vec<Slot>,
 }
@@ -50,9 +50,11 @@ pub struct LootRules {
     /// The number of items that a character can store in town.
     pub stash: u8,
     /// The maximum number of potions that a hero can carry.
-    pub belt: u8,
+    #[serde(rename = "belt")]
+    pub max_potions: u8,
     /// A potion's healing, as a percentage of maximum health.
-    pub potion_heals: u8,
+    #[serde(rename = "potion_heals")]
+    pub potion_heal_percent: u8,
     pub potion_cooldown: Ticks,
     /// The percentage of legendary drops that are uniques.
     pub unique_chance: u8,
@@ -84,7 +86,7 @@ pub struct DropTable {
 pub struct ChestDef {
     pub name: String,
     pub art: String,
-    /// The relative chance of rolling this tier for a chest, before the portal's `luck` is added.
+    /// The relative chance of rolling this tier for a chest, before the portal's `chest_tier_bonus` is added.
     pub weight: u16,
     /// The number of items in the chest.
     pub items: RollRange,

@@ -1,4 +1,5 @@
 //! The schema of each content file. Comments in the files under `assets/content` explain the fields.
+//! Where a key in the files is not a plain name for its value, the field has a plainer name and `serde(rename)`.
 
 mod animals;
 mod arena;

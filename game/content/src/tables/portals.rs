@@ -33,10 +33,13 @@ pub struct PortalTier {
     pub packs: RollRange,
     pub strength: EnemyScaling,
     /// A further multiplier for `strength`, in a run without rivals whose human players are all at level 1.
-    pub newcomers: Option<EnemyScaling>,
-    pub riches: LootScale,
+    #[serde(rename = "newcomers")]
+    pub newcomer_scaling: Option<EnemyScaling>,
+    #[serde(rename = "riches")]
+    pub loot_scale: LootScale,
     /// The number of tiers by which each chest is raised, up to the tier below the boss's chest.
-    pub luck: u8,
+    #[serde(rename = "luck")]
+    pub chest_tier_bonus: u8,
     /// The chance that an enemy pack has an elite, in percent. Packs near a spawn never have one.
     pub elite_chance: u8,
     /// The chance that a level has a Dungeon Compactor (where heroes sell items), in percent.
@@ -52,7 +55,8 @@ pub struct PortalTier {
     /// The rarity weights of a bot's gear, from common to legendary.
     pub bot_gear: [u16; 5],
     /// The hero that balance simulations use for this tier. Bots in real runs also start with its `potions`.
-    pub par: ReferenceHero,
+    #[serde(rename = "par")]
+    pub reference_hero: ReferenceHero,
 }
 
 /// Multipliers for currency drops, in percent.
@@ -63,8 +67,8 @@ pub struct LootScale {
     pub aether: u16,
 }
 
-/// The hero that a portal tier is balanced for. `extracts` is the target range for the percentage of runs that a bot
-/// playing this hero leaves alive.
+/// The hero that a portal tier is balanced for. `extraction_target` is the range for the percentage of runs that a bot
+/// playing this hero should leave alive.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReferenceHero {
@@ -72,7 +76,8 @@ pub struct ReferenceHero {
     /// The rarity of the hero's gear. `None` means the starter kit.
     pub gear: Option<Rarity>,
     pub potions: u8,
-    pub extracts: RollRange,
+    #[serde(rename = "extracts")]
+    pub extraction_target: RollRange,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

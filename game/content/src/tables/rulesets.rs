@@ -77,7 +77,9 @@ impl Ruleset {
 
     /// Returns whether a run can end with a hero leaving by an exit.
     pub(crate) fn needs_exits(&self) -> bool {
-        self.arena.as_ref().is_none_or(|arena| matches!(arena.wins, WinCondition::Exit | WinCondition::Treasure))
+        self.arena
+            .as_ref()
+            .is_none_or(|arena| matches!(arena.win_condition, WinCondition::Exit | WinCondition::Treasure))
     }
 
     /// Returns the map's size in rooms, as columns and rows.

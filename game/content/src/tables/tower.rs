@@ -46,7 +46,8 @@ pub struct TowerRules {
     pub landing: SceneryDef,
     pub exchange: TokenExchange,
     /// The maximum number of each supply that a character can hold.
-    pub satchel: u8,
+    #[serde(rename = "satchel")]
+    pub max_supplies: u8,
     pub stable: StableRules,
     pub fight: FightRules,
     pub growth: FloorScaling,
@@ -80,8 +81,8 @@ pub struct SceneryDef {
     pub name: String,
     pub art: String,
     /// The art name of the ambient particles. It is empty if there are none.
-    #[serde(default)]
-    pub mote: String,
+    #[serde(default, rename = "mote")]
+    pub particle: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -108,11 +109,14 @@ pub struct FightRules {
     /// How long a guard lasts. The player cannot attack during it.
     pub guard: BattleTicks,
     /// The percentage of an attack's damage that an animal still takes during a guard.
-    pub guarded: u8,
-    /// The percentage of base damage that enemies gain for each second that a battle lasts beyond `patience`.
-    pub fury: u8,
+    #[serde(rename = "guarded")]
+    pub guarded_damage_percent: u8,
+    /// The percentage of base damage that enemies gain for each second that a battle lasts beyond `enrage_after`.
+    #[serde(rename = "fury")]
+    pub enrage_percent_per_second: u8,
     /// The enrage timer: the battle time after which enemy damage keeps rising.
-    pub patience: BattleTicks,
+    #[serde(rename = "patience")]
+    pub enrage_after: BattleTicks,
 }
 
 #[derive(Debug, Deserialize)]
@@ -123,7 +127,8 @@ pub struct FloorScaling {
     /// The increase in enemy damage, in hundredths of a percent: `[per floor, per floor squared]`.
     pub attack: [u16; 2],
     /// The percentage added to enemy damage for each player after the first.
-    pub attack_a_player: u8,
+    #[serde(rename = "attack_a_player")]
+    pub attack_per_player: u8,
 }
 
 #[derive(Debug, Deserialize)]
@@ -145,7 +150,8 @@ pub struct Hall {
     /// The ids of the hall's ordinary enemies in `tower_foes.toml`.
     pub enemies: Vec<String>,
     /// The ids of the crates given for the fifth floor's first clear since the character last finished the Tower.
-    pub midway: Vec<String>,
+    #[serde(rename = "midway")]
+    pub midway_crates: Vec<String>,
     pub boss: String,
     /// The extra tokens that each player earns for every clear of the boss's floor.
     pub bonus: u32,
@@ -156,7 +162,8 @@ pub struct Hall {
     /// The text on how to beat the boss, which is shown in the shop and before a retry.
     pub advice: String,
     /// The ids of the supplies that the shop recommends for the boss.
-    pub buy: Vec<String>,
+    #[serde(rename = "buy")]
+    pub recommended_supplies: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -168,7 +175,8 @@ pub struct Supply {
     /// The price in Tower tokens.
     pub price: u16,
     /// The effect of using the supply.
-    pub does: SupplyEffect,
+    #[serde(rename = "does")]
+    pub effect: SupplyEffect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -179,7 +187,8 @@ pub enum SupplyEffect {
     /// Halves the damage that the player's animals take from ordinary attacks, for this long.
     Barrier(BattleTicks),
     /// Revives an animal with this percentage of its health.
-    Raise(u8),
+    #[serde(rename = "raise")]
+    Revive(u8),
     /// Protects the player from one boss mechanic (`Gaze`, `Hearing` or `Shame`) for the rest of the battle.
     Counter(CounterPotion),
     /// Shortens the player's cooldowns for the duration `lasts`.
@@ -217,12 +226,13 @@ pub struct TowerEnemyDef {
     pub windup: BattleTicks,
     /// The base pause between attacks. It is scaled for the squad's size, and up to a third is added at random.
     pub rest: BattleTicks,
-    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::patience`. Only the
+    /// The battle time after which enemy damage keeps rising. `None` uses `FightRules::enrage_after`. Only the
     /// value of a battle's first enemy is used.
-    pub patience: Option<BattleTicks>,
+    #[serde(rename = "patience")]
+    pub enrage_after: Option<BattleTicks>,
     /// The boss's mechanics, in order. Each is active for an equal share of its health. Other enemies have none.
     #[serde(default, rename = "riddle")]
-    pub riddles: Vec<MechanicDef>,
+    pub mechanics: Vec<MechanicDef>,
 }
 
 /// A boss mechanic (a "riddle" in the content), with the icon and text that players see.
@@ -231,8 +241,10 @@ pub struct TowerEnemyDef {
 pub struct MechanicDef {
     pub icon: String,
     /// The text that describes the mechanic to players.
-    pub words: String,
-    pub rule: MechanicKind,
+    #[serde(rename = "words")]
+    pub description: String,
+    #[serde(rename = "rule")]
+    pub kind: MechanicKind,
 }
 
 /// A boss mechanic's kind and parameters. `tower_foes.toml` describes each.
@@ -249,20 +261,24 @@ pub enum MechanicKind {
     /// Makes the boss attack only one player, and hit all of that player's animals.
     Mark {
         /// The damage of each attack, as a percentage of each animal's maximum health.
-        crushes: u8,
-        /// The percentage used instead of `crushes` if the player has a guard or a barrier.
-        blocked: u8,
+        #[serde(rename = "crushes")]
+        damage_percent: u8,
+        /// The percentage used instead of `damage_percent` if the player has a guard or a barrier.
+        #[serde(rename = "blocked")]
+        blocked_percent: u8,
     },
     /// Kills the animals of a player without Mind Sight who attacks, defends, or uses any supply but a potion.
     Shame {
         /// How long the boss deals extra damage after such a kill.
         rage: BattleTicks,
     },
-    /// Lengthens cooldowns. `least` (the minimum), `step` and `most` (the maximum) are percentages of a normal one.
+    /// Lengthens cooldowns. `min_percent`, `step` and `max_percent` are percentages of a normal one.
     Lag {
-        least: u16,
+        #[serde(rename = "least")]
+        min_percent: u16,
         step: u16,
-        most: u16,
+        #[serde(rename = "most")]
+        max_percent: u16,
         /// An attack within this time after the cooldown ends adds `step`, unless a Speed potion is active. Any other
         /// attack subtracts `step`.
         wait: BattleTicks,
@@ -306,12 +322,12 @@ pub enum MechanicKind {
 impl Supply {
     /// Builds the card that the shop shows.
     pub fn card(&self) -> SupplyCard {
-        let (kind, blurb) = match self.does {
+        let (kind, blurb) = match self.effect {
             SupplyEffect::Heal(max_heal) => {
                 (SupplyKind::Orb, format!("Heals the most hurt animal by up to {max_heal} HP."))
             }
             SupplyEffect::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
-            SupplyEffect::Raise(percent) => {
+            SupplyEffect::Revive(percent) => {
                 (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP."))
             }
             SupplyEffect::Speed { lasts, by, .. } => {

@@ -22,19 +22,21 @@ pub fn ruleset(file: Location, id: &str, ruleset: &Ruleset, portals: &[PortalTie
     if let Deadline::Minutes(minutes) = &arena.deadline {
         choices(at.key("deadline"), minutes, 1..=60)?;
     }
-    if arena.wins == WinCondition::Survival {
+    if arena.win_condition == WinCondition::Survival {
         at.key("wins").require(ruleset.rivals, "survival needs rivals = true")?;
         at.key("recovers")
-            .require(arena.recovers.0 == 0, "survival needs recovers = 0, or no hero is ever eliminated")?;
+            .require(arena.self_revive_after.0 == 0, "survival needs recovers = 0, or no hero is ever eliminated")?;
     }
     at.key("truce").require(ruleset.rivals || arena.truce.0 == 0, "a truce needs rivals = true")?;
     let can_close = matches!(arena.deadline, Deadline::Minutes(_)) && ruleset.levels == 1;
     at.key("closes_from").require(
-        arena.closes_from.is_none() || can_close,
+        arena.ring_closes_from.is_none() || can_close,
         "closes_from needs a deadline, and a dungeon of one level",
     )?;
-    at.key("points").key("spilt").require(arena.points.spilt <= 100, "a percentage is at most 100")?;
-    at.key("kit").key("potions").require(arena.kit.potions <= loot.belt, "that is more potions than a belt holds")
+    at.key("points").key("spilt").require(arena.points.dropped_percent <= 100, "a percentage is at most 100")?;
+    at.key("kit")
+        .key("potions")
+        .require(arena.kit.potions <= loot.max_potions, "that is more potions than a belt holds")
 }
 
 pub fn candy(file: Location, rules: &CandyRules) -> Validation {
@@ -42,14 +44,14 @@ pub fn candy(file: Location, rules: &CandyRules) -> Validation {
     choices(file.key("volley_seconds"), &rules.volley_seconds, 1..=60)?;
     choices(file.key("shots"), &rules.shots, 0..=20)?;
     file.key("phase").require(!rules.phase.is_empty(), "there must be at least one phase")?;
-    file.key("open_ground").require(rules.open_ground <= 100, "open ground is 100 cells at most")?;
+    file.key("open_ground").require(rules.min_open_cells <= 100, "open ground is 100 cells at most")?;
     let cause = format!("a shot's flight is at least {MIN_FLIGHT_MS} ms");
     file.key("flight").require(rules.flight >= MIN_FLIGHT_MS.into(), &cause)
 }
 
-pub fn chains(file: Location, Chains { usual, chain: chains }: &Chains) -> Validation {
-    let has_default = chains.iter().any(|chain| chain.id == *usual);
-    file.key("usual").require(has_default, &format!("there is no chain \"{usual}\""))?;
+pub fn chains(file: Location, Chains { default, chain: chains }: &Chains) -> Validation {
+    let has_default = chains.iter().any(|chain| chain.id == *default);
+    file.key("usual").require(has_default, &format!("there is no chain \"{default}\""))?;
     for (at, chain) in file.key("chain").items(chains) {
         at.key("mean_seconds").require(chain.mean_seconds > 0, "mean_seconds is at least 1")?;
         levels(at.key("levels"), chain.levels)?;
@@ -58,10 +60,10 @@ pub fn chains(file: Location, Chains { usual, chain: chains }: &Chains) -> Valid
     Ok(())
 }
 
-fn choices(at: Location, Choices { usual, from }: &Choices, range: RangeInclusive<u16>) -> Validation {
-    at.require(from.contains(usual), "`usual` must be one of the values in `from`")?;
+fn choices(at: Location, Choices { default, options }: &Choices, range: RangeInclusive<u16>) -> Validation {
+    at.require(options.contains(default), "`usual` must be one of the values in `from`")?;
     let cause = format!("each choice is from {} to {}", range.start(), range.end());
-    at.require(from.iter().all(|value| range.contains(value)), &cause)
+    at.require(options.iter().all(|value| range.contains(value)), &cause)
 }
 
 fn map_size(at: Location, rooms: [u8; 2]) -> Validation {

@@ -25,7 +25,7 @@ pub fn classes(
         at.key("stats").require(class.stats[Stat::Hp] > 0, "a class needs some hp")?;
         for which in Move::ALL {
             if let Some(strike) = &class.action(which).strike
-                && let Delivery::Shot(projectile) = &strike.lands
+                && let Delivery::Shot(projectile) = &strike.delivery
             {
                 let is_valid = matches!(strike.shape, HitArea::Lane { .. }) && projectile.speed.0 > 0;
                 let at = at.key(action_key(which)).key("strike").key("lands");

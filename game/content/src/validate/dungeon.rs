@@ -47,7 +47,7 @@ pub fn portals(file: Location, portals: &[PortalTier], rulesets: &BTreeMap<Strin
             at.key("rooms").require(fits, "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
         }
         strength(at.key("strength"), portal.strength)?;
-        let is_easier = portal.newcomers.is_none_or(|newcomers| is_within(newcomers, 1..=100));
+        let is_easier = portal.newcomer_scaling.is_none_or(|newcomers| is_within(newcomers, 1..=100));
         at.key("newcomers").require(is_easier, "each value of newcomers is a percentage from 1 to 100")?;
     }
     Ok(())

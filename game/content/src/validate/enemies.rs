@@ -31,7 +31,7 @@ pub fn bosses(file: Location, bosses: &EnemyTable, enemies: &EnemyTable) -> Vali
 
 pub fn elites(file: Location, elites: &BTreeMap<String, Arc<EliteDef>>) -> Validation {
     for (at, _, elite) in file.entries(elites) {
-        at.key("pace").require(elite.pace > 0, "a pace is at least 1")?;
+        at.key("pace").require(elite.speed_percent > 0, "a pace is at least 1")?;
     }
     Ok(())
 }
@@ -51,11 +51,11 @@ fn enemy(at: Location, def: &EnemyDef, enemies: &EnemyTable) -> Validation {
     attacks(at.key("attack"), &def.attacks, def, enemies)?;
     let mut previous = None;
     for (at, phase) in at.key("phase").items(&def.phases) {
-        at.key("pace").require(phase.pace > 0, "a pace is at least 1")?;
-        let is_lower = previous.is_none_or(|previous| phase.below < previous);
+        at.key("pace").require(phase.speed_percent > 0, "a pace is at least 1")?;
+        let is_lower = previous.is_none_or(|previous| phase.health_percent < previous);
         at.key("below").require(is_lower, "each phase begins below the one before")?;
         attacks(at.key("attack"), &phase.attacks, def, enemies)?;
-        previous = Some(phase.below);
+        previous = Some(phase.health_percent);
     }
     Ok(())
 }
@@ -65,7 +65,7 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
     for (at, attack) in at.items(attacks) {
         let at = at.key("deed");
         let has_lane = matches!(attack.shape, HitArea::Lane { .. });
-        match &attack.deed {
+        match &attack.kind {
             AttackKind::Charge { .. } => {
                 let can_charge = has_lane && attacker.stance != Stance::Rooted;
                 at.require(can_charge, "a charge needs a lane for its shape, and a stance other than \"rooted\"")?;
@@ -78,10 +78,10 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
             AttackKind::Summon { enemy, .. } => {
                 let at = at.key("summon").key("enemy");
                 let minion = at.require_id(enemy, enemies, ENEMIES.path)?;
-                let summons = minion.all_attacks().any(|attack| matches!(attack.deed, AttackKind::Summon { .. }));
+                let summons = minion.all_attacks().any(|attack| matches!(attack.kind, AttackKind::Summon { .. }));
                 at.require(!summons, "what is summoned must not summon")?;
             }
-            AttackKind::Swing | AttackKind::Curse { .. } | AttackKind::Mend { .. } => {}
+            AttackKind::Swing | AttackKind::GroundCircles { .. } | AttackKind::Heal { .. } => {}
         }
     }
     Ok(())

@@ -37,10 +37,10 @@ pub fn rules(file: Location, rules: &TowerRules, enemies: &EnemyTable) -> Valida
     }
     for (at, hall) in file.key("hall").items(&rules.hall) {
         hall_enemies(at, hall, enemies)?;
-        for (at, id) in at.key("midway").items(&hall.midway).chain(at.key("crates").items(&hall.crates)) {
+        for (at, id) in at.key("midway").items(&hall.midway_crates).chain(at.key("crates").items(&hall.crates)) {
             at.require_id(id, &crates, "the crates")?;
         }
-        for (at, id) in at.key("buy").items(&hall.buy) {
+        for (at, id) in at.key("buy").items(&hall.recommended_supplies) {
             at.require_id(id, &supplies, "the supplies")?;
         }
         at.key("bonus").require(hall.bonus <= 1_000_000_000, "a bonus is 1000000000 at most")?;
@@ -53,10 +53,11 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
         at.key("hp").require(enemy.hp > 0, "a foe needs some hp")?;
         let is_slow_enough = enemy.windup.0 >= BattleTicks::from(MIN_WINDUP_MS).0;
         at.key("windup").require(is_slow_enough, &format!("a windup in the Tower is at least {MIN_WINDUP_MS} ms"))?;
-        at.key("riddle").require(enemy.riddles.len() <= 20, "a boss has 20 riddles at most")?;
-        for (at, mechanic) in at.key("riddle").items(&enemy.riddles) {
-            if let MechanicKind::Lag { least, most, .. } = mechanic.rule {
-                at.key("rule").require(least <= most, "a lag's `least` must not be greater than its `most`")?;
+        at.key("riddle").require(enemy.mechanics.len() <= 20, "a boss has 20 riddles at most")?;
+        for (at, mechanic) in at.key("riddle").items(&enemy.mechanics) {
+            if let MechanicKind::Lag { min_percent, max_percent, .. } = mechanic.kind {
+                at.key("rule")
+                    .require(min_percent <= max_percent, "a lag's `least` must not be greater than its `most`")?;
             }
         }
     }
@@ -73,7 +74,7 @@ pub fn weapons(file: Location, bases: &BTreeMap<String, ItemBase>) -> Validation
 fn hall_enemies(at: Location, hall: &Hall, enemies: &EnemyTable) -> Validation {
     at.key("enemies").require(!hall.enemies.is_empty(), "a hall has at least one enemy")?;
     for (at, id) in at.key("enemies").items(&hall.enemies).chain([(at.key("boss"), &hall.boss)]) {
-        let is_boss = !at.require_id(id, enemies, TOWER_FOES.path)?.riddles.is_empty();
+        let is_boss = !at.require_id(id, enemies, TOWER_FOES.path)?.mechanics.is_empty();
         at.require(
             is_boss == (*id == hall.boss),
             "a hall's boss needs a riddle, and its other enemies must have none",

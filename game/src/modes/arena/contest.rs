@@ -72,15 +72,15 @@ impl Objective for Contest {
         portal.compactor_chance = 0;
         portal.cage.chance = 0;
         portal.boss_cores = 0;
-        portal.riches.aether = 0;
+        portal.loot_scale.aether = 0;
         rules.ruleset.extra_rooms = [0, 0];
         rules.truce_end_tick = arena.truce.0;
         rules.can_spectate_rivals = true;
-        rules.is_map_revealed = arena.charted;
-        rules.has_shared_spawn = arena.one_start;
-        if arena.recovers.0 > 0 {
+        rules.is_map_revealed = arena.reveals_map;
+        rules.has_shared_spawn = arena.has_shared_spawn;
+        if arena.self_revive_after.0 > 0 {
             rules.self_revives = true;
-            rules.ruleset.downed = arena.recovers;
+            rules.ruleset.downed = arena.self_revive_after;
         }
         match arena.deadline {
             Deadline::Minutes(_) => rules.deadline = u32::from(self.options.minutes) * TICKS_PER_MINUTE,
@@ -108,8 +108,8 @@ impl Objective for Contest {
             self.game.prepare_level(level, goal);
         }
         let card = ContestCard {
-            win_condition: self.arena.wins,
-            objective: self.arena.aim.clone(),
+            win_condition: self.arena.win_condition,
+            objective: self.arena.objective.clone(),
             levels: world.rules.ruleset.levels,
             self_revives: world.rules.self_revives,
             truce_end_tick: world.rules.truce_end_tick,
@@ -123,7 +123,7 @@ impl Objective for Contest {
 
     fn on_exits_opened(&mut self, world: &mut World, effects: &mut Effects) {
         if world.sim.now == 1 {
-            world.notify_all(&self.arena.aim, NoticeKind::MatchStart, effects);
+            world.notify_all(&self.arena.objective, NoticeKind::MatchStart, effects);
         } else {
             announce_open_exits(world, effects);
         }
@@ -154,7 +154,7 @@ impl Objective for Contest {
     /// Drops a percentage of the downed hero's Crux on the floor, for anyone to pick up.
     fn on_hero_downed(&mut self, World { rules, sim, levels, heroes, .. }: &mut World, seat: Seat) {
         let hero = &mut heroes[seat.index()];
-        let dropped = hero.inventory.crux * u32::from(self.arena.points.spilt) / 100;
+        let dropped = hero.inventory.crux * u32::from(self.arena.points.dropped_percent) / 100;
         hero.inventory.crux -= dropped;
         let Level { loot, terrain, .. } = &mut levels[usize::from(hero.depth)];
         loot.scatter_crux(dropped, DropOrigin { from: hero.body.position, terrain, rules }, sim);
@@ -198,7 +198,7 @@ impl Objective for Contest {
         };
         let rivals = world.heroes.iter().filter(|other| other.team != hero.team);
         let has_seen_goal = self.progress[hero.seat.index()].goal_seen_depth == Some(hero.depth);
-        let knows_goal = self.arena.charted || self.ring.is_some() || has_seen_goal;
+        let knows_goal = self.arena.reveals_map || self.ring.is_some() || has_seen_goal;
         let has_treasure = hero.inventory.has_treasure;
         Some(ContestStatus {
             place: self.scoreboard.place(hero.team),
@@ -222,7 +222,7 @@ impl Contest {
             arena: arena.clone(),
             options: setup.options.clone(),
             seed: setup.seed,
-            ring: arena.closes_from.map(|ticks| Ring { close_start_tick: ticks.0 }),
+            ring: arena.ring_closes_from.map(|ticks| Ring { close_start_tick: ticks.0 }),
             scoreboard: Scoreboard::new(setup.roster.iter().map(|character| character.team), game.counts_points()),
             progress: vec![Progress::default(); setup.roster.len()],
             decided_at: None,

@@ -59,13 +59,13 @@ struct GameOption {
 impl GameOption {
     fn from_choices(
         label: &'static str,
-        Choices { usual, from }: &Choices,
+        Choices { default, options }: &Choices,
         format_value: impl Fn(u16) -> String,
     ) -> Self {
         Self {
             label,
-            values: from.iter().map(|&value| format_value(value)).collect(),
-            default_index: from.iter().position(|it| it == usual).unwrap_or(0),
+            values: options.iter().map(|&value| format_value(value)).collect(),
+            default_index: options.iter().position(|it| it == default).unwrap_or(0),
         }
     }
 }
@@ -173,7 +173,7 @@ impl LobbySettings {
         let Some((ruleset, arena)) = self.arena_ruleset(content) else {
             let rules = [&content.candy.seconds, &content.candy.volley_seconds, &content.candy.shots];
             let [seconds, volley_seconds, shots] =
-                std::array::from_fn(|option_index| rules[option_index].from[self.choices[option_index]]);
+                std::array::from_fn(|option_index| rules[option_index].options[self.choices[option_index]]);
             let roster = humans
                 .into_iter()
                 .map(|it| (it.name, None))
@@ -206,7 +206,7 @@ impl LobbySettings {
             }
         };
         let (minutes, chain) = match &arena.deadline {
-            Deadline::Minutes(minutes) => (minutes.from[self.choices[0]], String::new()),
+            Deadline::Minutes(minutes) => (minutes.options[self.choices[0]], String::new()),
             Deadline::Chain => (0, content.chains.chain[self.choices[0]].id.clone()),
         };
         MatchSetup::Dungeon(dungeon::Setup {
@@ -245,7 +245,7 @@ impl LobbySettings {
                     .iter()
                     .map(|it| format!("{}, {}", it.id, format_duration(it.mean_seconds.into())))
                     .collect(),
-                default_index: chains.chain.iter().position(|it| it.id == chains.usual).unwrap_or(0),
+                default_index: chains.chain.iter().position(|it| it.id == chains.default).unwrap_or(0),
             }],
         }
     }

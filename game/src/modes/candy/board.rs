@@ -90,12 +90,12 @@ impl Board {
     }
 
     /// Spawns a sweet on a cell that is reachable from `player` and not in `taken`. Does nothing if more than one in
-    /// `crowding` of the reachable cells would then have a sweet.
-    pub fn spawn_sweet(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
+    /// `cells_per_sweet` of the reachable cells would then have a sweet.
+    pub fn spawn_sweet(&mut self, colour: u8, player: Cell, taken: CellSet, cells_per_sweet: u32, rng: &mut Rng) {
         let reach = reachable_region(single_cell(player), !self.sticky);
         let tiles = self.sweet_cells(|_| true);
         let near = (1..MIN_SWEET_STEPS).fold(single_cell(player), |near, _| near.dilated());
-        if ((reach & tiles).count() + 1) * crowding <= reach.count()
+        if ((reach & tiles).count() + 1) * cells_per_sweet <= reach.count()
             && let Some(cell) = random_cell(reach & !(tiles | taken | near), rng)
         {
             self.sweets.push(Sweet { cell, colour });

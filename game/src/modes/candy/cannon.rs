@@ -65,7 +65,7 @@ impl Cannon {
     /// protection stops near the end of the match. `open_ground` and `merciless` in `candy.toml` set the number and the
     /// time.
     pub fn protects_players(&self, now: u32, rules: &CandyRules) -> bool {
-        now + rules.merciless.0 < self.play_span.end
+        now + rules.final_period.0 < self.play_span.end
     }
 
     pub fn telegraphed_shots(&self, now: u32, rules: &CandyRules) -> impl Iterator<Item = Shot> {
@@ -111,7 +111,7 @@ impl Cannon {
 
     fn choose_target(&mut self, players: &[Player], board: &Board, rules: &CandyRules) -> (Aim, Cell) {
         let kinds = [Aim::Player(0), Aim::Bottleneck, Aim::FreeCell, Aim::Anywhere].into_iter();
-        let kind = self.rng.weighted(kinds.zip(rules.aims)).unwrap_or(Aim::Anywhere);
+        let kind = self.rng.weighted(kinds.zip(rules.aim_weights)).unwrap_or(Aim::Anywhere);
         let open = !(board.sticky | self.target_cells());
         let mut seats: Vec<u8> =
             (0..).zip(players).filter(|(_, player)| !player.is_out).map(|(seat, _)| seat).collect();
@@ -157,11 +157,12 @@ impl Cannon {
             let is_fair_to = |player: &Player| {
                 let here = player.runner.cell;
                 let avoids_2x2_hit = shot.size != (2, 2) || !covered.has(here);
-                let may_be_sealed =
-                    !protects_players || !player.is_free() || !has_open_ground(here, sticky, rules.open_ground.into());
+                let may_be_sealed = !protects_players
+                    || !player.is_free()
+                    || !has_open_ground(here, sticky, rules.min_open_cells.into());
                 player.is_out
                     || avoids_2x2_hit
-                        && (may_be_sealed || has_open_ground(here, sticky | covered, rules.open_ground.into()))
+                        && (may_be_sealed || has_open_ground(here, sticky | covered, rules.min_open_cells.into()))
             };
             shot.cells().all(|cell| CellSet::FLOOR.has(cell)) && players.iter().all(is_fair_to)
         };

@@ -79,7 +79,7 @@ impl Candy {
             span: TickSpan { start: span.start, end: span.end },
             phases: rules.phase.iter().map(|phase| phase.name.clone()).collect(),
             tuning: candy_tuning(rules),
-            smack_recharge_ticks: rules.smack.refill.0,
+            smack_recharge_ticks: rules.smack.cooldown.0,
             flight_ticks: rules.flight.0,
             music: rules.music.clone(),
         };
@@ -94,7 +94,7 @@ impl Candy {
             results: ResultTracker::new(setup.roster.iter().map(|(_, difficulty)| difficulty.is_none())),
             content,
         };
-        for _ in 0..candy.content.candy.tiles.most {
+        for _ in 0..candy.content.candy.tiles.max_limit {
             candy.spawn_sweet();
         }
         Ok(candy)
@@ -167,9 +167,9 @@ impl Candy {
         }
         if self.cannon.protects_players(now, rules) {
             let free = self.players.iter().filter(|player| player.is_free() && player.runner.cleanser_steps_left == 0);
-            self.board.ensure_open_ground(free.map(|player| player.runner.cell).collect(), rules.open_ground.into());
+            self.board.ensure_open_ground(free.map(|player| player.runner.cell).collect(), rules.min_open_cells.into());
         }
-        if now.is_multiple_of(rules.tiles.every.0.div_ceil(seats as u32).max(1)) {
+        if now.is_multiple_of(rules.tiles.spawn_period.0.div_ceil(seats as u32).max(1)) {
             self.spawn_sweet();
         }
     }
@@ -181,8 +181,8 @@ impl Candy {
         let occupied = self.occupied();
         let free: Vec<&Player> = self.players.iter().filter(|player| player.is_free()).collect();
         self.board.remove_unreachable_sweets(occupied);
-        let max_tiles =
-            (u32::from(rules.least) + u32::from(rules.a_player) * self.players.len() as u32).min(rules.most.into());
+        let max_tiles = (u32::from(rules.base_limit) + u32::from(rules.limit_per_player) * self.players.len() as u32)
+            .min(rules.max_limit.into());
         if let Some(player) = self.rng.pick(&free)
             && self.board.sweets.len() < max_tiles as usize
         {
@@ -191,7 +191,7 @@ impl Candy {
                 colour,
                 player.runner.cell,
                 occupied | self.cannon.target_cells(),
-                rules.crowding.into(),
+                rules.min_cells_per_sweet.into(),
                 &mut self.rng,
             );
         }

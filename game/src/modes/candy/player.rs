@@ -77,7 +77,7 @@ impl Player {
     pub fn charge_smack(&mut self, now: u32, rules: &CandyRules) {
         if self.can_act() && now >= self.private.smack_ready_tick {
             self.charged_since = Some(now);
-            self.private.smack_ready_tick = now + rules.smack.refill.0;
+            self.private.smack_ready_tick = now + rules.smack.cooldown.0;
         }
     }
 
@@ -124,7 +124,7 @@ impl Player {
             self.private.filled_mask = 0;
             self.score += u32::from(rules.points.pattern);
             self.patterns_done += 1;
-            self.runner.has_cleanser |= self.patterns_done.is_multiple_of(rules.cleanser.every.into());
+            self.runner.has_cleanser |= self.patterns_done.is_multiple_of(rules.cleanser.patterns_needed.into());
             events.push(CandyEvent::PatternCompleted { player: seat, points: rules.points.pattern });
         }
     }

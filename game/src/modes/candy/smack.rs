@@ -38,7 +38,7 @@ pub(super) fn resolve(
         if let Some(&(other, _)) = near.iter().find(clashes) {
             for player in [seat, other] {
                 players[player].stun(now, rules);
-                players[player].private.smack_ready_tick = now + rules.smack.refill.0;
+                players[player].private.smack_ready_tick = now + rules.smack.cooldown.0;
             }
             events.push(CandyEvent::Clashed { first: seat as u8, second: other as u8 });
         } else if let Some(&(victim, direction)) = near.first().filter(|_| now >= since + rules.smack.clash.0) {

@@ -43,7 +43,7 @@ pub struct MatchOptions {
     pub chain: String,
     #[serde(rename = "skill")]
     pub bot_difficulty: Difficulty,
-    /// Whether enemies are weakened for new players. It has no effect on a portal with no `newcomers` scaling.
+    /// Whether enemies are weakened for new players. It has no effect on a portal with no `newcomer_scaling`.
     #[serde(rename = "is_gentle")]
     pub eases_enemies: bool,
 }

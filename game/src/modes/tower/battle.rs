@@ -222,7 +222,7 @@ fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCar
         let def = &combat.enemy_defs[index];
         Combatant { name: def.name.clone(), art: def.art.clone(), max_health: combat.enemies[index].max_health }
     };
-    let mechanics = combat.enemy_defs[0].riddles.iter();
+    let mechanics = combat.enemy_defs[0].mechanics.iter();
     BattleCard {
         floor: floor.number(),
         scenery: floor.scenery(content),
@@ -230,7 +230,7 @@ fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCar
         me: 0,
         enemies: (0..combat.slot_count()).map(describe_slot).collect(),
         mechanics: mechanics
-            .map(|it| protocol::MechanicCard { icon: it.icon.clone(), hint: it.words.clone() })
+            .map(|it| protocol::MechanicCard { icon: it.icon.clone(), hint: it.description.clone() })
             .collect(),
         supplies: content.tower.supply.iter().map(Supply::card).collect(),
     }

@@ -74,7 +74,8 @@ impl BossMechanic {
             MechanicKind::Illusion { .. } => rng.below(ILLUSION_SLOTS.into()) as u8,
             _ => MIDDLE_SLOT,
         };
-        let cooldown_percent = if let MechanicKind::Lag { least, .. } = kind { least } else { NORMAL_COOLDOWN_PERCENT };
+        let cooldown_percent =
+            if let MechanicKind::Lag { min_percent, .. } = kind { min_percent } else { NORMAL_COOLDOWN_PERCENT };
         Self {
             kind,
             round_start,
@@ -154,7 +155,7 @@ impl BossMechanic {
             (MechanicKind::Hearing, Act::Attack(_)) if !has(CounterPotion::Stealth) => {
                 ActOutcome::Fatal(InstantKill::Hearing)
             }
-            (MechanicKind::Lag { least, step, most, .. }, Act::Attack(_)) => {
+            (MechanicKind::Lag { min_percent, step, max_percent, .. }, Act::Attack(_)) => {
                 let is_hasty = now < self.penalty_until(player);
                 let cooldown_percent = &mut self.cooldown_percent[usize::from(player.seat)];
                 *cooldown_percent = if is_hasty {
@@ -162,7 +163,7 @@ impl BossMechanic {
                 } else {
                     cooldown_percent.saturating_sub(step)
                 };
-                *cooldown_percent = (*cooldown_percent).clamp(least, most);
+                *cooldown_percent = (*cooldown_percent).clamp(min_percent, max_percent);
                 ActOutcome::Allowed
             }
             (MechanicKind::Mirror { open, shut, backlash }, Act::Attack(_)) if self.is_window_shut(open, shut, now) => {
@@ -199,11 +200,11 @@ impl BossMechanic {
 
     /// Applies the boss's attack to the marked player. A guard or barrier reduces it.
     pub fn hit_marked_player(&self, player: &mut Player, now: u32, events: &mut Events) {
-        let MechanicKind::Mark { crushes, blocked } = self.kind else { return };
+        let MechanicKind::Mark { damage_percent, blocked_percent } = self.kind else { return };
         if now < player.state.guard_until.max(player.state.barrier_until) {
-            player.damage_percent(blocked, HitKind::Guarded, events);
+            player.damage_percent(blocked_percent, HitKind::Guarded, events);
         } else {
-            player.damage_percent(crushes, HitKind::Penalty, events);
+            player.damage_percent(damage_percent, HitKind::Penalty, events);
         }
     }
 

@@ -69,7 +69,7 @@ impl Combat {
     /// its copies.
     pub fn slot_count(&self) -> u8 {
         let casts_illusions =
-            self.enemy_defs[0].riddles.iter().any(|it| matches!(it.rule, MechanicKind::Illusion { .. }));
+            self.enemy_defs[0].mechanics.iter().any(|it| matches!(it.kind, MechanicKind::Illusion { .. }));
         if casts_illusions { ILLUSION_SLOTS } else { self.enemies.len() as u8 }
     }
 
@@ -193,7 +193,7 @@ impl Combat {
             }
             Act::Use { supply, player } => match self.supply_effect(actor, supply) {
                 None | Some(SupplyEffect::Heal(_)) => false,
-                Some(SupplyEffect::Raise(_)) => other(player).and_then(Player::first_dead).is_some(),
+                Some(SupplyEffect::Revive(_)) => other(player).and_then(Player::first_dead).is_some(),
                 Some(SupplyEffect::Counter(counter)) => !me.state.counter_potions.contains(&counter),
                 Some(SupplyEffect::Barrier(_) | SupplyEffect::Speed { .. }) => me.is_alive(),
             },
@@ -204,7 +204,7 @@ impl Combat {
     /// Returns a supply's effect, if the player has any left.
     fn supply_effect(&self, actor: usize, supply: u8) -> Option<SupplyEffect> {
         let left = *self.players[actor].supplies.get(usize::from(supply))?;
-        (left > 0).then(|| self.content.tower.supply[usize::from(supply)].does)
+        (left > 0).then(|| self.content.tower.supply[usize::from(supply)].effect)
     }
 
     fn attack(&mut self, actor: usize, target: usize) {
@@ -260,7 +260,7 @@ impl Combat {
                 me.state.speed_until = from(me.state.speed_until) + lasts.0;
                 me.speed_potion = SpeedPotion { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
             }
-            SupplyEffect::Raise(percent) => {
+            SupplyEffect::Revive(percent) => {
                 let target = &mut self.players[target];
                 if let Some(animal) = target.first_dead() {
                     target.revive(animal, percent, &mut self.events);
@@ -276,7 +276,9 @@ impl Combat {
         } else {
             0
         };
-        let percent = (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.fury)).min(10_000);
+        let percent =
+            (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.enrage_percent_per_second))
+                .min(10_000);
         let victim = &mut self.players[usize::from(attack.player)];
         match (attack.animal, &self.mechanic) {
             (None, Some(mechanic)) => mechanic.hit_marked_player(victim, self.now, &mut self.events),
@@ -300,11 +302,11 @@ impl Combat {
 
     /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
     fn start_intermission(&mut self) {
-        let next = self.enemy_defs[0].riddles.get(self.phases_cleared);
+        let next = self.enemy_defs[0].mechanics.get(self.phases_cleared);
         self.resume_tick = self.now + if next.is_some() { MECHANIC_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
         self.mechanic = None;
         if let Some(next) = next {
-            self.mechanic = Some(BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
+            self.mechanic = Some(BossMechanic::new(next.kind, self.resume_tick, &self.players, &mut self.rng));
         }
         for (nth, enemy) in (0..).zip(&mut self.enemies) {
             enemy.pause(self.resume_tick + FIRST_ATTACK_TICKS + nth * FIRST_ATTACK_GAP_TICKS);
@@ -314,12 +316,12 @@ impl Combat {
     /// Returns the boss's health once this many phases are cleared. A floor with no boss has one phase, which ends at 0
     /// health.
     fn phase_health(&self, phases_cleared: usize) -> u32 {
-        let phase_count = self.enemy_defs[0].riddles.len().max(1);
+        let phase_count = self.enemy_defs[0].mechanics.len().max(1);
         self.enemies[0].max_health * phase_count.saturating_sub(phases_cleared) as u32 / phase_count as u32
     }
 
     /// Returns the tick after which enemy damage keeps rising, so that healing alone cannot win a battle.
     fn enrage_tick(&self) -> u32 {
-        self.enemy_defs[0].patience.unwrap_or(self.content.tower.fight.patience).0
+        self.enemy_defs[0].enrage_after.unwrap_or(self.content.tower.fight.enrage_after).0
     }
 }

@@ -35,7 +35,7 @@ impl Enemy {
         let enemy_count = floor.enemy_count(players);
         let health = (floor.scale_stat(def.hp, growth.health) * u64::from(solo_total) / u64::from(enemy_count))
             .clamp(1, MAX_HEALTH) as u32;
-        let squad_percent = 100 + u64::from(growth.attack_a_player) * u64::from(players - 1);
+        let squad_percent = 100 + u64::from(growth.attack_per_player) * u64::from(players - 1);
         let base_damage = (floor.scale_stat(def.atk, growth.attack) * squad_percent / 100).min(MAX_HEALTH / 100) as u32;
         let rest_ticks = def.rest.0 * enemy_count / solo_total;
         Self {

@@ -70,21 +70,21 @@ impl Floor {
     pub fn crates(self, content: &Content) -> &[String] {
         match self.0 % FLOORS_PER_HALL {
             0 => &self.hall(content).crates,
-            5 => &self.hall(content).midway,
+            5 => &self.hall(content).midway_crates,
             _ => &[],
         }
     }
 
     pub fn scenery(self, content: &Content) -> Scenery {
         let rules = &content.tower;
-        let (SceneryDef { name, art, mote }, music) = if self.is_safe() {
+        let (SceneryDef { name, art, particle }, music) = if self.is_safe() {
             (&rules.landing, &rules.music.rest)
         } else if self.has_boss() {
             (&self.hall(content).scene, &rules.music.boss)
         } else {
             (&self.hall(content).scene, &rules.music.fight)
         };
-        Scenery { name: name.clone(), art: art.clone(), particle: mote.clone(), music: music.clone() }
+        Scenery { name: name.clone(), art: art.clone(), particle: particle.clone(), music: music.clone() }
     }
 
     /// Returns the number of enemies for a squad of this size.

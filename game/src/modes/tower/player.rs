@@ -125,7 +125,7 @@ impl Player {
     /// supply index and healing.
     pub fn best_orb(&self, wounds: u32, content: &Content) -> Option<(usize, u32)> {
         let held = content.tower.supply.iter().enumerate().filter(|&(index, _)| self.supplies[index] > 0);
-        let orbs = held.filter_map(|(index, supply)| match supply.does {
+        let orbs = held.filter_map(|(index, supply)| match supply.effect {
             SupplyEffect::Heal(max_heal) => Some((index, u32::from(max_heal))),
             _ => None,
         });
@@ -139,7 +139,7 @@ impl Player {
         let mut damage =
             apply_armour(base_damage.cast_signed(), self.stats[usize::from(animal)][Stat::Def]).cast_unsigned();
         if guards {
-            damage = damage * u32::from(content.tower.fight.guarded) / 100;
+            damage = damage * u32::from(content.tower.fight.guarded_damage_percent) / 100;
         }
         let impact = if guards || has_barrier { HitKind::Guarded } else { HitKind::Normal };
         self.take_damage(animal, (damage >> u32::from(has_barrier)).max(1), impact, events);

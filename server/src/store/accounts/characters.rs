@@ -81,7 +81,7 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
 /// worn gear.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
-    let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
+    let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.max_potions.into()) as u8;
     let perks = chosen_perks(tx, id)?;
     let worn = items::worn(tx, id)?;
     Ok(CharacterSetup { name, bot: false, class, look, team: 0, experience, perks, potions, worn })

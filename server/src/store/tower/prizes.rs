@@ -47,7 +47,7 @@ pub(super) fn open(tx: &Tx, me: CharacterId, id: &str, rng: &mut Rng) -> Result<
     if stock::counts(tx, me, StockKind::Crate)?.get(id).is_none_or(|&count| count == 0) {
         return refuse(TowerRefusal::CrateNotOwned { name: kind.name.clone() });
     }
-    if animals::list(tx, me)?.len() >= tx.content.stable().stalls.into() {
+    if animals::list(tx, me)?.len() >= tx.content.stable().capacity.into() {
         return refuse(TowerRefusal::StableFull);
     }
     if items::stashed(tx, me)?.len() >= tx.content.loot.stash.into() {

@@ -44,7 +44,7 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
             .take(MAX_LISTED_ANIMALS)
             .map(|owned| owned.animal.card(owned.team_slot, tx.content))
             .collect(),
-        stable_size: rules.stable.stalls,
+        stable_size: rules.stable.capacity,
         supplies: rules.supply.iter().map(supply).collect(),
         crates: rules.crates.iter().map(crate_card).collect(),
         prizes: prizes::history(tx, me)?,
@@ -95,7 +95,7 @@ fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
         kind: climb.progress.landing_kind(),
         hint: is_below_a_boss.then(|| hall.hint.clone()),
         advice: hall.advice.clone(),
-        advised_supplies: hall.buy.clone(),
+        advised_supplies: hall.recommended_supplies.clone(),
         wipe_cooldown_secs: climb.members.iter().map(|member| member.cooldown_secs).max().unwrap_or(0),
         last_battle: me.last_fight.as_ref().map(|fight| last_fight_card(tx, fight)).transpose()?,
     })

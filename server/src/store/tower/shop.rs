@@ -33,8 +33,8 @@ pub(super) fn buy(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
     let Some(supply) = rules.supply.iter().find(|supply| supply.id == id) else {
         return refuse(TowerRefusal::NoSuchSupply);
     };
-    if stock::counts(tx, me, StockKind::Supply)?.get(id).is_some_and(|&count| count >= rules.satchel.into()) {
-        return refuse(TowerRefusal::SatchelFull { max: rules.satchel });
+    if stock::counts(tx, me, StockKind::Supply)?.get(id).is_some_and(|&count| count >= rules.max_supplies.into()) {
+        return refuse(TowerRefusal::SatchelFull { max: rules.max_supplies });
     }
     pay_tokens(tx, me, supply.price.into(), TowerReason::Shop)?;
     stock::post(tx, me, StockKind::Supply, id, 1, StockReason::Bought)

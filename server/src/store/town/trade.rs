@@ -19,11 +19,11 @@ const COMPACTOR: Holder = Holder::Destroyed(DestroyReason::SoldInTown);
 pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
     let loot = &tx.content.loot;
     let trader = &tx.content.trade.trader;
-    let blurb = format!("Heals {}% of your health, and cures poison. Lost if you die.", loot.potion_heals);
+    let blurb = format!("Heals {}% of your health, and cures poison. Lost if you die.", loot.potion_heal_percent);
     let potion = Ware {
         id: POTION_WARE_ID.into(),
         price: trader.potion.into(),
-        goods: Goods::Potion { blurb, belt_size: loot.belt },
+        goods: Goods::Potion { blurb, belt_size: loot.max_potions },
     };
     let mut gear: Vec<_> =
         trader.gear.keys().filter_map(|base| Item::from_trader(ItemId(0), base, tx.content)).collect();
@@ -84,7 +84,7 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
     let loot = &tx.content.loot;
     let trader = &tx.content.trade.trader;
     if ware == POTION_WARE_ID {
-        if ledger::balance(tx, me, Currency::Potion)? >= loot.belt.into() {
+        if ledger::balance(tx, me, Currency::Potion)? >= loot.max_potions.into() {
             return refuse(StoreRefusal::BeltFull);
         }
         pay_crux(tx, me, trader.potion.into(), Reason::Trader)?;

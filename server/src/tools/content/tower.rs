@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 use super::rows::rows;
 
 pub(super) fn enemies(content: &Content) -> Vec<Value> {
-    rows(&content.tower_foes, |it| json!({ "name": it.name, "hp": it.hp, "atk": it.atk, "riddles": it.riddles.len() }))
+    rows(
+        &content.tower_foes,
+        |it| json!({ "name": it.name, "hp": it.hp, "atk": it.atk, "riddles": it.mechanics.len() }),
+    )
 }
 
 pub(super) fn floors(content: &Content) -> Vec<Value> {

@@ -109,12 +109,12 @@ impl DungeonRow {
         }
         let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| has_extracted(it)));
         let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
-        let RollRange(min, max) = portal.par.extracts;
+        let RollRange(min, max) = portal.reference_hero.extraction_target;
         let extractions = runs.iter().filter(|it| has_extracted(it)).count();
         Self {
             portal: portal.id.clone(),
             class: class.into(),
-            gear: portal.par.gear.map_or("starter", Rarity::name).to_lowercase(),
+            gear: portal.reference_hero.gear.map_or("starter", Rarity::name).to_lowercase(),
             runs: runs.len(),
             extractions,
             deaths: runs.len() - extractions,

@@ -96,7 +96,7 @@ impl CombatContext<'_> {
         if rival.passives.try_block(&rival.stats, rival.client_tick, self.sim) {
             return self.level.visuals.spawn_effect(Fx::new("fx.block", "block"), rival.body.position, self.sim);
         }
-        let share = i32::from(self.hero.build.class.against_rivals);
+        let share = i32::from(self.hero.build.class.pvp_damage_percent);
         let amount = apply_armour(raw_damage * share / 100, rival.stats[Stat::Def]);
         let was_alive = rival.vitals.health > 0;
         rival.take_damage(amount, &self.hero.player.name, self.effects);
@@ -186,7 +186,7 @@ impl CombatContext<'_> {
         }
         let Enemy { kind, elite, summoner, attack: raw_damage, thing, .. } = &enemies[index];
         let at = thing.position;
-        if let Some(radius) = elite.as_ref().and_then(|elite| elite.blast) {
+        if let Some(radius) = elite.as_ref().and_then(|elite| elite.blast_radius) {
             let blast = Hazard::stationary(
                 Shape::Circle { radius: radius.0 },
                 at,

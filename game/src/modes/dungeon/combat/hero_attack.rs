@@ -31,7 +31,7 @@ pub(super) fn resolve_attacks(ctx: &mut CombatContext, started_move: Option<Move
     let current = ctx.hero.body.current_move();
     if let Some(which) = current
         && let Some(strike) = &class.action(which).strike
-        && (started_move.is_some() || matches!(strike.lands, Delivery::Along))
+        && (started_move.is_some() || matches!(strike.delivery, Delivery::AlongPath))
     {
         execute_strike(ctx, which, strike);
     }
@@ -45,9 +45,9 @@ fn execute_strike(ctx: &mut CombatContext, which: Move, strike: &Strike) {
     let attack = HeroAttack::from_strike(strike, which != Move::Attack);
     let shape = strike.shape.with_reach_bonus(stats[Stat::Reach]);
     let angle = aim_angle(ctx, which);
-    match &strike.lands {
-        Delivery::Here | Delivery::Along => apply_hitbox(ctx, attack, shape, here, angle),
-        Delivery::Afar { range, effect } => {
+    match &strike.delivery {
+        Delivery::AtHero | Delivery::AlongPath => apply_hitbox(ctx, attack, shape, here, angle),
+        Delivery::AtTarget { range, effect } => {
             let candidates = aim_targets(ctx).filter(|&target_position| {
                 here.angle_to(target_position) == angle && here.within(target_position, range.0 * 5 / 4)
             });
@@ -60,7 +60,7 @@ fn execute_strike(ctx: &mut CombatContext, which: Move, strike: &Strike) {
         }
         Delivery::Shot(def) => {
             let volley = Volley {
-                art: &def.missile,
+                art: &def.art,
                 attack,
                 lane: shape,
                 speed: def.speed.0.into(),

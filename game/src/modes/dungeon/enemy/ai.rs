@@ -26,9 +26,9 @@ const WANDER_OFFSET_TICKS: u32 = 37;
 /// The [`Angle`] by which an idle enemy's direction turns from one wander cycle to the next, in 256ths of a turn.
 const WANDER_TURN: u32 = 97;
 const WANDER_SPEED_PERCENT: u32 = 50;
-/// The [`Angle`] by which a `Stance::Flighty` enemy veers to each side as it approaches, in 256ths of a turn.
+/// The [`Angle`] by which a `Stance::HitAndRun` enemy veers to each side as it approaches, in 256ths of a turn.
 const WEAVE_ANGLE: i32 = 28;
-/// How long a `Stance::Flighty` enemy veers to one side before it switches.
+/// How long a `Stance::HitAndRun` enemy veers to one side before it switches.
 const WEAVE_TICKS: u32 = 8;
 
 /// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.
@@ -38,14 +38,14 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
     let here = enemy.thing.position;
     let kind = enemy.kind.clone();
     if let Some(phase) = kind.phases.get(usize::from(enemy.phase))
-        && enemy.health * 100 <= enemy.max_health * i32::from(phase.below)
+        && enemy.health * 100 <= enemy.max_health * i32::from(phase.health_percent)
         && matches!(enemy.state, AiState::Chasing { .. })
     {
         enemy.phase += 1;
         enemy.attack_index = u8::MAX;
         enemy.state = AiState::Recovering { until: now + ROAR_TICKS };
         set_pose(&mut enemy.thing, Pose::Ability, now);
-        return Some(AiAction::Announce(phase.cry.clone()));
+        return Some(AiAction::Announce(phase.announcement.clone()));
     }
     let rotation = enemy.attacks(&kind);
     let attack = &rotation[usize::from(enemy.attack_index) % rotation.len()];
@@ -159,9 +159,9 @@ fn chase<'a>(
     };
     let direction = match enemy.kind.stance {
         Stance::Rooted => None,
-        Stance::Shy if in_sight && here.within(perception.target, range / 2) => Some(towards.turned(128)),
-        Stance::Flighty if in_sight && now < enemy.attack_ready_at => Some(towards.turned(90)),
-        Stance::Flighty => {
+        Stance::KeepDistance if in_sight && here.within(perception.target, range / 2) => Some(towards.turned(128)),
+        Stance::HitAndRun if in_sight && now < enemy.attack_ready_at => Some(towards.turned(90)),
+        Stance::HitAndRun => {
             Some(approach().turned(if (now / WEAVE_TICKS + u32::from(enemy.thing.id.0)).is_multiple_of(2) {
                 WEAVE_ANGLE
             } else {

@@ -178,8 +178,8 @@ impl Enemy {
 
     /// Returns the enemy's speed, in percent. A higher value makes it walk faster and shortens its attacks' cooldowns.
     pub fn speed_percent(&self) -> u32 {
-        let phase = self.phase.checked_sub(1).map_or(100, |later| self.kind.phases[usize::from(later)].pace);
-        (u32::from(phase) * self.elite.as_ref().map_or(100, |elite| u32::from(elite.pace)) / 100).max(1)
+        let phase = self.phase.checked_sub(1).map_or(100, |later| self.kind.phases[usize::from(later)].speed_percent);
+        (u32::from(phase) * self.elite.as_ref().map_or(100, |elite| u32::from(elite.speed_percent)) / 100).max(1)
     }
 
     /// Returns whether the enemy's shield blocks an attack that comes from `side`.
@@ -267,7 +267,7 @@ impl Enemy {
                 AiState::Idle | AiState::Chasing { unseen_ticks: TICK_RATE.. } if self.kind.is_boss() => {
                     BOSS_REGEN_PERCENT
                 }
-                _ => self.elite.as_ref().map_or(0, |elite| elite.mends),
+                _ => self.elite.as_ref().map_or(0, |elite| elite.regen_percent),
             };
             self.health = (self.health + self.max_health * i32::from(regen_percent) / 100).min(self.max_health);
         }

@@ -207,8 +207,8 @@ impl LevelLoot {
     fn add_currency(&mut self, currency: Currency, amount: u32, drop_origin: DropOrigin, sim: &mut SimContext) {
         let (art, percent) = match currency {
             Currency::Potion => ("loot.potion", 100),
-            Currency::Aether => ("loot.aether", drop_origin.rules.portal.riches.aether),
-            _ => ("loot.crux", drop_origin.rules.portal.riches.crux),
+            Currency::Aether => ("loot.aether", drop_origin.rules.portal.loot_scale.aether),
+            _ => ("loot.crux", drop_origin.rules.portal.loot_scale.crux),
         };
         let amount = amount * u32::from(percent) / 100;
         if amount > 0 {

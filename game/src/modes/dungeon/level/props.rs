@@ -138,9 +138,9 @@ impl Props {
     ) {
         let now = sim.now;
         for Trap { thing, kind, ready_at } in self.traps.iter_mut().filter(|trap| now >= trap.ready_at) {
-            let is_due = kind.pressed
+            let is_due = kind.is_pressure_plate
                 || (now + u32::from(thing.id.0) * TRAP_OFFSET_TICKS).is_multiple_of(kind.windup.0 + kind.rest.0);
-            let range = if kind.pressed { PLATE_RADIUS } else { TRAP_ACTIVE_RANGE };
+            let range = if kind.is_pressure_plate { PLATE_RADIUS } else { TRAP_ACTIVE_RANGE };
             if !is_due || !heroes.iter().any(|&hero| thing.position.within(hero, range)) {
                 continue;
             }
@@ -153,7 +153,7 @@ impl Props {
                 visuals,
                 sim,
             );
-            if kind.pressed {
+            if kind.is_pressure_plate {
                 visuals.spawn_effect(Fx::sound_only("trap_click"), thing.position, sim);
             }
             *ready_at = now + kind.windup.0 + kind.rest.0;

@@ -221,7 +221,7 @@ impl Populator<'_> {
         for _ in 0..=placed.remoteness / RICH_ROOM_REMOTENESS {
             best = best.max(self.rng.weighted(tiers.clone()).unwrap_or(0));
         }
-        let tier = best.max(min_tier).saturating_add(self.rules.portal.luck).min(BOSS_CHEST_TIER - 1);
+        let tier = best.max(min_tier).saturating_add(self.rules.portal.chest_tier_bonus).min(BOSS_CHEST_TIER - 1);
         self.block_tile(tile);
         self.level.loot.add_chest(tier, tile.centre(), self.rules, self.sim);
     }

@@ -56,7 +56,7 @@ fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_
         let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
         for (phase, attacks) in phases.enumerate() {
             let is_harmful = |(_, attack): &(usize, &crate::content::AttackDef)| {
-                !matches!(attack.deed, AttackKind::Summon { .. } | AttackKind::Mend { .. })
+                !matches!(attack.kind, AttackKind::Summon { .. } | AttackKind::Heal { .. })
             };
             for ((attack_index, attack), dodges) in
                 attacks.iter().enumerate().filter(is_harmful).flat_map(|it| [(it, false), (it, true)])
@@ -67,7 +67,7 @@ fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_
                 run.enemy().attack_index = (attack_index as u8).wrapping_sub(1);
                 run.wait_for_telegraph();
                 assert_eq!(usize::from(run.enemy().attack_index), attack_index, "{what}");
-                let lands = attack.windup.0 + if matches!(attack.deed, AttackKind::Leap) { LEAP_TICKS } else { 0 };
+                let lands = attack.windup.0 + if matches!(attack.kind, AttackKind::Leap) { LEAP_TICKS } else { 0 };
                 run.hold(Controls::NONE, lands - 2);
                 assert!(lands >= 12 && !run.is_hurt(), "{what}");
                 run.hold(if dodges { Controls::DODGE | Controls::EAST } else { Controls::NONE }, 8);
@@ -86,9 +86,9 @@ fn no_attack_hurts_a_hero_outside_its_telegraphs() {
         for (phase, (attack_index, attack)) in
             phases.enumerate().flat_map(|(phase, it)| it.iter().enumerate().map(move |it| (phase, it)))
         {
-            match attack.deed {
+            match attack.kind {
                 AttackKind::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180 => continue,
-                AttackKind::Summon { .. } | AttackKind::Mend { .. } => continue,
+                AttackKind::Summon { .. } | AttackKind::Heal { .. } => continue,
                 _ => {}
             }
             let mut run = run_with_enemy(&kind.id);
@@ -264,13 +264,13 @@ fn a_boss_goes_through_its_phases_and_its_death_gives_a_core_and_unseals_its_che
         run.go_to_boss_room();
         run.spawn_enemy(id);
         for phase in &boss.phases {
-            assert!(!run.was_notified(&phase.cry));
-            run.enemy().health = run.enemy().max_health * i32::from(phase.below) / 100;
+            assert!(!run.was_notified(&phase.announcement));
+            run.enemy().health = run.enemy().max_health * i32::from(phase.health_percent) / 100;
             for _ in 0..120 {
                 run.hero().vitals.health = 100;
                 run.hold(Controls::NONE, 1);
             }
-            assert!(run.was_notified(&phase.cry), "{id}");
+            assert!(run.was_notified(&phase.announcement), "{id}");
         }
         let chest = run.dungeon.world.levels[0].loot.chests.iter().position(|chest| chest.seal.is_some()).unwrap();
         let open = |run: &mut TestRun| {

@@ -110,7 +110,7 @@ fn every_trap_telegraphs_then_hurts_and_a_plate_triggers_only_when_stepped_on() 
             run.hold(Controls::NONE, 1);
             has_warned |= !run.things(|role| matches!(role, Role::Telegraph { .. })).is_empty();
         }
-        assert_eq!((has_warned, run.is_hurt()), (!kind.pressed, false), "{id}");
+        assert_eq!((has_warned, run.is_hurt()), (!kind.is_pressure_plate, false), "{id}");
         while !run.things(|role| matches!(role, Role::Telegraph { .. })).is_empty() {
             run.hold(Controls::NONE, 1);
         }

@@ -110,7 +110,7 @@ fn every_affix_changes_a_fight_at_its_lowest_roll() {
     let content = content();
     let affixes = content.affixes.iter().map(|(id, affix)| {
         let min_roll = i32::from(affix.roll.0);
-        (id.clone(), Stats::only(affix.stat, min_roll) + affix.with, move |hero: &mut CharacterSetup| {
+        (id.clone(), Stats::only(affix.stat, min_roll) + affix.fixed_stats, move |hero: &mut CharacterSetup| {
             hero.worn[0].affixes.push((id.clone(), min_roll))
         })
     });

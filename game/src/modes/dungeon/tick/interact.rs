@@ -213,10 +213,10 @@ impl<'a> InteractContext<'a> {
         shrine.used_by |= 1 << hero.seat.0;
         hero.build.shrine_buffs = hero.build.shrine_buffs + shrine.kind.stats;
         hero.recompute_stats(&self.rules.content);
-        let change = hero.stats[Stat::Hp] * i32::from(shrine.kind.heals) / 100;
+        let change = hero.stats[Stat::Hp] * i32::from(shrine.kind.heal_percent) / 100;
         hero.vitals.health = (hero.vitals.health + change.min(0)).max(1);
         hero.heal(change, self.effects);
-        hero.notify(&shrine.kind.says, NoticeKind::Shrine, Some(Rarity::Rare), self.effects);
+        hero.notify(&shrine.kind.message, NoticeKind::Shrine, Some(Rarity::Rare), self.effects);
     }
 
     fn refuse(&mut self, reason: &str) {
@@ -262,7 +262,7 @@ impl<'a> InteractContext<'a> {
         let here = hero.body.position;
         self.level.loot.pickups.retain_mut(|(thing, pickup)| {
             let is_potion = matches!(pickup, Pickup::Currency(CurrencyAmount { currency: Currency::Potion, .. }));
-            let wanted = !is_potion || hero.inventory.potions < self.rules.content.loot.belt;
+            let wanted = !is_potion || hero.inventory.potions < self.rules.content.loot.max_potions;
             if !wanted
                 || now < thing.pose_tick + PICKUP_BOUNCE_TICKS
                 || !here.within(thing.position, PICKUP_MAGNET_RANGE)
@@ -300,7 +300,7 @@ impl<'a> InteractContext<'a> {
         hero.vitals.potion_cooldown.start(loot_rules.potion_cooldown.0, self.sim.now, hero.client_tick);
         hero.vitals.statuses.cure(StatusKind::Poison);
         hero.passives.is_potion_blast_due = true;
-        let percent = i32::from(loot_rules.potion_heals) * (100 + hero.stats[Stat::Potency]) / 100;
+        let percent = i32::from(loot_rules.potion_heal_percent) * (100 + hero.stats[Stat::Potency]) / 100;
         hero.heal(max_health * percent / 100, self.effects);
     }
 

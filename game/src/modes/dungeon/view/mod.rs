@@ -101,7 +101,7 @@ impl ViewBuilder<'_> {
             teammates.chain([me]).filter_map(|hero| hero.player.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
             health: Gauge::new(me.shown_health() as u16, me.stats[Stat::Hp] as u16),
-            potions: Gauge::new(me.inventory.potions, self.rules.content.loot.belt),
+            potions: Gauge::new(me.inventory.potions, self.rules.content.loot.max_potions),
             potion_cooldown: TickSpan { start: potion_cooldown.start, end: potion_cooldown.end },
             crux: me.inventory.crux,
             aether: me.inventory.aether,

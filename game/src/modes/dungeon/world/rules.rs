@@ -64,7 +64,7 @@ impl Rules {
     pub fn scale_enemies(&mut self, setup: &Setup) {
         let base = &mut self.portal.strength;
         if setup.options.eases_enemies
-            && let Some(eased) = self.portal.newcomers
+            && let Some(eased) = self.portal.newcomer_scaling
         {
             let ease = |base: u16, eased: u16| (u32::from(base) * u32::from(eased)).div_ceil(100) as u16;
             base.health = ease(base.health, eased.health);

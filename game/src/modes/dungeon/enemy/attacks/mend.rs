@@ -29,7 +29,7 @@ impl EnemyAttack for Mend {
 /// Returns whether a healer at `healer` would heal `other`. Healers do not heal bosses or other healers, so that a
 /// fight always ends.
 pub(crate) fn is_heal_target(other: &Enemy, healer: Point, shape: Shape) -> bool {
-    let heals = other.kind.attacks.iter().any(|attack| matches!(attack.deed, AttackKind::Mend { .. }));
+    let heals = other.kind.attacks.iter().any(|attack| matches!(attack.kind, AttackKind::Heal { .. }));
     (1..other.max_health).contains(&other.health)
         && !(heals || other.kind.is_boss())
         && shape.touches(healer, Angle::EAST, other.thing.position, 0)

@@ -35,17 +35,17 @@ use crate::core::entities::set_pose;
 
 /// Calls `action` with the implementation of an attack's kind.
 fn dispatch<T>(attack: &AttackDef, action: impl FnOnce(&dyn EnemyAttack) -> T) -> T {
-    match attack.deed {
+    match attack.kind {
         AttackKind::Swing => action(&Swing),
         AttackKind::Charge { speed } => action(&Charge { speed }),
         AttackKind::Shoot { ref missile, speed, count, degrees } => {
             action(&Shoot { missile, speed, count, gap_degrees: degrees })
         }
-        AttackKind::Curse { circles, line } => action(&Curse { circles, is_line: line }),
+        AttackKind::GroundCircles { circles, line } => action(&Curse { circles, is_line: line }),
         AttackKind::Burst => action(&Burst),
         AttackKind::Leap => action(&Leap),
         AttackKind::Summon { ref enemy, count } => action(&Summon { enemy_id: enemy, max_minions: count }),
-        AttackKind::Mend { percent } => action(&Mend { percent }),
+        AttackKind::Heal { percent } => action(&Mend { percent }),
     }
 }
 
