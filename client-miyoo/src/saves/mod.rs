@@ -168,8 +168,8 @@ impl Saves {
         self.storage.write(SETTINGS_BACKUP, &with_checksum(&format!("{text}{WRITTEN_MARKER}")), Durability::Unsynced)
     }
 
-    /// Writes the history. It is synced only if the file's length changes, since it is written for every match and no
-    /// item or currency depends on it.
+    /// Writes the history. It is written for every match and no item or currency depends on it, so it is usually not
+    /// synced (see `Durability::Padded`).
     fn write_history(&self) -> io::Result<()> {
         self.storage.write(HISTORY, &serde_json::to_string(&self.history)?, Durability::Padded)
     }

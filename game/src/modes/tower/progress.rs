@@ -13,7 +13,7 @@ pub struct Progress {
     pub tokens_earned: u64,
     /// The value of `tokens_earned` at the last checkpoint.
     pub checkpoint_tokens: u64,
-    /// Whether the boss on the next floor has already wiped the squad once.
+    /// Whether the squad has already lost once to the boss on the next floor.
     pub is_retrying: bool,
 }
 

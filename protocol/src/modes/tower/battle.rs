@@ -289,7 +289,7 @@ pub enum BattleEvent {
     /// The player with this index performed an action. A client shows its own player's actions earlier, when the button
     /// is pressed.
     Acted(u8, Act),
-    /// The target lost this much health.
+    /// The target was hit for this much damage, which can be more than the health that it lost.
     Hurt(Target, u32, HitKind),
     /// The target regained this much health.
     Healed(Target, u32),

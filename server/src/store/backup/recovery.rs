@@ -262,7 +262,7 @@ fn newest_valid_backup(folder: &Path, summary: Option<&Summary>) -> Option<PathB
     ranked.into_iter().rev().map(|(_, path)| path).find(|path| is_valid(path))
 }
 
-/// Recovers an SD card's world, where there is no owner to ask: restores `backup`, or else creates a new world.
+/// Recovers an SD card's world, which has no admin to run `restore`: restores `backup`, or else creates a new world.
 fn recover(
     folder: &Path,
     backup: Option<PathBuf>,

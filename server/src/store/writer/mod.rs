@@ -101,7 +101,7 @@ impl Writer {
             self.database.mark_file_suspect();
         }
         // Rewriting a lost or damaged file is slow, so after a failed rewrite the next attempt waits for a `Maintain`
-        // command.
+        // command. An untouched file needs no rewrite, so its error is cleared at once.
         if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
             self.write_error = self.ensure_file_intact().err();
         }
