@@ -83,12 +83,15 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
     for number in 0..8 {
         clients.push(Sniffer::join_queue(&server, number).await);
     }
-    let mut players: Vec<_> =
-        (0..8).map(|seed| (Bot::new(seed.into(), 20), Predictor::default(), BTreeSet::new())).collect();
+    let mut players: Vec<_> = (0..8)
+        .map(|seed| (Bot::new(seed.into(), 20), Predictor::default(), BTreeSet::new(), BTreeSet::new()))
+        .collect();
     let mut with_rivals = 0;
     let mut without = 0;
     for _ in 0..90 * 30 {
-        for (number, (client, (bot, predictor, seen_ids))) in clients.iter_mut().zip(&mut players).enumerate() {
+        for (number, (client, (bot, predictor, seen_things, seen_archetypes))) in
+            clients.iter_mut().zip(&mut players).enumerate()
+        {
             let audit = |message: &ServerMessage, world: &Replica| {
                 if world.status().run.is_none() {
                     return;
@@ -97,8 +100,8 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                     |name: &str| name == format!("P{number}") || world.loadout().team.iter().any(|it| it.name == name);
                 let text = format!("{message:?}");
                 let names = (0..8).map(|other| format!("P{other}")).filter(|name| text.contains(name.as_str()));
-                let is_killer = matches!(message, ServerMessage::Report(_));
-                assert!(is_killer || names.into_iter().all(|name| is_ours(&name)), "{text}");
+                let may_name_killer = matches!(message, ServerMessage::Report(_));
+                assert!(may_name_killer || names.into_iter().all(|name| is_ours(&name)), "{text}");
                 if !matches!(message, ServerMessage::Snapshot(_)) {
                     return;
                 }
@@ -114,12 +117,13 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                 }
                 for event in world.events() {
                     // An event can be one snapshot older than the view, so its target may have just left range.
-                    let was_in_range = |id| world.thing(id).is_some() || seen_ids.contains(&Err(id));
+                    let was_in_range = |id| world.thing(id).is_some() || seen_things.contains(&id);
                     assert!(!matches!(*event, GameEvent::Hit { target, .. } if !was_in_range(target)), "{event:?}");
                 }
-                seen_ids.extend(world.things().iter().flat_map(|thing| [Ok(thing.archetype), Err(thing.id)]));
+                seen_things.extend(world.things().iter().map(|thing| thing.id));
+                seen_archetypes.extend(world.things().iter().map(|thing| thing.archetype));
                 assert!(
-                    (0..500).map(ArchetypeId).all(|id| world.archetype(id).is_none() || seen_ids.contains(&Ok(id)))
+                    (0..500).map(ArchetypeId).all(|id| world.archetype(id).is_none() || seen_archetypes.contains(&id))
                 );
                 let sees_a_rival = world.things().iter().any(|thing| thing.flags.has(StatusFlags::RIVAL));
                 if sees_a_rival {

@@ -311,11 +311,14 @@ pub enum MechanicKind {
         /// The interval between heals.
         every: BattleTicks,
         /// The amount of each heal, as a percentage of the boss's maximum health.
-        heals: u8,
+        #[serde(rename = "heals")]
+        heal_percent: u8,
         /// The damage in one interval that suspends the healing, as a percentage of the boss's maximum health.
-        burst: u8,
+        #[serde(rename = "burst")]
+        interrupt_percent: u8,
         /// How long the healing is suspended.
-        broken: BattleTicks,
+        #[serde(rename = "broken")]
+        suspended_for: BattleTicks,
     },
 }
 

@@ -112,7 +112,7 @@ impl Battle {
             enemies: (0..combat.slot_count()).map(describe_slot).collect(),
             mechanic: combat.mechanic.as_ref().map(|mechanic| ActiveMechanic {
                 index: combat.phases_cleared as u8,
-                tell: mechanic.telegraph(now, me, &combat.enemies[0]),
+                tell: mechanic.tell(now, me, &combat.enemies[0]),
             }),
             cooldowns: [Cooldown::Attack, Cooldown::Defend, Cooldown::Heal, Cooldown::Use].map(cooldown),
             guard_ticks: combat.content.tower.fight.guard.0 as u8,

@@ -133,10 +133,10 @@ impl BossMechanic {
                 self.round_start = now;
                 self.seat_or_slot = (self.seat_or_slot + 1 + rng.below(2) as u8) % ILLUSION_SLOTS;
             }
-            MechanicKind::Regrowth { every, heals, .. } if age >= every.0 => {
+            MechanicKind::Regrowth { every, heal_percent, .. } if age >= every.0 => {
                 self.round_start = now;
                 self.round_damage = 0;
-                heal_boss(boss, health_cap, boss.max_health * u32::from(heals) / 100, events);
+                heal_boss(boss, health_cap, boss.max_health * u32::from(heal_percent) / 100, events);
             }
             _ => {}
         }
@@ -187,12 +187,12 @@ impl BossMechanic {
     /// Under Regrowth, records damage to the boss, and suspends its healing if the round's total is high enough.
     /// Returns whether it did so.
     pub fn record_damage(&mut self, damage: u32, boss: &Enemy, now: u32) -> bool {
-        let MechanicKind::Regrowth { broken, .. } = self.kind else { return false };
+        let MechanicKind::Regrowth { suspended_for, .. } = self.kind else { return false };
         self.round_damage += if now < self.effect_until { 0 } else { damage };
         let breaks = self.break_percent(boss) >= 100;
         if breaks {
-            self.effect_until = now + broken.0;
-            self.round_start = now + broken.0;
+            self.effect_until = now + suspended_for.0;
+            self.round_start = now + suspended_for.0;
             self.round_damage = 0;
         }
         breaks
@@ -208,7 +208,7 @@ impl BossMechanic {
         }
     }
 
-    pub fn telegraph(&self, now: u32, player: &Player, boss: &Enemy) -> Tell {
+    pub fn tell(&self, now: u32, player: &Player, boss: &Enemy) -> Tell {
         match self.kind {
             MechanicKind::Gaze { countdown } => {
                 Tell::Gaze(TickSpan { start: self.round_start, end: self.round_start + countdown.0 })
@@ -228,9 +228,9 @@ impl BossMechanic {
                 Tell::Strings(window, span)
             }
             MechanicKind::Illusion { every, .. } => Tell::Illusion { is_shuffling: now >= self.round_start + every.0 },
-            MechanicKind::Regrowth { broken, .. } if now < self.effect_until => Tell::Regrowth {
+            MechanicKind::Regrowth { suspended_for, .. } if now < self.effect_until => Tell::Regrowth {
                 is_interrupted: true,
-                span: TickSpan { start: self.effect_until - broken.0, end: self.effect_until },
+                span: TickSpan { start: self.effect_until - suspended_for.0, end: self.effect_until },
                 interrupt_percent: 100,
             },
             MechanicKind::Regrowth { every, .. } => {
@@ -261,8 +261,8 @@ impl BossMechanic {
 
     /// Returns this round's damage as a percentage of the amount that suspends the boss's healing under Regrowth.
     fn break_percent(&self, boss: &Enemy) -> u64 {
-        let MechanicKind::Regrowth { burst, .. } = self.kind else { return 0 };
-        u64::from(self.round_damage) * 10_000 / (u64::from(boss.max_health) * u64::from(burst)).max(1)
+        let MechanicKind::Regrowth { interrupt_percent, .. } = self.kind else { return 0 };
+        u64::from(self.round_damage) * 10_000 / (u64::from(boss.max_health) * u64::from(interrupt_percent)).max(1)
     }
 
     fn is_window_shut(&self, open: BattleTicks, shut: BattleTicks, now: u32) -> bool {

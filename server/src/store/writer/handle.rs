@@ -9,7 +9,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::database::Database;
 use super::health::StoreHealth;
-use super::job::{RetriedJob, make_job};
+use super::job::{RetryableJob, make_job};
 use super::{Writer, WriterCommand};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, StoreError};
@@ -80,7 +80,7 @@ impl Store {
         Work: FnOnce(&Tx) -> Result<T> + Clone + Send + 'static,
     {
         let (answer, answered) = oneshot::channel();
-        self.send(WriterCommand::Retried(RetriedJob::new(work, answer))).await;
+        self.send(WriterCommand::Retried(RetryableJob::new(work, answer))).await;
         await_result(answered)
     }
 

@@ -34,9 +34,9 @@ pub fn make_job<T: Send + 'static>(
 }
 
 /// A factory that makes a job for each attempt. The caller receives the first result that is not `Unavailable`.
-pub struct RetriedJob(Box<dyn Fn() -> Job + Send>);
+pub struct RetryableJob(Box<dyn Fn() -> Job + Send>);
 
-impl RetriedJob {
+impl RetryableJob {
     pub fn new<T: Send + 'static>(
         work: impl FnOnce(&Tx) -> Result<T> + Clone + Send + 'static,
         answer: oneshot::Sender<Result<T>>,

@@ -16,7 +16,7 @@ use tokio::time::Instant;
 
 use self::database::Database;
 use self::health::StoreHealth;
-use self::job::{Job, JobOutcome, RetriedJob};
+use self::job::{Job, JobOutcome, RetryableJob};
 use super::db::tx::Tx;
 use super::error::{Result, StoreError};
 
@@ -26,22 +26,22 @@ const MIN_AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
 /// A message to the writer.
 enum WriterCommand {
     Job(Job),
-    Retried(RetriedJob),
+    Retried(RetryableJob),
     Maintain,
     /// A request to audit the database file before anything more is written to it.
     CheckFile,
     Close(oneshot::Sender<()>),
 }
 
-/// One execution of a job. A `RetriedJob` may have several.
+/// One execution of a job. A `RetryableJob` may have several.
 struct Attempt {
     job: Job,
     /// The factory for the next attempt. `None` if the job is not retried when the store is unavailable.
-    retry: Option<RetriedJob>,
+    retry: Option<RetryableJob>,
 }
 
-impl From<RetriedJob> for Attempt {
-    fn from(retried: RetriedJob) -> Self {
+impl From<RetryableJob> for Attempt {
+    fn from(retried: RetryableJob) -> Self {
         Self { job: retried.next_job(), retry: Some(retried) }
     }
 }
@@ -49,7 +49,7 @@ impl From<RetriedJob> for Attempt {
 /// An attempt that has run, and whose caller has not had its reply.
 struct FinishedAttempt {
     outcome: JobOutcome,
-    retry: Option<RetriedJob>,
+    retry: Option<RetryableJob>,
 }
 
 struct FinishedTransaction {
@@ -63,7 +63,7 @@ struct Writer {
     lock_timeout: Duration,
     health: StoreHealth,
     /// The jobs that are waiting to be retried, oldest first.
-    retries: VecDeque<RetriedJob>,
+    retries: VecDeque<RetryableJob>,
     /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is lost or
     /// damaged and could not be rewritten.
     write_error: Option<StoreError>,
@@ -105,8 +105,8 @@ impl Writer {
         if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
             self.write_error = self.ensure_file_intact().err();
         }
-        let is_on_disk = self.write_error.is_none();
-        if is_on_disk {
+        let can_write = self.write_error.is_none();
+        if can_write {
             let retries = std::mem::take(&mut self.retries);
             self.commit(retries.into_iter().map(Attempt::from).collect());
         }
@@ -121,7 +121,7 @@ impl Writer {
             }
         }
         self.commit(attempts);
-        if is_on_disk {
+        if can_write {
             self.database.mark_file_trusted();
         }
         if is_maintaining && !self.statement_log.get_mut().is_empty() && self.halt_error.is_none() {

@@ -48,7 +48,7 @@ fn pair(floor: u8, team: TeamPreset) -> TestBattle {
 fn the_countdown_kills_only_those_without_deep_focus() {
     let mut fight = pair(10, TeamPreset::Best);
     fight.use_supply(0, "deep_focus", 0);
-    let Tell::Gaze(TickSpan { end, .. }) = fight.telegraph() else { panic!() };
+    let Tell::Gaze(TickSpan { end, .. }) = fight.tell() else { panic!() };
     fight.advance_until(|state| state.tick == end - 1);
     assert!(fight.health(1) > 0);
     fight.advance(1);
@@ -72,7 +72,7 @@ fn an_attack_without_stealth_kills_the_attacker_and_a_guard_does_not() {
 #[test]
 fn the_marked_player_is_crushed_unless_behind_a_guard_or_a_barrier() {
     let mut fight = pair(30, TeamPreset::Best);
-    let Tell::Mark(marked) = fight.telegraph() else { panic!() };
+    let Tell::Mark(marked) = fight.tell() else { panic!() };
     let full_health = fight.health(0);
     let mut loss = |respond: &dyn Fn(&mut TestBattle)| {
         fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.end == state.tick + 1));
@@ -94,9 +94,9 @@ fn any_act_but_a_potion_enrages_the_weeper_and_kills_the_actor() {
         fight.use_supply(0, "mind_sight", 0);
         fight.advance(15);
         fight.act(0, act);
-        assert_eq!(fight.telegraph(), Tell::Shame { is_enraged: false });
+        assert_eq!(fight.tell(), Tell::Shame { is_enraged: false });
         fight.act(1, act);
-        assert!(fight.health(0) > 0 && fight.health(1) == 0 && fight.telegraph() == Tell::Shame { is_enraged: true });
+        assert!(fight.health(0) > 0 && fight.health(1) == 0 && fight.tell() == Tell::Shame { is_enraged: true });
     }
 }
 
@@ -168,11 +168,11 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
         if has_speed {
             fight.use_supply(0, "speed", 0);
         }
-        while matches!(fight.telegraph(), Tell::Regrowth { is_interrupted: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
+        while matches!(fight.tell(), Tell::Regrowth { is_interrupted: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
         {
             fight.act(0, Act::Attack(0));
         }
-        let Tell::Regrowth { is_interrupted: is_broken, span, .. } = fight.telegraph() else { panic!() };
+        let Tell::Regrowth { is_interrupted: is_broken, span, .. } = fight.tell() else { panic!() };
         let wounded = fight.enemy_health();
         assert_eq!(
             (is_broken, span.ticks(), wounded <= full_health * 4 / 5),
@@ -193,15 +193,13 @@ fn the_king_uses_the_nine_mechanics_in_order() {
     let mut bot = Bot::new(1.into(), BotStyle::Careful);
     let mut seen = Vec::new();
     while fight.outcome().is_none() {
-        seen.push(std::mem::discriminant(&fight.telegraph()));
+        seen.push(std::mem::discriminant(&fight.tell()));
         let input = bot.next_input(&fight.battle, Seat(0));
         fight.step(input.as_slice());
     }
     seen.dedup();
     let nine: Vec<_> = (1..10)
-        .map(|hall| {
-            std::mem::discriminant(&TestBattle::start(10 * hall, vec![with_supplies(TeamPreset::Best)]).telegraph())
-        })
+        .map(|hall| std::mem::discriminant(&TestBattle::start(10 * hall, vec![with_supplies(TeamPreset::Best)]).tell()))
         .collect();
     assert_eq!((fight.outcome(), seen), (Some(BattleOutcome::Cleared), nine));
 }

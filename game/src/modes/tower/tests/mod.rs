@@ -83,7 +83,7 @@ impl TestBattle {
         self.battle.state(Seat(0)).unwrap()
     }
 
-    fn telegraph(&self) -> Tell {
+    fn tell(&self) -> Tell {
         self.state().tell().unwrap()
     }
 
