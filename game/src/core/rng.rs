@@ -1,7 +1,7 @@
 //! The deterministic random number generator: a seed gives the same rolls on every machine and in every release.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+use rand::rngs::ChaCha8Rng;
+use rand::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -48,7 +48,7 @@ pub enum RngStream {
 }
 
 /// A seeded ChaCha8 generator. It samples ranges itself, because `rand` has changed its sampling between releases.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Rng(ChaCha8Rng);
 
 impl Rng {
