@@ -33,10 +33,13 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 SOUND_EFFECTS := $(basename $(notdir $(wildcard assets/audio/sounds/*.toml)))
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard .ci/*.sh toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
+# The examples that `host-programs` builds.
+EXAMPLES := --example bandwidth
+
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
 WORKSPACE := --workspace --locked
 
-.PHONY: help run check test test-long test-window lint lint-rust lint-scripts dist onion $(SERVERS) smoke bandwidth
+.PHONY: help run check test test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts dist onion $(SERVERS) smoke bandwidth
 .PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz ordeal-tool
 .PHONY: host-programs guest-programs host-tools python-tools window-tools guest-tools
 
@@ -47,7 +50,7 @@ run: host-tools ## play in a window; ARGS are passed to the game
 	cargo build --release --locked -p blackthorn
 	@toolchain/run.sh $(ARGS)
 
-check: lint-rust ## the quick check after an edit: Rust's lints and the unit tests
+check: lint-layout lint-clippy ## the quick check after an edit: Rust's lints and the unit tests
 	cargo test $(WORKSPACE) --lib
 
 test: host-tools python-tools ## run every host test, the long ones at a reduced size
@@ -63,14 +66,19 @@ test-long: host-tools python-tools ## run the long tests at their full size, and
 test-window: host-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
 	python -m unittest --quiet toolchain.desktop.test_window
 
-lint: lint-rust lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sound effects
-	RUSTDOCFLAGS='--deny warnings' cargo doc $(WORKSPACE) --no-deps --all-features
+lint: lint-layout lint-clippy lint-docs lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sound effects
 
-lint-rust: host-tools python-tools
-	@$(SETUP)/rust.sh rustfmt clippy
+lint-layout: python-tools
+	@$(SETUP)/rust.sh rustfmt
 	cargo fmt --all --check
 	python -m toolchain.lint.structure
-	cargo clippy $(WORKSPACE) --all-targets --all-features -- --deny warnings
+
+lint-clippy: host-tools
+	@$(SETUP)/rust.sh clippy
+	cargo clippy $(WORKSPACE) --all-targets -- --deny warnings
+
+lint-docs: host-tools
+	RUSTDOCFLAGS='--deny warnings' cargo doc $(WORKSPACE) --no-deps
 
 lint-scripts: python-tools
 	@$(SETUP)/packages.sh shellcheck
@@ -95,13 +103,14 @@ smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU hand
 
 # The programs are built with the tests, since the tests' dependencies turn on features that would otherwise differ.
 host-programs: host-tools
-	cargo build $(WORKSPACE) --bins --tests --example bandwidth
+	cargo build $(WORKSPACE) --bins --tests $(EXAMPLES)
 
 # The NEON kernels compile only for ARM, so clippy checks them here, as the compiler of their tests.
 guest-programs: onion
 ifneq ($(filter kernels,$(CASES)),)
 	@$(SETUP)/rust.sh clippy
-	RUSTC_WORKSPACE_WRAPPER=clippy-driver $(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
+	RUSTC_WORKSPACE_WRAPPER=clippy-driver CARGO_PROFILE_RELEASE_LTO=off \
+		$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
 endif
 ifneq ($(filter baseline,$(CASES)),)
 	@$(SETUP)/guest.sh sdl

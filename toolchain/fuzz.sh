@@ -13,8 +13,7 @@ coverage=(--cfg fuzzing -Cpasses=sancov-module)
 for option in level=4 inline-8bit-counters pc-table trace-compares; do
     coverage+=("-Cllvm-args=-sanitizer-coverage-$option")
 done
-RUSTFLAGS="-Copt-level=2 ${coverage[*]}" cargo build --locked --target "$host" -p blackthorn-fuzz \
-    --features libfuzzer,libfuzzer-sys/link_libfuzzer
+RUSTFLAGS="-Copt-level=2 ${coverage[*]}" cargo build --locked --target "$host" -p blackthorn-fuzz --features libfuzzer
 
 failed=()
 for target in "${targets[@]}"; do

@@ -130,7 +130,7 @@ def boot(
             *("qemu-system-arm", "-nodefaults", "-no-reboot", "-display", "none"),
             *("-machine", "virt,highmem=off", "-cpu", "cortex-a7", "-m", "128"),
             *("-kernel", str(initramfs.kernel()), "-initrd", image.name),
-            *("-append", f"console=ttyAMA0 quiet panic=-1 cma=0 await_sound={sound:d}"),
+            *("-append", f"console=ttyAMA0 quiet panic=-1 cma=0 cryptomgr.notests await_sound={sound:d}"),
             *("-serial", "stdio", "-mon", "chardev=monitor,mode=control"),
             *("-device", "virtio-serial-pci"),
             *("-device", "virtserialport,chardev=shell,nr=1", "-device", "virtserialport,chardev=game,nr=2"),

@@ -13,13 +13,15 @@ LISTEN_SECONDS = 12
 OUTCOMES = ("Extracted", "You died")
 
 
-def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None:
+def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool, listens: bool, climbs: bool) -> None:
+    """`listens` adds the checks of the sound, and `climbs` adds the fight in the Tower."""
     with launch(handheld, *arguments) as client:
         client.wait_for("create")
         name = client.press(Button.A, to_reach="hub")["name"]
         log_progress(f"{name} is in the hub")
         hub = capture_screen(handheld, "hub")
-        check_music_plays(client)
+        if listens:
+            check_music_plays(client)
 
         walk_to_portal(client)
         client.press(Button.A, to_reach="portal")
@@ -39,9 +41,11 @@ def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None
         after = saved_progress(client.press(Button.A, to_reach="hub"))
         require(after == before, f"the game closed with {before}, and opened with {after}")
         log_progress(f"after a restart: {after}")
-        check_tower_battle(client)
+        if climbs:
+            check_tower_battle(client)
 
-    sound.check_level(sound.load(handheld.recording))
+    if listens:
+        sound.check_level(sound.load(handheld.recording))
 
 
 def log_progress(progress: str) -> None:

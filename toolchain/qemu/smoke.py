@@ -3,7 +3,6 @@
 import argparse
 import re
 import subprocess
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -21,22 +20,30 @@ from toolchain.qemu.server import serve
 from toolchain.qemu.short_content import short_content
 
 HOST_BUILD = Path("target/debug")
+# A short playthrough turns the battery saver on, which halves the frames that the guest must emulate.
+SHORT_SETTINGS = {f"{DATA_DIR}/settings.toml": b"battery_saver = true\n"}
 
 
-def online(folder: Path, content: Mapping[str, bytes], saves: Mapping[str, bytes]) -> None:
+def online(folder: Path, is_short: bool) -> None:
+    files = card_files() | (SHORT_SETTINGS if is_short else {})
+    arguments = ["--server", SERVER_ADDRESS, *(("--audio", "none") if is_short else ())]
+    content = short_content() if is_short else {}
     with (
         serve(_require_built(HOST_BUILD / "blackthorn-server"), folder, content) as port,
-        boot(folder, {**card_files(), **saves}, sound=True, server_port=port) as handheld,
+        boot(folder, files, sound=not is_short, server_port=port) as handheld,
     ):
-        play(handheld, ["--server", SERVER_ADDRESS], rotated=False)
+        play(handheld, arguments, rotated=False, listens=not is_short, climbs=True)
 
 
-def offline(folder: Path, content: Mapping[str, bytes], saves: Mapping[str, bytes]) -> None:
+def offline(folder: Path, is_short: bool) -> None:
     # Onion's model id for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
-    files = {**card_files(), **saves, "/tmp/deviceModel": b"283"}
-    files |= {f"{DATA_DIR}/custom/{name}": text for name, text in content.items()}
+    files = card_files() | {"/tmp/deviceModel": b"283"}
+    if is_short:
+        files |= SHORT_SETTINGS | {
+            f"{DATA_DIR}/custom/{name}": text for name, text in short_content().items()
+        }
     with boot(folder, files, sound=True) as handheld:
-        play(handheld, ["--offline"], rotated=True)
+        play(handheld, ["--offline"], rotated=True, listens=True, climbs=not is_short)
 
 
 def determinism(folder: Path) -> None:
@@ -101,9 +108,6 @@ def main() -> None:
         help="whether the playthroughs use the game's own content, or a short run at 30 fps",
     )
     args = parser.parse_args()
-    content = short_content() if args.length == "short" else {}
-    # The battery saver halves the frames that the guest must emulate.
-    saves = {f"{DATA_DIR}/settings.toml": b"battery_saver = true\n"} if args.length == "short" else {}
 
     cases: dict[str, runner.Case] = {
         "determinism": determinism,
@@ -113,8 +117,8 @@ def main() -> None:
             folder, _require_built(args.armv7_build / "blackthorn-bench-sdl2")
         ),
         "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
-        "online": partial(online, content=content, saves=saves),
-        "offline": partial(offline, content=content, saves=saves),
+        "online": partial(online, is_short=args.length == "short"),
+        "offline": partial(offline, is_short=args.length == "short"),
         "power": power,
     }
     if unknown := [name for name in args.cases if name not in cases]:

@@ -1,7 +1,7 @@
 //! Runs the target that `FUZZ_TARGET` names under libFuzzer, after writing its seeds into `FUZZ_CORPUS`.
 //! `toolchain/fuzz.sh` builds this with the coverage instrumentation that libFuzzer needs.
 
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -24,3 +24,10 @@ fn write_seeds() {
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| {
     (TARGET.run)(bytes);
 });
+
+/// Lets the program build without libFuzzer, which otherwise supplies `main`.
+#[cfg(not(feature = "libfuzzer"))]
+fn main() -> std::process::ExitCode {
+    eprintln!("this program was built without libFuzzer; run `make fuzz`");
+    std::process::ExitCode::FAILURE
+}
