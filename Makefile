@@ -53,11 +53,12 @@ run: host-tools ## play in a window; ARGS are passed to the game
 check: lint-layout lint-clippy ## the quick check after an edit: Rust's lints and the unit tests
 	cargo test $(WORKSPACE) --lib
 
-test: host-tools python-tools ## run every host test, the long ones at a reduced size
-	cargo test $(WORKSPACE) --tests
-	cargo test $(WORKSPACE) --doc
+# The unit tests come last because they keep every core busy. The others spend some of their time waiting.
+test: test-window ## run every host test, the long ones at a reduced size
 	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
-	$(MAKE) test-window
+	cargo test $(WORKSPACE) --doc
+	cargo test $(WORKSPACE) --test '*'
+	cargo test $(WORKSPACE) --lib
 
 test-long: host-tools python-tools ## run the long tests at their full size, and check the music against its scores
 	cargo test $(WORKSPACE) --tests -- --ignored

@@ -11,10 +11,7 @@ unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
 # Naming the processor does not turn NEON on. rustc warns that the feature is unstable.
 export CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUSTFLAGS="-C target-cpu=cortex-a7 -C target-feature=+neon"
 # SQLite gains nothing from NEON. With it off for C, any NEON that the package check finds comes from Rust.
-export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon"
-# -Oz is SQLite's own level. It is repeated for the build script's test programs, for which zig would otherwise
-# build debug versions of its runtime libraries.
-CFLAGS_armv7_unknown_linux_gnueabihf+=" -Oz -g0"
+export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon -g0"
 
 build_with_zig() {
     toolchain/setup/zig.sh
@@ -24,6 +21,7 @@ build_with_zig() {
         export RUSTC_BOOTSTRAP __CARGO_TESTS_ONLY_SRC_ROOT
         arguments+=(-Zbuild-std)
     fi
+    export CC_armv7_unknown_linux_gnueabihf=$PWD/toolchain/cross/cc.sh ZIG_TARGET=arm-linux-gnueabihf.2.28 ZIG_CPU=cortex_a7
     export PKG_CONFIG_ALLOW_CROSS=1 PKG_CONFIG_LIBDIR=$TOOLS/alsa PKG_CONFIG_PATH=
     cargo zigbuild --target "$target.2.28" "${arguments[@]}"
 }
