@@ -39,7 +39,7 @@ EXAMPLES := --example bandwidth
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
 WORKSPACE := --workspace --locked
 
-.PHONY: help run check test test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts dist onion $(SERVERS) smoke bandwidth
+.PHONY: help run check test test-unit test-python test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts dist onion $(SERVERS) smoke bandwidth
 .PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz ordeal-tool
 .PHONY: host-programs guest-programs host-tools python-tools window-tools guest-tools
 
@@ -50,15 +50,17 @@ run: host-tools ## play in a window; ARGS are passed to the game
 	cargo build --release --locked -p blackthorn
 	@toolchain/run.sh $(ARGS)
 
-check: lint-layout lint-clippy ## the quick check after an edit: Rust's lints and the unit tests
-	cargo test $(WORKSPACE) --lib
+check: lint-layout lint-clippy test-unit ## the quick check after an edit: Rust's lints and the unit tests
 
-# The unit tests come last because they keep every core busy. The others spend some of their time waiting.
-test: test-window ## run every host test, the long ones at a reduced size
-	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
+test: host-tools test-unit test-python test-window ## run every host test, the long ones at a reduced size
 	cargo test $(WORKSPACE) --doc
 	cargo test $(WORKSPACE) --test '*'
+
+test-unit: host-tools
 	cargo test $(WORKSPACE) --lib
+
+test-python: python-tools
+	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
 
 test-long: host-tools python-tools ## run the long tests at their full size, and check the music against its scores
 	cargo test $(WORKSPACE) --tests -- --ignored
