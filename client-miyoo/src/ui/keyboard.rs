@@ -24,8 +24,8 @@ pub struct Keyboard {
     title: &'static str,
     /// The message under the text field: what to type, or what was wrong with the text.
     pub help_text: String,
-    /// The reason that a character was rejected. It is shown in place of `help_text` until the player erases, finishes
-    /// or enters a digit of a code point.
+    /// Why the last key press was rejected. It replaces `help_text` until the player erases, presses Done, or types a
+    /// digit of a code point.
     error: Option<String>,
     alphabet: Alphabet,
     max_chars: usize,

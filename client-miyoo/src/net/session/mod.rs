@@ -159,6 +159,7 @@ impl Session {
         !self.in_run() && self.profile.as_ref().is_some_and(|profile| profile.character.is_in_run)
     }
 
+    /// Whether the player is in a dungeon. A Tower climb does not count.
     pub fn in_run(&self) -> bool {
         self.phase.is_world() && self.replica().status().run.is_some()
     }

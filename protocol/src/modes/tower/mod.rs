@@ -28,7 +28,7 @@ pub enum CounterPotion {
 pub enum SupplyKind {
     /// Heals an animal. Used through [`crate::Act::Heal`].
     Orb,
-    /// Halves damage for a while.
+    /// Halves the damage taken from ordinary attacks for a while.
     Barrier,
     /// Revives an animal.
     Staff,

@@ -64,7 +64,7 @@ struct Writer {
     health: StoreHealth,
     /// The jobs that are waiting to be retried, oldest first.
     retries: VecDeque<RetryableJob>,
-    /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is lost or
+    /// Why the store is read-only, if it is: an earlier job is waiting to be retried, or the database file is lost or
     /// damaged and could not be rewritten.
     write_error: Option<StoreError>,
     /// The error from a failed audit. Once it is set every job fails, because the world must be restored from a backup,

@@ -121,7 +121,8 @@ fn wander(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
     }
 }
 
-/// Moves an enemy by one step, or returns the attack that it is ready to use: the next useful one in its rotation.
+/// Runs one tick of a chase. Returns the next useful attack in the enemy's rotation, if it is ready to use one.
+/// Otherwise the enemy moves, waits, or gives up on a target that it has lost.
 fn chase<'a>(
     enemy: &mut Enemy,
     rotation: &'a [AttackDef],

@@ -77,7 +77,7 @@ impl<'a> Layout<'a> {
 
         let columns = usize::from(columns);
         let rows = usize::from(rows);
-        // The dead ends go in corners, because a grid without two of its corners is still connected.
+        // The boss's room and the vault are dead ends. A grid without two corners is still connected, so they go there.
         let corners = [0, columns - 1, (rows - 1) * columns, rows * columns - 1];
         let start = rng.below(4) as usize;
         let boss_room = corners[3 - start];

@@ -12,7 +12,7 @@ const SPAWN_STEPS: u8 = 3;
 
 pub(super) struct Summon<'a> {
     pub enemy_id: &'a str,
-    /// The most minions that can be alive at once.
+    /// The most minions that one summoner can have alive at once.
     pub max_minions: u8,
 }
 
