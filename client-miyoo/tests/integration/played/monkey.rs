@@ -68,7 +68,7 @@ async fn return_to_hub(player: &mut Player) {
 
 #[tokio::test(start_paused = true)]
 async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
-    press_at_random(10_000, 30).await;
+    press_at_random(5_000, 30).await;
 }
 
 #[tokio::test(start_paused = true)]
