@@ -7,7 +7,8 @@ use crate::screens::start::connecting::draw_reconnecting;
 use crate::ui::Painter;
 
 impl App {
-    pub(super) fn draw(&mut self, key_names: Option<KeyNames>) {
+    /// Rebuilds the draw list.
+    pub fn draw(&mut self, key_names: Option<KeyNames>) {
         if self.fade.is_fading_out() {
             self.draw_list.fade = self.fade.darkness();
             return;

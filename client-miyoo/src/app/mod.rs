@@ -101,9 +101,14 @@ impl App {
         }
     }
 
-    /// Runs one frame: handles input, polls the network, updates the top screen and the world, and rebuilds the draw
-    /// list.
+    /// Runs one frame: updates everything, and rebuilds the draw list.
     pub fn frame(&mut self, raw_input: &RawInput, elapsed_ms: u32, key_names: Option<KeyNames>) {
+        self.update(raw_input, elapsed_ms);
+        self.draw(key_names);
+    }
+
+    /// Handles input, polls the network, and updates the top screen and the world.
+    pub fn update(&mut self, raw_input: &RawInput, elapsed_ms: u32) {
         self.now_ms = self.now_ms.wrapping_add(elapsed_ms);
         self.fade.advance(elapsed_ms);
         self.stack.advance(elapsed_ms);
@@ -123,7 +128,6 @@ impl App {
         let settings = &self.context.saves.settings;
         self.context.sound.set_volumes(settings.music, settings.effects);
         self.stack.base.play_music(&mut self.context);
-        self.draw(key_names);
     }
 
     /// Handles the server's messages, and shows the errors and notifications that have come up.

@@ -209,8 +209,11 @@ async fn a_name_that_is_taken_or_ill_formed_says_so_and_can_be_changed() {
 
 #[tokio::test(start_paused = true)]
 async fn a_swing_and_a_dodge_show_on_the_frame_of_the_press() {
-    let fixture = Fixture::new(Some("pi")).await;
-    let mut player = fixture.launch();
+    // The fixture's clients skip drawing some frames.
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("server"), Some("pi"));
+    host.restart(SEED).await;
+    let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
     player.play("autoplay dungeon; wait 1000").await;
     for script in ["tap A", "wait 17; tap B"] {
         let sprites = |app: &App| app.draw_list().world.layer(Layer::Air).len();

@@ -1,4 +1,4 @@
-//! Visits every screen with the widest names and the largest numbers, and checks the text layout in every frame.
+//! Visits every screen with the widest names and the largest numbers, and checks the text layout in every frame drawn.
 
 use std::collections::BTreeSet;
 

@@ -35,6 +35,8 @@ pub use self::wifi::Wifi;
 
 /// The length of a frame under the default settings.
 pub const FRAME_MS: u32 = 17;
+/// At 30 fps, the town and the dungeon are drawn only once in this many frames, since drawing them is slow.
+const DRAW_INTERVAL_FRAMES: u32 = 4;
 /// The script that gives up a match from the pause menu.
 pub const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
 /// A copy of the real client's timeout for reconnecting. A simulated connection attempt during a cut fails after this
@@ -105,7 +107,8 @@ impl Host {
         Self { wifi: Some(wifi.clone()), ..self.clone() }
     }
 
-    /// Returns the same host, whose clients have the battery saver on. A long test then plays half as many frames.
+    /// Returns the same host, whose clients have the battery saver on. A long test then plays half as many frames,
+    /// and draws only some of them.
     pub fn at_30_fps(self) -> Self {
         Self { has_battery_saver: true, ..self }
     }
@@ -248,6 +251,20 @@ impl Player {
         1000_u32.div_ceil(self.app.frames_per_second())
     }
 
+    /// Runs frame number `frame` of a script. Its drawing may be skipped: see `DRAW_INTERVAL_FRAMES`.
+    fn run_frame(&mut self, input: &RawInput, frame: u32) {
+        self.app.update(input, self.frame_ms());
+        let app = &mut self.app;
+        let can_skip = app.frames_per_second() == 30
+            && matches!(app.screen(), ScreenId::Hub | ScreenId::Dungeon)
+            && app.is_screen_shown()
+            && app.is_screen_ready();
+        if !can_skip || frame.is_multiple_of(DRAW_INTERVAL_FRAMES) {
+            app.draw(None);
+        }
+        app.drain_audio_commands().for_each(drop);
+    }
+
     /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
     pub async fn play(&mut self, script: &str) -> Value {
         self.play_until(script, |_| false).await;
@@ -262,14 +279,16 @@ impl Player {
 
     /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
+        let mut frame = 0;
         while self.app.screen() != ScreenId::Result || !self.app.is_screen_ready() {
             let frame_ms = self.frame_ms();
             let input =
                 RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, frame_ms), ..RawInput::default() };
-            self.app.frame(&input, frame_ms, None);
-            self.app.drain_audio_commands().for_each(drop);
+            self.run_frame(&input, frame);
+            frame += 1;
             tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
             if should_stop(&self.app) {
+                self.app.draw(None);
                 return true;
             }
         }
@@ -292,24 +311,30 @@ pub async fn play_all_until(
     let text = |player: usize| scripts[player.min(scripts.len() - 1)].replace(';', "\n");
     let script = |player| Some(Script::from_text(&format!("player {player}'s script"), &text(player)).unwrap());
     let mut scripts: Vec<Option<Script>> = (0..players.len()).map(script).collect();
-    loop {
+    let mut frame = 0;
+    let has_stopped = loop {
         let frame_ms = players[0].frame_ms();
         let mut input = vec![RawInput::default(); players.len()];
         for ((script, Player { app }), input) in scripts.iter_mut().zip(&*players).zip(&mut input) {
             script.take_if(|script| !script.update(app, input, frame_ms, &mut io::stdout()).unwrap());
         }
         if scripts.iter().all(Option::is_none) {
-            return false;
+            break false;
         }
-        for (Player { app }, input) in players.iter_mut().zip(&input) {
-            app.frame(input, frame_ms, None);
-            app.drain_audio_commands().for_each(drop);
+        for (player, input) in players.iter_mut().zip(&input) {
+            player.run_frame(input, frame);
         }
+        frame += 1;
         tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
         if should_stop(players) {
-            return true;
+            break true;
         }
+    };
+    // The last frame's drawing may have been skipped.
+    if frame > 0 {
+        players.iter_mut().for_each(|player| player.app.draw(None));
     }
+    has_stopped
 }
 
 /// Returns whether any text on the screen contains `needle`.
