@@ -25,7 +25,7 @@ pub use client::{Client, ClientError, ClientEvent};
 pub use fairness::{Pledge, RunId, SeedReveal};
 pub use gauge::Gauge;
 pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
-pub use modes::arena::{ArenaLobby, ArenaLobbyListing, ArenaOrder, LobbyMember, LobbySetting};
+pub use modes::arena::{ArenaGameCard, ArenaLobby, ArenaLobbyListing, ArenaOrder, LobbyMember, LobbySetting};
 pub use modes::candy::grid::{CandyTuning, Cell, CellSet, Direction, Runner};
 pub use modes::candy::{
     CandyCard, CandyEvent, CandyPlayerCard, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView,
@@ -55,7 +55,7 @@ pub use net::reject::RejectReason;
 pub use notice::NoticeKind;
 pub use progression::animal::{AnimalCard, AnimalId, Prize};
 pub use progression::character::{
-    CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
+    AbilityCard, CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
 };
 pub use progression::codex::{CodexChapter, CodexPage};
 pub use progression::currency::{Currency, CurrencyAmount};
@@ -69,17 +69,25 @@ pub use tick_span::TickSpan;
 pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
 pub use town::market::{BountyCard, BountyId, Goods, Market, RecipeCard, Ware};
 pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};
-pub use town::portal::{FillMode, PortalCard, RunChoice, RunChoiceCard};
-pub use town::profile::Profile;
-pub use town::report::{Podium, PodiumRow, RunOutcome, RunReport};
+pub use town::portal::{Danger, FillMode, PlaceCard, PortalCard, RunChoice, RunChoiceCard};
+pub use town::profile::{GEAR_SETS, Profile};
+pub use town::report::{
+    BountyProgress, Companion, CompanionFate, ExperienceBar, Podium, PodiumRow, RunOutcome, RunReport,
+};
+pub use world::build::{BoonCard, BoonFamilyCard, ConsumableCard, ConsumableUse, RunBuild};
+pub use world::collapse::{CaveIn, CollapseSchedule, ExitLock, KnownExit};
 pub use world::controls::Controls;
-pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId, UsePrompt};
+pub use world::entity::{
+    Archetype, ArchetypeId, EnemyRank, Interaction, OfferTerms, Role, StatusFlags, Thing, ThingId, UsePrompt,
+};
 pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
-pub use world::movement::{ActiveMove, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
+pub use world::movement::{
+    ActiveMove, Blocker, Move, MoveConfig, MoveState, MoveTuning, auto_aim, can_stand_at, move_and_slide,
+};
 pub use world::objective::{ContestCard, ContestStatus, WinCondition};
 pub use world::pathfinding::DijkstraMap;
 pub use world::pose::Pose;
 pub use world::team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
 pub use world::terrain::{Glow, Terrain, TileKind};
-pub use world::view::{ActionCard, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};
+pub use world::view::{ActionCard, Loadout, LootEntry, NameTag, RunStatus, SIGHT_RANGE, Status, View, Zone};
 pub use world::visibility::{Visibility, VisibilityMap};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::fairness::{Pledge, RunId, SeedReveal};
-use crate::modes::arena::{ArenaLobbyListing, ArenaOrder};
+use crate::modes::arena::{ArenaGameCard, ArenaLobbyListing, ArenaOrder};
 use crate::modes::candy::CandySnapshot;
 use crate::modes::tower::battle::{Act, BattleCard, BattleState};
 use crate::modes::tower::{Leaderboard, TowerCard, TowerOrder};
@@ -63,7 +63,7 @@ pub struct Input {
 /// A request to change the server's stored state.
 ///
 /// `CreateCharacter`, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed only at character selection. All others
-/// except `Tower` are allowed only in town.
+/// except `Tower` are allowed only in town, though `Wear`, `WearAll` and `Sell` are also allowed while a report is shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     /// Creates a character.
@@ -140,6 +140,12 @@ pub enum Request {
     Delete(CharacterId),
     /// Restores a deleted character, with everything that it owned.
     Undelete(CharacterId),
+    /// Chooses a [`crate::AbilityCard`] by id.
+    ChooseAbility(String),
+    /// Equips several items from the stash, in order. Either all are equipped or none.
+    WearAll(Vec<ItemId>),
+    /// Saves the worn gear as the one of [`crate::Profile::gear_sets`] with this index.
+    SaveGearSet(u8),
 }
 
 /// A player's action in a match, other than the buttons of an [`Input`].
@@ -167,6 +173,12 @@ pub enum Command {
     Sell(ItemId),
     /// Performs a battle action. One that arrives slightly before its cooldown ends is buffered.
     Act(Act),
+    /// Takes an item in reach and equips it. What it replaces goes in the bag or, if that is full, on the ground.
+    TakeAndWear(ItemId),
+    /// Chooses the boon of this [`crate::BoonCard::number`] from [`crate::RunBuild::offer`].
+    ChooseBoon(u16),
+    /// Uses one consumable of this [`crate::ConsumableCard::number`].
+    Consume(u16),
 }
 
 /// A message from a client. A message that is not allowed in the connection's current phase is ignored.
@@ -269,8 +281,13 @@ pub enum ServerMessage {
     },
     /// The Tower's leaderboard.
     Leaderboard(Leaderboard),
-    /// The arena's lobbies, in answer to `ArenaOrder::Browse`.
-    ArenaLobbies(Vec<ArenaLobbyListing>),
+    /// The arena's menu, in answer to `ArenaOrder::Browse`.
+    ArenaLobbies {
+        /// The games that a lobby can play, in menu order.
+        games: Vec<ArenaGameCard>,
+        /// The lobbies that are open.
+        lobbies: Vec<ArenaLobbyListing>,
+    },
     /// An update of a Candy Cannon match.
     Candy {
         /// The match's state, without the parts that have not changed since the previous update.

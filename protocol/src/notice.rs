@@ -96,6 +96,33 @@ pub enum NoticeKind {
     /// The dungeon has collapsed, which ends a match whose time limit is hidden.
     #[strum(serialize = "boss_die")]
     Collapse,
+    /// The collapse has reached its first stage: patrols.
+    #[strum(serialize = "stage_patrol")]
+    PatrolStage,
+    /// The collapse has reached its second stage: the hunter.
+    #[strum(serialize = "stage_hunter")]
+    HunterStage,
+    /// The collapse has reached its third stage: the first cave-ins.
+    #[strum(serialize = "stage_cave_in")]
+    CaveInStage,
+    /// The collapse has reached its last stage.
+    #[strum(serialize = "stage_final")]
+    FinalStage,
+    /// An exit has closed for good.
+    #[strum(serialize = "exit_close")]
+    ExitClosed,
+    /// A wave of enemies is arriving.
+    #[strum(serialize = "wave")]
+    Wave,
+    /// The hero has found a hidden room.
+    #[strum(serialize = "secret")]
+    Secret,
+    /// The hero has chosen a boon.
+    #[strum(serialize = "boon")]
+    Boon,
+    /// The hero has been cursed.
+    #[strum(serialize = "curse")]
+    Curse,
 }
 
 impl NoticeKind {

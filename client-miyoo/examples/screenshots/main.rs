@@ -1,10 +1,11 @@
 //! Plays the real client against the real server, and saves a screenshot of every screen in the folder named by the
-//! first argument. A second argument picks one part: `dungeons`, `tower`, `arena` or `accounts`.
+//! first argument. A second argument picks one part: `dungeons`, `run`, `tower`, `arena` or `accounts`.
 
 mod accounts;
 mod arena;
 #[path = "../../tests/integration/rig/mod.rs"]
 mod rig;
+mod run;
 mod tower;
 
 use std::path::{Path, PathBuf};
@@ -101,6 +102,9 @@ async fn main() -> Result<()> {
         accounts::capture_online(&folder, &scratch.path().join("accounts")).await?;
         accounts::capture_offline(&folder, &scratch.path().join("accounts")).await?;
     }
+    if is_wanted("run") {
+        run::capture_all(&folder, &scratch.path().join("run")).await?;
+    }
     if is_wanted("dungeons") {
         capture_dungeons(&folder, &scratch.path().join("dungeons")).await?;
     }
@@ -143,7 +147,7 @@ async fn capture_dungeons(folder: &Path, scratch: &Path) -> Result<()> {
     camera.capture_after("tap Down; tap A; until settings", "settings").await;
     camera.capture_after("tap Up; tap Up; tap Up; tap A; until buttons; tap Down; tap A", "buttons").await;
     camera.capture_after("tap Start; tap B; tap B; tap Down; tap A; until help", "help").await;
-    for page in ["rules", "finds", "together", "town-help", "tower-help", "arena-help"] {
+    for page in ["rules", "finds", "collapse-help", "build-help", "together", "town-help", "tower-help", "arena-help"] {
         camera.capture_after("tap R1", page).await;
     }
     camera.capture_after("tap B; tap Down; wait 300; tap A; tap Down", "give-up").await;
@@ -169,7 +173,7 @@ async fn capture_town(folder: &Path, scratch: &Path) {
     let mut camera = SoloCamera { folder: folder.into(), player };
     let learn = "tap A; wait 100; tap Down; tap Right; tap A; wait 100; tap Down; tap Left; tap A; wait 100; tap Down";
     camera.capture_after(&format!("tap Select; {learn}"), "perks").await;
-    camera.capture_after("tap A; wait 100; tap R1", "equipment").await;
+    camera.capture_after("tap A; wait 100; tap R1; tap R1", "equipment").await;
     camera.capture_after("tap R1; tap Select; tap Select; tap Down; tap Right", "stash").await;
     camera.capture_after("tap R1", "character").await;
     camera.capture_after("tap B; autoplay compactor; tap Right; tap Right; tap Right; tap Right", "compactor").await;

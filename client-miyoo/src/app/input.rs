@@ -7,7 +7,9 @@ use crate::audio::Sound;
 use crate::input::button::{Button, InputEvent, RawInput};
 use crate::screens::chat::Chat;
 use crate::screens::options::pause::PauseMenu;
+use crate::screens::terms::Terms;
 use crate::screens::{Screen, ScreenFlags, Transition};
+use crate::ui::item::TERMS_BUTTON;
 
 impl App {
     /// Delivers the frame's input events to the top screen one by one. The rest are dropped once an event changes the
@@ -29,6 +31,12 @@ impl App {
                 InputEvent::Press(button) if self.opens_pause_menu(button) => {
                     self.context.sound.play(Sound::MenuConfirm);
                     self.open_pause_menu();
+                }
+                InputEvent::Press(TERMS_BUTTON) if let Some(item) = self.stack.top().shown_item(&self.context) => {
+                    let terms = Terms::new(item, &self.context);
+                    self.context.sound.play(Sound::Page);
+                    // The screen beneath may still be waiting for the server's answer, so that is not discarded.
+                    self.stack.push(Box::new(terms));
                 }
                 InputEvent::Press(Button::A | Button::Start) if is_menu && has_acted => {}
                 InputEvent::Text(character) => {

@@ -77,6 +77,7 @@ impl App {
             typed: String::new(),
             elapsed_ms: 0,
             is_waiting_to_resume: false,
+            is_going_again: false,
             saves,
             session,
             discovery: ServerDiscovery::default(),

@@ -10,10 +10,13 @@ pub enum Sound {
     Ailing,
     Alarm,
     AnimalDown,
+    Arrive,
     Bank,
     Barrier,
     Bell,
+    Belt,
     BonesWindup,
+    BoonOffer,
     BossDie,
     BossRoar,
     BossWindup,
@@ -45,6 +48,7 @@ pub enum Sound {
     Hurt,
     Invite,
     Key,
+    LevelUp,
     Mend,
     MenuCancel,
     MenuConfirm,
@@ -80,8 +84,10 @@ pub enum Sound {
     Taunt,
     Tick,
     Train,
+    Tremor,
     Wail,
     Whistle,
+    XpTick,
 }
 
 #[cfg(test)]

@@ -26,6 +26,8 @@ pub(crate) struct Context {
     pub elapsed_ms: u32,
     /// Whether a resumed offline match is paused until the player presses a button.
     pub is_waiting_to_resume: bool,
+    /// Whether the player has asked, on a result screen, to repeat the run as soon as they are back in town.
+    pub is_going_again: bool,
     pub saves: Saves,
     pub session: Session,
     pub discovery: ServerDiscovery,

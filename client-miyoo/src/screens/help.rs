@@ -10,15 +10,15 @@ use crate::ui::{Painter, Tabs, TextStyle, button_hints};
 
 const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),
-    (Button::A, "Attack; hold to repeat. Use, when it is quiet"),
+    (Button::A, "Attack; hold for a combo. Use, when it is quiet"),
     (Button::B, "Dodge. Twice quickly: your movement skill"),
-    (Button::X, "Drink a potion"),
+    (Button::X, "Drink a potion, or use what you have picked"),
     (Button::Y, "Your ability"),
-    (Button::L1, "Hold to keep facing one way"),
+    (Button::L1, "Tap to pick from your belt. Hold to keep facing"),
     (Button::R1, "Pick up, use or search, even in a fight"),
     (Button::L2, "Map"),
     (Button::R2, "Pings and chat"),
-    (Button::Select, "Gear and loot. Hold in an exit to extract"),
+    (Button::Select, "Gear and boons. Hold in an exit to extract"),
     (Button::Start, "Menu"),
 ];
 
@@ -28,11 +28,33 @@ const RUN_RULES: HelpPage = HelpPage {
         ("icon.chest", "Chests hold gear, Crux and Aether. None of it is yours until you are out."),
         (
             "icon.exit",
-            "Exits are rings of stones, far from where you land. Extracting takes a moment, and a blow stops it.",
+            "Exits are rings of stones. Some want a key, a toll or a lever. Extracting draws foes, and a blow stops it.",
         ),
         ("icon.attack", "The floor turns red before an enemy strikes. Step out, or dodge through."),
         ("icon.skull", "Die, or let the clock run out, and you lose your gear, your loot and part of your purse."),
         ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
+    ],
+};
+
+const COLLAPSE: HelpPage = HelpPage {
+    label: "Clock",
+    rules: [
+        ("icon.sealed", "The dungeon worsens in four stages, marked under the clock. Each unseals richer chests."),
+        ("icon.patrol", "First, patrols walk the corridors, and cleared rooms fill again."),
+        ("icon.hunter", "Then a hunter tracks the richest hero. You can outrun it, or kill it and bear its curse."),
+        ("icon.cave_in", "Then rooms crack and fall, and exits close. A blue light leads to the last exit."),
+        ("icon.stairs", "Beyond the Unstable portal, stairs lead to a richer level. The clock runs on."),
+    ],
+};
+
+const BUILDS: HelpPage = HelpPage {
+    label: "Build",
+    rules: [
+        ("icon.attack", "Your weapon decides your attack. Keep attacking, and the combo ends in a finisher."),
+        ("icon.star", "A star marks the weapons that your class favours. They hit harder in your hands."),
+        ("icon.perk", "Your class has three abilities. Choose one with your gear, in town."),
+        ("icon.boon", "Shrines, elites and stairs offer boons, which last one run. Several of a family add a bonus."),
+        ("icon.bag", "Bombs, maps and smoke are found or bought. They hang on your belt, behind the potions."),
     ],
 };
 
@@ -41,7 +63,7 @@ const FEATURES: HelpPage = HelpPage {
     rules: [
         ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
         ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
-        ("icon.shrine", "A shrine heals you, or makes you stronger until the run ends. Each hero can pray once."),
+        ("icon.shrine", "A shrine offers a boon, once to each hero. Altars, wells and cursed chests name their price."),
         ("icon.compactor", "A Dungeon Compactor pays more than the town's. Its Crux must still be carried out."),
         ("icon.burn", "A dodge puts out fire, and a potion cures poison. The Chronicler explains every stat."),
     ],
@@ -83,7 +105,9 @@ pub(super) struct Help(Tabs<Page>);
 impl Help {
     /// Opens on the page of the mode being played, or else on the buttons.
     pub fn new(session: &Session) -> Self {
-        let rules = [&RUN_RULES, &FEATURES, &PARTY, &TOWN].into_iter().chain(MODES.iter().map(|mode| mode.help_page()));
+        let rules = [&RUN_RULES, &FEATURES, &COLLAPSE, &BUILDS, &PARTY, &TOWN]
+            .into_iter()
+            .chain(MODES.iter().map(|mode| mode.help_page()));
         let mut pages = vec![(Page::Buttons, "Keys")];
         pages.extend(rules.map(|page| (Page::Rules(page), page.label)));
         let wanted = active_mode(session).map(|mode| mode.help_page().label);

@@ -75,6 +75,16 @@ pub enum ScreenId {
     LoggedOut,
     /// The screen for renaming or deleting a character.
     Edit,
+    /// The choice of one boon from three.
+    Boon,
+    /// The list of a hero's boons and consumables.
+    Build,
+    /// The explanation of an item card's terms.
+    Terms,
+    /// The list of the stashed items that fit one gear slot.
+    Slot,
+    /// The saved gear sets.
+    Sets,
 }
 
 impl ScreenId {

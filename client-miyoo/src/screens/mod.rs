@@ -11,6 +11,7 @@ pub(crate) mod prompt;
 mod request;
 mod screen;
 pub(crate) mod start;
+pub(crate) mod terms;
 pub(crate) mod town;
 
 pub(crate) use self::context::Context;

@@ -7,12 +7,13 @@ use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::input::button::Button;
 use crate::input::state::InputState;
 use crate::ui::button_hints::{self, Hint};
-use crate::ui::colour::{self, GOLD, WHITE};
+use crate::ui::colour::{self, CREAM, GOLD, WHITE};
 use crate::ui::{Painter, TextStyle};
 
 /// The y of the top of a prompt or progress bar below the hero, clear of the object being used. A prompt moves further
 /// down if the hero is below the middle of the screen.
 pub(crate) const PROMPT_Y: i32 = 308;
+const MAX_DETAIL_WIDTH: i32 = 520;
 
 /// Returns the union of the controls in `bindings` whose buttons are held.
 pub(crate) fn held_controls(input: &InputState, bindings: &[(Button, Controls)]) -> Controls {
@@ -45,19 +46,32 @@ impl PromptPosition {
 
 /// Draws a prompt: a button, its action, and the name of the object that it acts on.
 pub(crate) fn draw(ui: &mut Painter, position: PromptPosition, hint: Hint, object: (&str, Colour)) {
-    let width = button_hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.text_width(object.0) + 10 };
+    draw_with_detail(ui, position, hint, object, "");
+}
+
+/// Draws a prompt, with a paragraph under its first line.
+fn draw_with_detail(ui: &mut Painter, position: PromptPosition, hint: Hint, object: (&str, Colour), detail: &str) {
+    let line_width = button_hints::width(ui, hint) + if object.0.is_empty() { 0 } else { ui.text_width(object.0) + 10 };
+    let width = line_width.max(ui.text_width(detail).min(MAX_DETAIL_WIDTH)) + 24;
+    let height = 38 + ui.text_height(detail, width - 24);
     let (plate, art) = match position {
         // The prompt follows the hero down the screen, because the hero is off centre where the camera stops at the
         // map's edge.
         PromptPosition::UnderHero(feet) => {
-            let y = (feet + 36).clamp(PROMPT_Y, button_hints::BAR.y - 40) & !1;
-            (Rect::new(((WIDTH - width) / 2) & !1, y, width, 38), "ui.inset")
+            let y = (feet + 36).max(PROMPT_Y).min(button_hints::BAR.y - 2 - height) & !1;
+            (Rect::new(((WIDTH - width) / 2) & !1, y, width, height), "ui.inset")
         }
-        PromptPosition::Corner(y) => (Rect::new(8, y, width, 38), "ui.focus"),
+        PromptPosition::Corner(y) => (Rect::new(8, y, width, height), "ui.focus"),
     };
     ui.border(plate, art);
-    let end = button_hints::draw_hint(ui, plate.x + 12, plate.y + 12, hint, TextStyle::new(WHITE));
+    let x = (plate.centre_x() - line_width / 2) & !1;
+    let end = button_hints::draw_hint(ui, x, plate.y + 12, hint, TextStyle::new(WHITE));
     ui.text(end + 10, plate.y + 12, TextStyle::new(object.1), object.0);
+    ui.paragraph(
+        Rect::new(plate.x + 12, plate.y + 36, width - 24, height - 36),
+        TextStyle::new(CREAM).centred(),
+        detail,
+    );
 }
 
 /// Draws the prompt for the nearest usable object, and returns whether there is one in reach.
@@ -66,8 +80,8 @@ pub(crate) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Butto
         return false;
     };
     let colour = if let Role::Loot(rarity) = archetype.role { colour::of_rarity(rarity) } else { GOLD };
-    let verb = archetype.prompt.as_ref().map_or("", |prompt| &prompt.verb);
-    draw(ui, PromptPosition::under_hero(context), (button, verb), (&archetype.name, colour));
+    let (verb, detail) = archetype.prompt.as_ref().map_or(("", ""), |prompt| (&prompt.verb, &prompt.detail));
+    draw_with_detail(ui, PromptPosition::under_hero(context), (button, verb), (&archetype.name, colour), detail);
     let (x, y) = context.world.to_screen(thing.position);
     ui.text_if_clear(x + 2, y - 62 + (ui.now_ms / 250 % 2 * 2) as i32, TextStyle::new(colour).centred(), '▼');
     true

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use bitflags::bitflags;
+use protocol::ItemCard;
 
 use super::backdrop;
 use super::context::Context;
@@ -66,6 +67,11 @@ pub(crate) trait Screen {
     /// Returns the y above which toasts are stacked at the left, so that they do not cover this screen's prompts or
     /// controls. With `None`, toasts are centred above the hint bar.
     fn toasts_bottom(&self) -> Option<i32> {
+        None
+    }
+
+    /// Returns the item whose card is showing, if any. The app opens its terms on `item::TERMS_BUTTON`.
+    fn shown_item<'a>(&'a self, _context: &'a Context) -> Option<&'a ItemCard> {
         None
     }
 

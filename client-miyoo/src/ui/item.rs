@@ -1,10 +1,13 @@
 //! Item widgets: slots, stat lists, and the card that compares an item with the equipped one.
 
+use std::fmt::Display;
+
 use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
 
-use super::colour::{self, ASH, CORAL, CREAM, LIME, SILVER};
-use super::{LINE_HEIGHT, Painter, TextStyle};
+use super::colour::{self, ASH, CORAL, CREAM, GOLD, LIME, SILVER};
+use super::{LINE_HEIGHT, Outfit, Painter, TextStyle, button_hints};
 use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
 
 /// The distance between adjacent slots, in pixels.
 pub const SLOT_PITCH: i32 = 44;
@@ -13,12 +16,11 @@ pub const SLOTS_PANEL: Rect = Rect::new(2, 50, 380, 394);
 /// The right panel of an item screen, which describes the selected item.
 pub const CARD_PANEL: Rect = Rect::new(384, 50, 254, 394);
 
-pub fn slot_name(slot: Slot) -> &'static str {
-    ["weapon", "off-hand", "head", "body", "boots", "charm"][slot as usize]
-}
+/// The button that explains the terms on the card that is showing.
+pub const TERMS_BUTTON: Button = Button::L2;
 
-pub fn in_slot(worn: &[ItemCard], slot: Slot) -> Option<&ItemCard> {
-    worn.iter().find(|item| item.slot == slot)
+pub fn slot_name(slot: Slot) -> &'static str {
+    ["Weapon", "Off-hand", "Head", "Body", "Boots", "Charm"][slot as usize]
 }
 
 /// Draws pips along the bottom of a slot, so that rarity can be read without relying on colour.
@@ -37,8 +39,11 @@ pub fn draw_slot(
     gear_slot: Option<Slot>,
     is_selected: bool,
 ) {
-    ui.sprite(x, y, "ui.slot");
+    let slot = ui.sprite(x, y, "ui.slot");
     if let Some(item) = item {
+        if item.rarity > Rarity::Common {
+            ui.outline(slot, colour::of_rarity(item.rarity));
+        }
         ui.sprite(x + 4, y + 4, &item.icon);
         draw_rarity_pips(ui, (x, y), item.rarity);
         if item.is_locked {
@@ -73,25 +78,31 @@ pub fn draw_bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
     );
 }
 
-/// Draws an item's details in [`CARD_PANEL`], or `placeholder` if there is no item. Unless the item is among `worn`,
-/// each stat shows how wearing it would change that stat.
-pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], placeholder: &str) {
-    let inside = ui.panel(CARD_PANEL);
+/// Draws an item's details in [`CARD_PANEL`], or `placeholder` if there is no item. Unless the item is worn, each stat
+/// shows how wearing it would change that stat.
+pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, outfit: Outfit, placeholder: &str) {
+    draw_card_in(ui, CARD_PANEL, item, outfit, placeholder);
+}
+
+/// Draws an item's card as [`draw_card`] does, in another panel.
+pub fn draw_card_in(ui: &mut Painter, panel: Rect, item: Option<&ItemCard>, outfit: Outfit, placeholder: &str) {
+    let inside = ui.panel(panel);
     let Some(item) = item else {
-        ui.paragraph(inside.inset_top(140), TextStyle::new(ASH).centred(), placeholder);
+        ui.paragraph(inside.inset_top((inside.height * 2 / 5) & !1), TextStyle::new(ASH).centred(), placeholder);
         return;
     };
-    ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
+    let is_worn = outfit.worn.iter().any(|other| other.id == item.id);
     let style = TextStyle::new(colour::of_rarity(item.rarity));
-    ui.text(inside.x + 76, inside.y + 10, style, if item.is_starter { "Starter" } else { item.rarity.name() });
-    ui.text(inside.x + 76, inside.y + 10 + LINE_HEIGHT, TextStyle::new(SILVER), slot_name(item.slot));
+    if item.rarity > Rarity::Common {
+        ui.outline(panel.inset(6), colour::of_rarity(item.rarity));
+    }
+    draw_card_header(ui, inside, item, outfit, is_worn);
     let mut y = ui.paragraph(inside.inset_top(74), style, &item.name) + 8;
-    if !item.note.is_empty() {
+    if !item.note.is_empty() && panel == CARD_PANEL {
         y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(CREAM), &item.note) + 8;
     }
 
-    let equipped = in_slot(worn, item.slot).map_or(&[][..], |equipped| &equipped.stats);
-    let is_worn = worn.iter().any(|other| other.id == item.id);
+    let equipped = outfit.in_slot(item.slot).map_or(&[][..], |equipped| &equipped.stats);
     let value = |lines: &[StatLine], label| lines.iter().find(|line| line.label == label).map(|line| line.value);
     let only_in_equipped = equipped.iter().filter(|line| value(&item.stats, &*line.label).is_none());
     let lines = item.stats.iter().chain(only_in_equipped);
@@ -99,7 +110,7 @@ pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], p
         ui,
         lines.clone().count(),
         (inside.bottom() - y) / LINE_HEIGHT - 1,
-        (inside.centre_x(), inside.bottom() - 16),
+        (inside.centre_x() + 10, inside.bottom() - 16),
     );
     for line in lines.skip(shown.start).take(shown.len()) {
         let [ours, theirs] = [&item.stats[..], equipped].map(|lines| value(lines, &*line.label).unwrap_or(0));
@@ -122,9 +133,33 @@ pub fn draw_card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], p
         let art = if augment.is_some() { "icon.augment" } else { "icon.socket" };
         ui.sprite(inside.right() - 18 - 20 * socket, inside.bottom() - 18, art);
     }
-    if is_worn || item.is_locked {
-        ui.text(inside.x, inside.bottom() - 16, TextStyle::new(ASH), if item.is_locked { "Locked" } else { "Worn" });
+    button_hints::draw_hint(ui, inside.x, inside.bottom() - 16, (TERMS_BUTTON, "Terms"), TextStyle::new(ASH));
+}
+
+/// Draws an item's icon, and beside it its rarity, its kind, and whether it is locked, worn or favoured.
+fn draw_card_header(ui: &mut Painter, inside: Rect, item: &ItemCard, outfit: Outfit, is_worn: bool) {
+    ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
+    let (x, y) = (inside.x + 76, inside.y + 2);
+    let rarity = if item.is_starter { "Starter" } else { item.rarity.name() };
+    ui.text(x, y, TextStyle::new(colour::of_rarity(item.rarity)), rarity);
+    let kind = if item.family.is_empty() { slot_name(item.slot) } else { &item.family };
+    let is_favoured = item.is_favoured(outfit.favoured);
+    let kind = ui.text(x, y + LINE_HEIGHT, TextStyle::new(if is_favoured { GOLD } else { SILVER }), kind);
+    if is_favoured {
+        ui.sprite(kind.right() + 6, kind.y - 2, "icon.star");
     }
+    if is_worn || item.is_locked {
+        ui.text(x, y + 2 * LINE_HEIGHT, TextStyle::new(ASH), if item.is_locked { "Locked" } else { "Worn" });
+    }
+}
+
+/// Draws the card of something that is used up, in [`CARD_PANEL`]. `stock` says how many the hero has.
+pub fn draw_supply_card(ui: &mut Painter, [icon, name, text]: [&str; 3], stock: impl Display) {
+    let inside = ui.panel(CARD_PANEL);
+    ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(icon).nth(0), 4);
+    ui.text(inside.x + 76, inside.y + 24, TextStyle::new(SILVER), stock);
+    let y = ui.paragraph(inside.inset_top(74), TextStyle::new(CORAL), name);
+    ui.paragraph(inside.inset_top(y + 8 - inside.y), TextStyle::PLAIN, text);
 }
 
 /// Draws stats, one per line, `pitch` pixels apart.

@@ -7,7 +7,7 @@ use protocol::Gauge;
 
 use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
-use crate::gfx::atlas::{Atlas, FrameId, GLYPH_HEIGHT};
+use crate::gfx::atlas::{Atlas, FrameId, GLYPH_HEIGHT, Hand};
 use crate::gfx::draw_list::{Colour, DrawList, Rect, UiCommand};
 use crate::input::bindings::Bindings;
 use crate::input::button::KeyNames;
@@ -145,9 +145,27 @@ impl Painter<'_> {
 
     /// Draws an actor facing the viewer, with its feet at (`x`, `y`).
     pub fn actor(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
+        self.hero(x, y, [art, ""], pose, scale);
+    }
+
+    /// Draws an actor as [`Self::actor`] does, with a weapon in its hand.
+    pub fn hero(&mut self, x: i32, y: i32, [art, weapon]: [&str; 2], pose: &str, scale: i32) {
         let sprite = self.atlas.find_suffixed(art, format_args!("{pose}.down"));
         let sprite = sprite.or_else(|| self.atlas.find_suffixed(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
-        self.anchored_frame(x, y, sprite.frame_at(self.now_ms), scale);
+        let body = sprite.frame_at(self.now_ms);
+        self.anchored_frame(x, y, body, scale);
+        if let (Some(Hand { offset, .. }), Some(weapon)) = (self.atlas.frame(body).hand, self.atlas.find(weapon)) {
+            let (x, y) = (x + i32::from(offset.0) * scale, y + i32::from(offset.1) * scale);
+            self.anchored_frame(x, y, weapon.frame_at(self.now_ms), scale);
+        }
+    }
+
+    /// Draws a frame two pixels thick, just inside `rect`.
+    pub fn outline(&mut self, rect: Rect, colour: Colour) {
+        self.fill(Rect { height: SCALE, ..rect }, colour);
+        self.fill(Rect { y: rect.bottom() - SCALE, height: SCALE, ..rect }, colour);
+        self.fill(Rect { width: SCALE, ..rect }, colour);
+        self.fill(Rect { x: rect.right() - SCALE, width: SCALE, ..rect }, colour);
     }
 
     /// Draws a sprite frame with its anchor at (`x`, `y`).
@@ -205,12 +223,27 @@ impl Painter<'_> {
     pub fn text_if_clear(&mut self, x: i32, y: i32, style: TextStyle, text: impl Display) {
         let before = self.draw_list.ui_commands.len();
         let rect = self.text(x, y, style, text);
+        if !self.is_clear(rect, before) {
+            self.draw_list.pop_text();
+        }
+    }
+
+    /// Draws a name on a dark plate, centred on `x`. It is skipped as [`Self::text_if_clear`] is.
+    pub fn name_tag(&mut self, x: i32, y: i32, colour: Colour, name: &str) {
+        let width = self.text_width(name) + 6;
+        let plate = Rect::new((x - width / 2) & !1, y & !1, width, LINE_HEIGHT);
+        if self.is_clear(plate, self.draw_list.ui_commands.len()) {
+            self.dim(plate);
+            self.text(plate.x + 4, plate.y + 2, TextStyle::new(colour), name);
+        }
+    }
+
+    /// Returns whether `rect` is on the screen, and clear of the text and borders of the first `count` commands.
+    fn is_clear(&self, rect: Rect, count: usize) -> bool {
         let overlaps = |(other, command): &(Rect, UiCommand)| {
             matches!(command, UiCommand::Text { .. } | UiCommand::Border(_)) && other.intersects(rect)
         };
-        if !Rect::SCREEN.contains(rect) || self.draw_list.ui_commands[..before].iter().any(overlaps) {
-            self.draw_list.pop_text();
-        }
+        Rect::SCREEN.contains(rect) && !self.draw_list.ui_commands[..count].iter().any(overlaps)
     }
 
     /// Draws an icon followed by a line of text, and returns their combined bounds.

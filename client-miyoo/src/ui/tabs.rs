@@ -9,6 +9,8 @@ use crate::input::state::InputState;
 
 const TAB_BAR: Rect = Rect::centred(6, 624, 38);
 const SHOULDER_HINT_WIDTH: i32 = 44;
+/// With more tabs than this, the bar scrolls.
+const MAX_SHOWN_TABS: usize = 8;
 
 pub struct Tabs<T> {
     /// Each page and its label.
@@ -48,9 +50,11 @@ pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>
     let text_y = TAB_BAR.y + 11;
     button_hints::draw_glyph(ui, TAB_BAR.x + 4, text_y, Button::L1);
     button_hints::draw_glyph(ui, TAB_BAR.right() - 4 - button_hints::glyph_width(ui, Button::R1), text_y, Button::R1);
-    let pitch = ((TAB_BAR.width - 2 * SHOULDER_HINT_WIDTH) / labels.len().max(1) as i32) & !1;
-    for (index, label) in labels.enumerate() {
-        let tab = Rect { x: TAB_BAR.x + SHOULDER_HINT_WIDTH + index as i32 * pitch + 2, width: pitch - 4, ..TAB_BAR };
+    let shown = labels.len().clamp(1, MAX_SHOWN_TABS);
+    let first = (selected + 2).min(labels.len()).saturating_sub(shown);
+    let pitch = ((TAB_BAR.width - 2 * SHOULDER_HINT_WIDTH) / shown as i32) & !1;
+    for (column, (index, label)) in (0..shown as i32).zip(labels.enumerate().skip(first)) {
+        let tab = Rect { x: TAB_BAR.x + SHOULDER_HINT_WIDTH + column * pitch + 2, width: pitch - 4, ..TAB_BAR };
         let (art, colour) = if index == selected { ("ui.focus", GOLD) } else { ("ui.inset", ASH) };
         ui.border(tab, art);
         ui.text(tab.centre_x(), text_y, TextStyle::new(colour).centred(), label);

@@ -10,7 +10,7 @@ use super::state::WorldState;
 use super::view::{EffectKind, VisualEffect};
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::effects::{Effects, Number};
-use crate::ui::colour::{self, AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
+use crate::ui::colour::{self, AETHER, ASH, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Toasts, currency};
 
 /// The height above the feet at which a floating number starts, in world units.
@@ -64,8 +64,13 @@ impl<'a> Feedback<'a> {
             GameEvent::Notice { ref text, kind, rarity } => {
                 toasts.show(text, rarity.map(colour::of_rarity));
                 self.sound.play(kind.sound());
-                if kind == NoticeKind::LevelUp {
-                    self.start_effect(EffectKind::PowerUp, self.hero);
+                match kind {
+                    NoticeKind::LevelUp | NoticeKind::Boon => self.start_effect(EffectKind::PowerUp, self.hero),
+                    NoticeKind::CaveInStage | NoticeKind::FinalStage => {
+                        self.effects.start_shake(420);
+                        self.sound.rumble(500);
+                    }
+                    _ => {}
                 }
             }
             // The other events belong to modes that have their own view.
@@ -77,13 +82,25 @@ impl<'a> Feedback<'a> {
     pub fn on_own_move(&mut self, which: Move, angle: Angle) {
         self.sound.play(&self.replica.loadout().actions[which as usize].sound);
         self.start_effect(EffectKind::OwnMove(which, angle), self.hero);
-        if which == Move::Ability {
-            self.effects.start_shake(140);
+        match which {
+            Move::Ability => self.effects.start_shake(140),
+            Move::Finisher => {
+                self.effects.start_shake(70);
+                self.sound.rumble(40);
+            }
+            Move::Attack | Move::Dodge | Move::Skill => {}
         }
     }
 
     pub fn on_footstep(&mut self) {
         self.sound.play(Sound::Step);
+    }
+
+    /// Shakes the ground under a hero who stands where the roof is about to fall.
+    pub fn on_tremor(&mut self) {
+        self.sound.play(Sound::Tremor);
+        self.sound.rumble(120);
+        self.effects.start_shake(210);
     }
 
     /// Plays the feedback for every entity that has appeared or changed since the previous frame.
@@ -141,7 +158,7 @@ impl<'a> Feedback<'a> {
             self.start_effect(EffectKind::Pose(thing.archetype, thing.pose, thing.angle), at);
         }
         match (&archetype.role, thing.pose) {
-            (Role::Enemy { rank: EnemyRank::Boss { .. }, .. }, Pose::Die) => {
+            (Role::Enemy { rank: EnemyRank::Boss { .. } | EnemyRank::Hunter, .. }, Pose::Die) => {
                 self.effects.spawn_burst(at, 90, None, &[GOLD, FLAME, WHITE]);
                 self.effects.start_hit_stop(160);
                 self.effects.start_shake(500);
@@ -149,12 +166,18 @@ impl<'a> Feedback<'a> {
             }
             (Role::Enemy { rank: EnemyRank::Boss { .. }, .. }, Pose::Attack) => self.effects.start_shake(140),
             (Role::Breakable, Pose::Die) => self.effects.spawn_burst(at, 8, None, &[CREAM, SILVER]),
+            (Role::CrackedWall, Pose::Die) => {
+                self.effects.spawn_burst(at, 20, None, &[ASH, SILVER]);
+                self.effects.start_shake(140);
+            }
             (Role::Shrine, Pose::Open) => self.start_effect(EffectKind::PowerUp, self.hero),
             (Role::Enemy { .. }, Pose::Die) => {
                 self.start_effect(EffectKind::EnemyDeath, at);
                 self.effects.spawn_burst(at, 10, None, &[SILVER, CREAM]);
             }
-            (Role::Chest | Role::Cage, Pose::Open) => self.effects.spawn_burst(at, 18, None, &[GOLD, CREAM, WHITE]),
+            (Role::Chest | Role::Cage | Role::Offer(_), Pose::Open) => {
+                self.effects.spawn_burst(at, 18, None, &[GOLD, CREAM, WHITE])
+            }
             (Role::Hero, Pose::Open) => {
                 self.effects.spawn_burst(at, 40, None, &[AETHER, SKY, WHITE]);
                 self.play_at(Sound::Extract, at);

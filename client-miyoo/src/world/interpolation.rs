@@ -192,6 +192,7 @@ mod tests {
             loadout: Arc::default(),
             team: Vec::new(),
             nearby_loot: Vec::new(),
+            build: Arc::default(),
             things: Vec::new(),
             has_fog_of_war: true,
         };

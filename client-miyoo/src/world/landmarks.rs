@@ -14,6 +14,10 @@ pub enum Landmark {
     Compactor,
     Boss,
     Cage,
+    SealedChest,
+    Offer,
+    Lever,
+    Stairs,
 }
 
 impl Landmark {
@@ -26,6 +30,10 @@ impl Landmark {
             (Role::Fixture, Some(_)) => Some(Self::Compactor),
             (Role::Enemy { rank: EnemyRank::Boss { .. }, .. }, _) => Some(Self::Boss),
             (Role::Cage, _) => Some(Self::Cage),
+            (Role::SealedChest { .. }, _) => Some(Self::SealedChest),
+            (Role::Offer(_), _) => Some(Self::Offer),
+            (Role::Lever, _) => Some(Self::Lever),
+            (Role::Stairs, _) => Some(Self::Stairs),
             _ => None,
         }
     }
@@ -39,6 +47,10 @@ impl Landmark {
             Self::Compactor => "icon.compactor",
             Self::Boss => "icon.boss",
             Self::Cage => "icon.paw",
+            Self::SealedChest => "icon.sealed",
+            Self::Offer => "icon.offer",
+            Self::Lever => "icon.lever",
+            Self::Stairs => "icon.stairs",
         }
     }
 }

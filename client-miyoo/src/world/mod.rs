@@ -33,6 +33,9 @@ use crate::net::session::Session;
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};
 
+/// The time between two tremors under a cave-in's warning.
+const TREMOR_INTERVAL_MS: u32 = 2400;
+
 pub struct ClientWorld {
     state: WorldState,
     style: Box<dyn Style>,
@@ -99,6 +102,11 @@ impl ClientWorld {
     /// Returns the nearby living boss, if one has been seen, with its name and music.
     pub fn boss<'a>(&self, replica: &'a Replica) -> Option<(&'a Thing, &'a str, &'a str)> {
         self.state.boss(replica)
+    }
+
+    /// Returns the screen position of a point that is `height` world units above the ground.
+    pub fn project(&self, point: Point, height: i32) -> (i32, i32) {
+        self.style.project(point, height)
     }
 
     /// Returns the screen position of a point on the ground, in the current style.
@@ -183,7 +191,12 @@ impl ClientWorld {
         state.effects.update(elapsed_ms);
 
         let has_stepped = state.player.has_stepped(elapsed_ms);
+        let is_tremor_due = state.now_ms % TREMOR_INTERVAL_MS < elapsed_ms
+            && replica.cave_in_tick(state.focus(replica).tile()).is_some();
         let mut feedback = Feedback::new(state, replica, sound);
+        if is_tremor_due {
+            feedback.on_tremor();
+        }
         if let Some((which, angle)) = aimed {
             feedback.on_own_move(which, angle);
         }

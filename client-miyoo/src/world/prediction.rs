@@ -162,7 +162,7 @@ impl LocalPlayer {
     /// Returns a move's direction, using the same auto-aim as the server.
     pub fn aim(&self, which: Move, replica: &Replica, enemies: impl Iterator<Item = Point>) -> Angle {
         match which {
-            Move::Attack | Move::Ability => {
+            Move::Attack | Move::Finisher | Move::Ability => {
                 auto_aim(&self.next_state, replica.loadout().actions[which as usize].reach.into(), enemies)
             }
             Move::Dodge | Move::Skill => self.next_state.dash_direction,

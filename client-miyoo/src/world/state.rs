@@ -89,8 +89,8 @@ impl WorldState {
 /// Returns the visibility that an entity's tile must have for the entity to be shown.
 fn min_visibility(role: &Role) -> Visibility {
     match role {
-        // A telegraph is shown even if the attack comes from out of sight.
-        Role::Telegraph { .. } => Visibility::Hidden,
+        // A warning is shown even if its source is out of sight.
+        Role::Telegraph { .. } | Role::CaveIn(_) | Role::Guide => Visibility::Hidden,
         Role::Chest
         | Role::Exit
         | Role::Stairs
@@ -102,7 +102,14 @@ fn min_visibility(role: &Role) -> Visibility {
         | Role::Shrine
         | Role::Gate
         | Role::Fixture
-        | Role::Cage => Visibility::Remembered,
-        Role::Hero | Role::Enemy { .. } | Role::Projectile | Role::Effect => Visibility::Visible,
+        | Role::Cage
+        | Role::SealedChest { .. }
+        | Role::Offer(_)
+        | Role::Lever
+        | Role::Door
+        | Role::CrackedWall => Visibility::Remembered,
+        Role::Hero | Role::Enemy { .. } | Role::Projectile | Role::Effect | Role::AreaEffect { .. } => {
+            Visibility::Visible
+        }
     }
 }

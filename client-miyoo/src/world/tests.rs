@@ -89,6 +89,7 @@ impl Fixture {
             loadout: Arc::default(),
             team: Vec::new(),
             nearby_loot: Vec::new(),
+            build: Arc::default(),
             things: vec![
                 thing(0, 0, HERO),
                 thing(1, 1, ENEMY),

@@ -66,7 +66,7 @@ impl<'a> FileHasher<'a> {
         self.token(Token::TableStart, "");
         for (key, value) in sorted {
             self.keys.push(key);
-            if !any_matches(self.spec.cosmetic, &self.keys) {
+            if !self.spec.is_cosmetic(&self.keys) {
                 self.token(Token::Key, key);
                 self.value(value);
             }
@@ -80,7 +80,7 @@ impl<'a> FileHasher<'a> {
             for row in text.split_whitespace() {
                 self.token(Token::GridRow, row);
             }
-        } else if !text.is_empty() && any_matches(self.spec.presence_only, &self.keys) {
+        } else if !text.is_empty() && self.spec.counts_only_presence(&self.keys) {
             self.token(Token::AnyString, "");
         } else {
             self.token(Token::String, text);

@@ -4,6 +4,7 @@
 
 mod difficulty;
 mod digest;
+mod layout_plan;
 mod limits;
 mod loader;
 mod location;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use self::difficulty::Difficulty;
+pub use self::layout_plan::{CorridorStyle, LayoutPlan, Pattern};
 use self::loader::Loader;
 use self::location::Validation;
 use self::maps::{BIOME_MAPS, BiomeFile, TOWN_MAP, TownFile};
@@ -37,6 +39,13 @@ pub struct Content {
     /// A hash of the ids, numbers and map cells. Text, art and sound are left out, so rewording keeps replays valid.
     pub digest: [u8; 32],
     pub classes: BTreeMap<String, Arc<Class>>,
+    pub weapons: Weapons,
+    pub boons: Boons,
+    pub consumables: Consumables,
+    pub collapse: CollapseRules,
+    pub special_rooms: SpecialRooms,
+    pub modifiers: BTreeMap<String, Arc<ModifierDef>>,
+    pub hunters: BTreeMap<String, Arc<EnemyDef>>,
     pub enemies: BTreeMap<String, Arc<EnemyDef>>,
     pub bosses: BTreeMap<String, Arc<EnemyDef>>,
     pub elites: BTreeMap<String, Arc<EliteDef>>,
@@ -71,6 +80,13 @@ impl Content {
         let town = loader.read(&TOWN)?;
         let content = Self {
             classes: wrap_in_arcs(loader.read(&CLASSES)?),
+            weapons: loader.read(&WEAPONS)?,
+            boons: loader.read(&BOONS)?,
+            consumables: loader.read(&CONSUMABLES)?,
+            collapse: loader.read(&COLLAPSE)?,
+            special_rooms: loader.read(&SPECIAL_ROOMS)?,
+            modifiers: loader.read(&MODIFIERS)?,
+            hunters: read_enemies(&mut loader, &HUNTERS)?,
             enemies: read_enemies(&mut loader, &ENEMIES)?,
             bosses: read_enemies(&mut loader, &BOSSES)?,
             elites: wrap_in_arcs(loader.read(&ELITES)?),
@@ -103,11 +119,21 @@ impl Content {
     fn validate(&self, loader: &Loader) -> Validation {
         let file = |spec: FileSpec| loader.root(spec.path);
         validate::economy::bases(file(ITEMS), &self.item_bases)?;
-        validate::classes::classes(file(CLASSES), &self.classes, &self.item_bases)?;
+        validate::classes::classes(file(CLASSES), &self.classes, &self.item_bases, &self.weapons)?;
+        validate::actions::weapons(file(WEAPONS), &self.weapons)?;
+        validate::actions::weapon_families(file(ITEMS), &self.item_bases, &self.weapons)?;
+        validate::actions::weapon_families(file(UNIQUES), &self.uniques, &self.weapons)?;
+        validate::actions::boons(file(BOONS), &self.boons)?;
+        validate::actions::consumables(file(CONSUMABLES), &self.consumables)?;
+        validate::run::collapse(file(COLLAPSE), &self.collapse)?;
+        validate::run::special_rooms(file(SPECIAL_ROOMS), &self.special_rooms)?;
+        validate::run::modifiers(file(MODIFIERS), &self.modifiers)?;
         validate::enemies::enemies(file(ENEMIES), &self.enemies)?;
         validate::enemies::bosses(file(BOSSES), &self.bosses, &self.enemies)?;
+        validate::enemies::hunters(file(HUNTERS), &self.hunters, &self.enemies)?;
         validate::enemies::elites(file(ELITES), &self.elites)?;
         validate::dungeon::biomes(file(BIOMES), &self.biomes, &self.enemies, &self.bosses, &self.traps)?;
+        validate::run::biome_hunters(file(BIOMES), &self.biomes, &self.hunters)?;
         validate::enemies::traps(file(TRAPS), &self.traps)?;
         validate::economy::uniques(file(UNIQUES), &self.uniques, &self.item_bases)?;
         validate::dungeon::portals(file(PORTALS), &self.portals, &self.rulesets)?;
@@ -149,6 +175,12 @@ impl Content {
     /// starter species.
     pub fn animal_def(&self, id: &str) -> &AnimalDef {
         self.animals.get(id).unwrap_or_else(|| &self.animals[&self.stable().starters[0]])
+    }
+
+    /// Returns a biome's hunter.
+    pub fn hunter(&self, biome: &Biome) -> &Arc<EnemyDef> {
+        let own = biome.hunter.as_ref().map(|id| &self.hunters[id]);
+        own.or(self.hunters.values().next()).expect("content has at least one hunter")
     }
 
     pub fn portal(&self, id: &str) -> Option<&PortalTier> {

@@ -6,6 +6,7 @@ use std::collections::btree_map::Entry;
 use protocol::{DijkstraMap, Terrain, Tile, TileKind};
 use serde::Deserialize;
 
+use super::layout_plan::LayoutPlan;
 use super::location::Location;
 use super::source::ContentError;
 use super::spec::FileSpec;
@@ -20,11 +21,12 @@ pub(super) const TOWN_MAP: FileSpec = FileSpec {
 pub(super) const BIOME_MAPS: FileSpec = FileSpec {
     presence_only: &["legend/props/*/art"],
     grids: &["room/ground|props"],
-    ..FileSpec::new("maps/", &["ambient", "legend/ground/*/art", "legend/props/*/flat|light", "room/name"])
+    ..FileSpec::new("maps/", &["ambient|cave_in", "legend/ground/*/art", "legend/props/*/flat|light", "room/name"])
 };
 
 pub const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
 const NO_PROP: char = '.';
+const DEFAULT_RUBBLE_ART: &str = "cave_in";
 const TOO_MANY_KINDS: &str = "the map has more than 255 different pairs of ground and prop";
 
 #[derive(Debug, Deserialize)]
@@ -45,6 +47,9 @@ pub(super) struct BiomeFile {
     corridor: char,
     corridor_light: char,
     corridor_clutter: String,
+    cave_in: Option<String>,
+    #[serde(default)]
+    plan: LayoutPlan,
     room: Vec<RoomDef>,
 }
 
@@ -131,6 +136,9 @@ pub struct Tileset {
     pub lit_rock: TileKind,
     pub corridor: TileKind,
     pub clutter: Vec<TileKind>,
+    /// What is left of a tile that has caved in.
+    pub rubble: TileKind,
+    pub plan: LayoutPlan,
     pub rooms: Vec<Room>,
     pub boss_room: Room,
     /// The locked treasure room.
@@ -237,6 +245,12 @@ impl BiomeFile {
             lit_rock: kind("corridor_light", self.rock, self.corridor_light)?,
             corridor: kind("corridor", self.corridor, NO_PROP)?,
             clutter: clutter.collect::<Result<_, _>>()?,
+            rubble: TileKind {
+                ground: self.cave_in.as_deref().unwrap_or(DEFAULT_RUBBLE_ART).into(),
+                solid: true,
+                ..TileKind::default()
+            },
+            plan: self.plan,
             rooms: with_role(None).map(build_room).collect::<Result<_, _>>()?,
             boss_room: special(RoomRole::Lair, "lair")?,
             vault: special(RoomRole::Vault, "vault")?,
@@ -245,6 +259,7 @@ impl BiomeFile {
         let is_corridor_open = !tileset.corridor.solid && tileset.clutter.iter().all(|kind| !kind.solid);
         let cause = "rock must be a wall, and a corridor and its clutter must not be solid";
         file.key("rock").require(tileset.rock.wall && is_corridor_open, cause)?;
+        file.key("plan").key("margin").require((2..=4).contains(&self.plan.margin), "a margin is 2 to 4 tiles")?;
         file.key("legend").require(tileset.fits_one_legend(), TOO_MANY_KINDS)?;
         Ok(tileset)
     }
@@ -261,8 +276,10 @@ impl Tileset {
                 .map(|tile| TileKind { solid: true, ..room.template.terrain.kind(tile).clone() })
         });
         let drawn = rooms().flat_map(|room| room.template.terrain.legend());
-        let drawn =
-            drawn.chain([&self.rock, &self.lit_rock, &self.corridor, &under_gate]).chain(&self.clutter).cloned();
+        let drawn = drawn
+            .chain([&self.rock, &self.lit_rock, &self.corridor, &self.rubble, &under_gate])
+            .chain(&self.clutter)
+            .cloned();
         let mut legend = Terrain::new(0, 0);
         drawn.chain(under_chests).all(|kind| legend.intern_kind(&kind).is_some())
     }

@@ -18,11 +18,28 @@ pub(super) struct FileSpec {
     pub presence_only: &'static [&'static str],
     /// Key patterns for strings that hold rows of map cells. The content digest ignores the whitespace between rows.
     pub grids: &'static [&'static str],
+    /// Key patterns for tables that hold an action or a spell. The content digest skips the text, art and sound at any
+    /// depth in them, except that it covers whether each `effect` and `sound` is empty.
+    pub actions: &'static [&'static str],
 }
 
 impl FileSpec {
     pub const fn new(path: &'static str, cosmetic: &'static [&'static str]) -> Self {
-        Self { path, cosmetic, presence_only: &[], grids: &[] }
+        Self { path, cosmetic, presence_only: &[], grids: &[], actions: &[] }
+    }
+
+    pub fn is_cosmetic(&self, keys: &[&str]) -> bool {
+        any_matches(self.cosmetic, keys) || self.is_in_action(keys, &["name", "blurb", "icon", "art", "missile"])
+    }
+
+    pub fn counts_only_presence(&self, keys: &[&str]) -> bool {
+        any_matches(self.presence_only, keys) || self.is_in_action(keys, &["effect", "sound"])
+    }
+
+    /// Returns whether `keys` leads into an action, and ends with one of `last_keys`.
+    fn is_in_action(&self, keys: &[&str], last_keys: &[&str]) -> bool {
+        keys.last().is_some_and(|last| last_keys.contains(last))
+            && (1..keys.len()).any(|length| any_matches(self.actions, &keys[..length]))
     }
 
     /// Returns the path of the file for `id` in this folder.

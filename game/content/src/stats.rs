@@ -1,8 +1,8 @@
-//! Combat stats. A hero's stats start from its class's. Gear, affixes, augments, perks and shrines add to them.
+//! Combat stats. A hero's stats start from its class's. Gear, perks, shrines, boons and curses add to them.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
-use std::ops::{Add, Index};
+use std::ops::{Add, Index, Sub};
 
 use protocol::StatLine;
 use serde::Deserialize;
@@ -76,6 +76,7 @@ stats! {
     Ward: "vs missiles", "%", "icon.defence", 10, "Less damage from missiles, by three quarters at most.";
     Resist: "Resist", "%", "icon.defence", 5, "Burns, poisons, slows and stuns end sooner.";
     Rebirth: "Rebirth", "%", "icon.burn", 25, "Once a run, a killing blow leaves you this share of your health.";
+    Return: "Returning shots", "%", "icon.reach", 10, "The share of your weapon's shots that fly back, and hit again.";
     Greed: "Crux found", "%", "icon.crux", 6, "More Crux from what you pick up.";
 }
 
@@ -158,6 +159,13 @@ impl Add for Stats {
     #[inline]
     fn add(self, other: Self) -> Self {
         Self(Stat::ALL.map(|stat| self[stat] + other[stat]))
+    }
+}
+
+impl Sub for Stats {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(Stat::ALL.map(|stat| self[stat] - other[stat]))
     }
 }
 

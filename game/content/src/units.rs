@@ -148,3 +148,12 @@ pub struct EnemyScaling {
     pub health: u16,
     pub attack: u16,
 }
+
+impl EnemyScaling {
+    /// Returns the product of two multipliers.
+    pub fn times(self, other: Self) -> Self {
+        let multiply =
+            |first: u16, second: u16| (u32::from(first) * u32::from(second)).div_ceil(100).min(65_535) as u16;
+        Self { health: multiply(self.health, other.health), attack: multiply(self.attack, other.attack) }
+    }
+}

@@ -45,6 +45,8 @@ pub enum RngStream {
     Town,
     Cage,
     Deadline,
+    Collapse,
+    Boon,
 }
 
 /// A seeded ChaCha8 generator. It samples ranges itself, because `rand` has changed its sampling between releases.
@@ -98,6 +100,13 @@ impl Rng {
     /// Returns a number within `range`, which includes both its ends.
     pub fn roll(&mut self, range: RollRange) -> u32 {
         self.between(range.0.into(), range.1.into()) as u32
+    }
+
+    /// Returns a new generator that is seeded from this one.
+    pub(crate) fn fork(&mut self) -> Self {
+        let mut seed = [0; 32];
+        self.0.fill_bytes(&mut seed);
+        Self(ChaCha8Rng::from_seed(seed))
     }
 
     /// Returns the number of 32-bit words that have been drawn.

@@ -17,6 +17,8 @@ use crate::progression::item::Item;
 pub enum Commit {
     /// The hero drank a potion that was brought into the run, so it must not be returned if the run is refunded.
     PotionSpent,
+    /// The hero used a consumable of this id that was brought into the run, so it must not be returned either.
+    ConsumableSpent(String),
     /// The hero sold this item during the run, so it must not be returned if the run is refunded. The hero is paid on
     /// `Input::SaleCommitted`.
     Sale(Box<Item>),
@@ -32,7 +34,7 @@ impl Commit {
     /// Returns the input that tells the mode that the store has committed this, if the mode waits for one.
     pub fn confirmation(&self) -> Option<Input> {
         match self {
-            Self::PotionSpent => None,
+            Self::PotionSpent | Self::ConsumableSpent(_) => None,
             Self::Sale(item) => Some(Input::SaleCommitted(item.id)),
             Self::Run(_) | Self::Battle(_) | Self::Arena(_) => Some(Input::ResultCommitted),
         }
@@ -40,14 +42,14 @@ impl Commit {
 
     /// Returns whether this ends a player's part in the match.
     pub(crate) fn is_result(&self) -> bool {
-        !matches!(self, Self::PotionSpent | Self::Sale(_))
+        !matches!(self, Self::PotionSpent | Self::ConsumableSpent(_) | Self::Sale(_))
     }
 
     /// Returns what a replay records of a result, or `None` for any other commit. It holds only ids and numbers, so
     /// that a replay stays valid when the content's text is reworded.
     pub(crate) fn result_figures(&self) -> Option<Value> {
         match self {
-            Self::PotionSpent | Self::Sale(_) => None,
+            Self::PotionSpent | Self::ConsumableSpent(_) | Self::Sale(_) => None,
             Self::Run(run) => Some(json!({
                 "extracted": run.outcome == RunOutcome::Extracted,
                 "died": matches!(run.outcome, RunOutcome::Died { .. }),
@@ -71,7 +73,7 @@ impl Commit {
     /// Describes a result in words, or returns `None` for any other commit.
     pub(crate) fn describe_result(&self) -> Option<String> {
         match self {
-            Self::PotionSpent | Self::Sale(_) => None,
+            Self::PotionSpent | Self::ConsumableSpent(_) | Self::Sale(_) => None,
             Self::Run(result) => Some(result.to_string()),
             Self::Battle(result) => Some(result.to_string()),
             Self::Arena(result) => Some(result.to_string()),

@@ -5,7 +5,7 @@ use protocol::ItemId;
 use crate::content::{Content, PortalTier, Ruleset};
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::modes::dungeon::{MAX_HEROES, MatchOptions, Setup};
-use crate::progression::character::{CharacterSetup, missing_kit, random_perks};
+use crate::progression::character::{CharacterSetup, missing_kit, random_ability, random_perks};
 use crate::progression::item::Item;
 
 /// The maximum number of heroes in a team, and therefore in a party (a group that queues together).
@@ -70,8 +70,10 @@ impl RosterBuilder<'_> {
                 team,
                 experience: experience as u32,
                 perks: random_perks(kind, experience as u32, &mut rng),
+                ability: random_ability(kind, experience as u32, &mut rng),
                 potions: self.portal.reference_hero.potions,
                 worn,
+                ..CharacterSetup::default()
             });
         }
         Setup {

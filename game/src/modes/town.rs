@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use protocol::{
-    Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain,
-    Thing, ThingId, UsePrompt, View, Zone,
+    Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, NameTag, Point, Role, SIGHT_RANGE, Status,
+    Terrain, Thing, ThingId, UsePrompt, View, Zone,
 };
 
 use crate::content::{Content, TICK_RATE, TownPlace};
@@ -14,6 +14,7 @@ use crate::core::digest::StateHasher;
 use crate::core::entities::{ArchetypeTable, sync_with_movement};
 use crate::mode::{Effects, GameMode, Input, PlayerView, Seat};
 use crate::progression::character::{self, CharacterSetup};
+use crate::progression::moveset::Moveset;
 
 pub struct Town {
     content: Arc<Content>,
@@ -28,6 +29,7 @@ pub struct Town {
 
 /// A player's hero in the town.
 struct Visitor {
+    name: String,
     thing: Thing,
     body: MoveState,
     loadout: Arc<Loadout>,
@@ -43,6 +45,7 @@ impl Town {
         Self {
             zone: Arc::new(Zone {
                 name: town.name.clone(),
+                subtitle: String::new(),
                 depth: 0,
                 tick_rate: TICK_RATE as u8,
                 ambient: map.ambient,
@@ -63,18 +66,33 @@ impl Town {
         }
     }
 
+    /// Adds a visitor, or updates the looks of one who is already here.
     fn join(&mut self, seat: Seat, setup: &CharacterSetup) {
         let class = self.content.class(&setup.class);
-        let archetype = self.archetypes.intern(Archetype::new(character::art(class, setup.look), Role::Hero));
+        let archetype = self.archetypes.intern(Archetype {
+            held: character::weapon_art(class, &setup.worn, &self.content),
+            ..Archetype::new(character::art(class, setup.look), Role::Hero)
+        });
         // A visitor's id comes from its seat. The town has unlimited joins, so a counter would wrap round and reuse ids
         // that are still in use.
         let id = ThingId(self.places.len() as u16 + u16::from(seat.0));
-        let move_config =
-            MoveConfig { moves: [MoveTuning::default(); 4], ..character::move_config(class, class.stats) };
-        let body = MoveState::at(self.spawn);
+        let walking = Moveset::new(class, "", None, &self.content).move_config(class.stats);
+        let move_config = MoveConfig { moves: [MoveTuning::default(); _], ..walking };
+        let body = self.visitors.get(&seat).map_or(MoveState::at(self.spawn), |visitor| visitor.body);
         let thing = Thing { id, archetype, position: body.position, angle: body.facing, ..Thing::default() };
-        self.visitors
-            .insert(seat, Visitor { thing, body, loadout: Arc::new(Loadout { move_config, ..Loadout::default() }) });
+        let loadout = Arc::new(Loadout { move_config, ..Loadout::default() });
+        self.visitors.insert(seat, Visitor { name: setup.name.clone(), thing, body, loadout });
+        self.update_name_tags();
+    }
+
+    /// Tells every visitor the names of all the others.
+    fn update_name_tags(&mut self) {
+        let tags: Vec<_> =
+            self.visitors.values().map(|it| NameTag { thing: it.thing.id, name: it.name.clone() }).collect();
+        for visitor in self.visitors.values_mut() {
+            let others = tags.iter().filter(|tag| tag.thing != visitor.thing.id);
+            Arc::make_mut(&mut visitor.loadout).name_tags = others.cloned().collect();
+        }
     }
 }
 
@@ -83,7 +101,7 @@ fn place_archetype(place: &TownPlace) -> Archetype {
     let usage = place.screen.clone().map_or_else(|| Interaction::Talk(place.lines.clone()), screen);
     Archetype {
         name: place.name.clone(),
-        prompt: Some(UsePrompt { verb: place.verb.clone(), interaction: usage }),
+        prompt: Some(UsePrompt::new(&place.verb, usage)),
         ..Archetype::new(&place.art, Role::Fixture)
     }
 }
@@ -103,7 +121,10 @@ impl GameMode for Town {
         for (seat, input) in inputs {
             match (input, self.visitors.get_mut(seat)) {
                 (Input::Join(setup), _) => self.join(*seat, setup),
-                (Input::Disconnected, _) => drop(self.visitors.remove(seat)),
+                (Input::Disconnected, _) => {
+                    self.visitors.remove(seat);
+                    self.update_name_tags();
+                }
                 (Input::Controls { controls, .. }, Some(visitor)) if moved.insert(*seat) => {
                     visitor.body.step(*controls, &visitor.loadout.move_config, &self.terrain);
                     sync_with_movement(&mut visitor.thing, &visitor.body, None, self.tick);
@@ -125,6 +146,7 @@ impl GameMode for Town {
             body: me.body,
             status: Status { me: me.thing.id, run: None },
             loadout: me.loadout.clone(),
+            build: Arc::default(),
             team: Vec::new(),
             nearby_loot: Vec::new(),
             things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),

@@ -1,18 +1,21 @@
-//! Character progression: levels and experience, total stats, movement configuration and name validation.
+//! Character progression: levels and experience, total stats, and name validation.
 
-use protocol::{MAX_NAME_CHARS, Move, MoveConfig, MoveTuning, PIXEL};
+use std::sync::Arc;
+
+use protocol::{ExperienceBar, MAX_NAME_CHARS, Slot};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Class, Content, Stat, Stats};
+use crate::content::{Class, Content, Stats};
 use crate::core::rng::Rng;
 use crate::progression::item::Item;
+use crate::progression::moveset::Moveset;
+use crate::progression::pouch::Pouch;
 
 const MAX_LEVEL: u8 = 30;
-/// The distance from which a hero can use a chest, an item or a keeper in town, in world units.
-pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
 /// A character's state on entering a world.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct CharacterSetup {
     pub name: String,
     /// Whether a bot plays this character. Nothing about a bot is stored.
@@ -22,7 +25,12 @@ pub struct CharacterSetup {
     pub team: u8,
     pub experience: u32,
     pub perks: Vec<String>,
+    /// The id of the chosen ability. It is empty for the class's first.
+    pub ability: String,
+    /// The ids of boons that the hero has from the start. Only simulations give any.
+    pub boons: Vec<String>,
     pub potions: u8,
+    pub pouch: Pouch,
     pub worn: Vec<Item>,
 }
 
@@ -50,6 +58,18 @@ impl LevelProgress {
     /// Returns the minimum total experience for `level`.
     pub fn experience_at(level: u8) -> u32 {
         (1..level.min(MAX_LEVEL)).map(Self::needed).sum()
+    }
+
+    /// Returns how the experience bar fills from one total to another: one entry for each level on the way.
+    pub fn bars(before: u32, after: u32) -> Vec<ExperienceBar> {
+        let (first, last) = (Self::from_experience(before), Self::from_experience(after));
+        let bar = |level| ExperienceBar {
+            level,
+            from: if level == first.level { first.gained } else { 0 },
+            to: if level == last.level { last.gained } else { Self::needed(level) },
+            needed: if level == last.level { last.needed } else { Self::needed(level) },
+        };
+        (first.level..=last.level).map(bar).collect()
     }
 
     fn needed(level: u8) -> u32 {
@@ -91,27 +111,27 @@ pub(crate) fn random_perks(class: &Class, experience: u32, rng: &mut Rng) -> Vec
     chosen
 }
 
-pub(crate) fn reach(class: &Class, which: Move, stats: Stats) -> u16 {
-    class.action(which).strike.as_ref().map_or(0, |strike| strike.reach(stats[Stat::Reach]) as u16)
+/// Picks the id of one of the abilities that a character has unlocked. Used for bots.
+pub(crate) fn random_ability(class: &Class, experience: u32, rng: &mut Rng) -> String {
+    let mut abilities = class.all_abilities();
+    abilities.retain(|(_, ability)| ability.level <= LevelProgress::from_experience(experience).level);
+    rng.pick(&abilities).map(|&(id, _)| id.into()).unwrap_or_default()
 }
 
-pub(crate) fn move_config(class: &Class, stats: Stats) -> MoveConfig {
-    let move_tuning = |which| {
-        let action = class.action(which);
-        let cooldown =
-            (action.cooldown.0.min(65_535) * (100 - stats[Stat::Cooldown].clamp(-50, 50)).cast_unsigned() + 50) / 100;
-        MoveTuning {
-            ticks: action.duration.0.min(255) as u8,
-            cooldown: cooldown.min(65_535) as u16,
-            speed: action.speed.0,
-        }
-    };
-    MoveConfig {
-        walk_speed: (i32::from(class.walk.0) * (100 + stats[Stat::Spd].clamp(-50, 50)) / 100).min(255) as u8,
-        moves: Move::ALL.map(move_tuning),
-        attack_reach: reach(class, Move::Attack, stats),
-        use_reach: USE_REACH as u16,
+/// Returns the art name of the weapon in the hand of a character who wears `worn`. It is empty for no weapon.
+pub fn weapon_art(class: &Arc<Class>, worn: &[Item], content: &Content) -> String {
+    Moveset::new(class, "", worn.iter().find(|item| item.slot == Slot::Weapon), content).held_art().into()
+}
+
+/// Returns what a class unlocks after level `from`, up to and including level `to`.
+pub fn unlocks(class: &Class, from: u8, to: u8) -> Vec<String> {
+    let is_new = |level: u8| from < level && level <= to;
+    let abilities = class.all_abilities().into_iter().filter(|(_, ability)| is_new(ability.level));
+    let mut unlocks: Vec<String> = abilities.map(|(_, ability)| format!("New ability: {}", ability.name)).collect();
+    if class.perks.values().any(|perk| is_new(perk.level)) {
+        unlocks.push("A new perk to choose".into());
     }
+    unlocks
 }
 
 /// Returns the item bases of the class's starter kit for the slots that `worn` leaves empty.

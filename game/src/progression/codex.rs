@@ -27,7 +27,8 @@ pub fn chapters(encounters: &Encounters, content: &Content) -> Vec<CodexChapter>
     };
     let enemy_page = |enemy: &EnemyDef| {
         page(CodexSubject::Enemy, &enemy.id, &enemy.art, &|kills| {
-            let kind = format!("{}{}", enemy.behaviour_name()[..1].to_uppercase(), &enemy.behaviour_name()[1..]);
+            let behaviour = if content.hunters.contains_key(&enemy.id) { "hunter" } else { enemy.behaviour_name() };
+            let kind = format!("{}{}", behaviour[..1].to_uppercase(), &behaviour[1..]);
             let facts = vec![home_biome(enemy, content).into(), kind, format!("Slain: {kills}")];
             (enemy.name.clone(), facts, enemy.lore.clone())
         })
@@ -48,25 +49,35 @@ pub fn chapters(encounters: &Encounters, content: &Content) -> Vec<CodexChapter>
     let chapter = |name: &str, pages| CodexChapter { name: name.into(), pages };
     vec![
         chapter("Foes", enemies.into_iter().map(enemy_page).collect()),
-        chapter("Bosses", content.bosses.values().map(|boss| enemy_page(boss)).collect()),
+        chapter(
+            "Bosses",
+            content.bosses.values().chain(content.hunters.values()).map(|boss| enemy_page(boss)).collect(),
+        ),
         chapter("Places", biomes.collect()),
         chapter("Uniques", uniques.collect()),
         chapter("Terms", glossary(content)),
     ]
 }
 
-/// Returns a page for each stat and each kind of elite. These are always unlocked.
-fn glossary(content: &Content) -> Vec<CodexPage> {
+/// Returns a page for each stat, weapon family and kind of elite. These are always unlocked.
+pub fn glossary(content: &Content) -> Vec<CodexPage> {
     let term = |art, name, text: &str| CodexPage { art, name: Some(name), facts: Vec::new(), text: text.into() };
     let stats = Stat::ALL.map(|stat| term(stat.line(0).icon, stat.line(0).label, stat.description()));
     let elites =
         content.elites.values().map(|it| term(format!("{}.badge", it.art), format!("{} elite", it.name), &it.lore));
-    stats.into_iter().chain(elites).collect()
+    let families = content.weapons.families.iter().map(|(id, family)| {
+        let classes = content.classes_in_order().into_iter().filter(|(_, class)| class.favours.contains(id));
+        let classes: Vec<&str> = classes.map(|(_, class)| class.name.as_str()).collect();
+        let bonus = format!(" {}% more damage for a {}.", content.weapons.favoured_bonus, classes.join(" or "));
+        let text = format!("{}{}", family.blurb, if classes.is_empty() { "" } else { &bonus });
+        term(family.held.clone(), family.name.clone(), &text)
+    });
+    stats.into_iter().chain(families).chain(elites).collect()
 }
 
 fn home_biome<'a>(enemy: &EnemyDef, content: &'a Content) -> &'a str {
     let mut biomes = content.biomes.values().map(|(biome, _)| biome);
     biomes
-        .find(|it| it.boss == enemy.id || it.enemies.contains_key(&enemy.id))
+        .find(|it| it.boss == enemy.id || it.hunter.as_ref() == Some(&enemy.id) || it.enemies.contains_key(&enemy.id))
         .map_or("Wherever greed is", |it| &it.name)
 }

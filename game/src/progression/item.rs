@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::content::{Content, Stats};
 use crate::core::rng::Rng;
 
+/// The worth of one Aether in Crux. Aether cannot be bought, so this is a convention: the forge charges about this much
+/// Crux for each Aether.
+pub(crate) const AETHER_IN_CRUX: u32 = 5;
 const MAX_AUGMENT_SLOTS: usize = 3;
 /// The percentage by which each rarity scales a base's stats.
 const STAT_PERCENT_BY_RARITY: [i32; 5] = [100, 115, 130, 150, 175];
@@ -75,6 +78,19 @@ impl Item {
         Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
     }
 
+    /// Rolls a random weapon, choosing its rarity by these weights. Returns `None` if no weapon has a drop weight.
+    pub fn roll_weapon(id: ItemId, rarity_weights: [u16; 5], content: &Content, rng: &mut Rng) -> Option<Self> {
+        let rarity = rng.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
+        Self::roll_for_slot(id, Slot::Weapon, rarity, content, rng)
+    }
+
+    /// Rolls a random item for a slot. Returns `None` if no item for it has a drop weight.
+    pub fn roll_for_slot(id: ItemId, slot: Slot, rarity: Rarity, content: &Content, rng: &mut Rng) -> Option<Self> {
+        let bases = content.item_bases.iter().filter(|(_, base)| base.slot == slot);
+        let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+        Some(Self::plain(id, base, content).with_affixes(rarity, content, rng))
+    }
+
     /// Rolls a random unique, or returns `None` if no unique has a drop weight.
     pub fn roll_unique(id: ItemId, content: &Content, rng: &mut Rng) -> Option<Self> {
         let base = rng.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
@@ -129,10 +145,20 @@ impl Item {
         SellValue { crux: crux * rate / 100, aether: aether * rate / 100 }
     }
 
+    /// Returns the id of a weapon's family, if its base has one.
+    pub fn family<'a>(&self, content: &'a Content) -> Option<&'a String> {
+        content.item_base(&self.base)?.family.as_ref()
+    }
+
+    /// Returns the base's name with one prefix and one suffix. An affix that would repeat a word of the base's name, as
+    /// in "Rimed Rime Wand", is passed over.
     pub fn name(&self, content: &Content) -> String {
-        let affix_names = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
-        let is_suffix = |word: &&str| word.starts_with("of ");
         let base = content.item_base(&self.base).map_or("Forgotten Relic", |base| &base.name);
+        let affix_names = || {
+            let names = self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
+            names.filter(|name| !shares_a_word(name, base))
+        };
+        let is_suffix = |word: &&str| word.starts_with("of ");
         let parts = [affix_names().find(|word| !is_suffix(word)), Some(base), affix_names().find(is_suffix)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
@@ -148,6 +174,7 @@ impl Item {
             name: self.name(content),
             icon: base.map(|base| base.icon.clone()).unwrap_or_default(),
             slot: self.slot,
+            family: self.family(content).map(|id| content.weapons.families[id].name.clone()).unwrap_or_default(),
             rarity: self.rarity,
             stats: stats.lines(),
             augments: self.augments.iter().map(|slot| slot.as_ref().map(augment)).collect(),
@@ -158,6 +185,12 @@ impl Item {
             is_locked: self.locked,
         }
     }
+}
+
+/// Returns whether a capitalised word of one name begins with a capitalised word of the other.
+fn shares_a_word(first: &str, second: &str) -> bool {
+    let words = |name| str::split(name, ' ').filter(|word| word.starts_with(char::is_uppercase));
+    words(first).any(|one| words(second).any(|other| one.starts_with(other) || other.starts_with(one)))
 }
 
 fn roll_augment_slots(rarity: Rarity, rng: &mut Rng) -> Vec<Option<ModifierRoll>> {
@@ -197,6 +230,19 @@ mod tests {
         for id in drops.chain(content.affixes.keys()) {
             assert!(seen.contains(id), "{id}");
         }
+    }
+
+    #[test]
+    fn a_name_never_repeats_a_word_of_its_base() {
+        let content = Content::embedded().unwrap();
+        let name = |base, affixes: &[&str]| {
+            let affixes = affixes.iter().map(|&id| (id.into(), 1)).collect();
+            Item { affixes, ..Item::plain(ItemId(1), base, &content) }.name(&content)
+        };
+        assert_eq!(name("rime_wand", &["rimed", "oak"]), "Rime Wand of the Oak");
+        assert_eq!(name("ash_staff", &["smouldering", "keen"]), "Keen Ash Staff");
+        assert_eq!(name("longbow", &["long"]), "Longbow");
+        assert_eq!(name("mace", &["rimed"]), "Rimed Mace");
     }
 
     #[test]

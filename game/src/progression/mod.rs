@@ -6,3 +6,6 @@ pub mod bounty;
 pub mod character;
 pub mod codex;
 pub mod item;
+pub mod moveset;
+pub mod portal;
+pub mod pouch;

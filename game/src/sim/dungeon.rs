@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use protocol::{Currency, CurrencyAmount, ItemId, Rarity, RunOutcome, SellValue, Slot};
+use protocol::{CollapseSchedule, Currency, CurrencyAmount, ItemId, Rarity, RunOutcome, SellValue, Slot};
 
 use crate::content::{Content, PortalTier};
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::Seat;
 use crate::mode::setup::MatchSetup;
 use crate::mode::teams::RosterBuilder;
-use crate::modes::dungeon::bot::Bot;
+use crate::modes::dungeon::bot::{Bot, Stay};
 use crate::modes::dungeon::{RunResult, Setup};
 use crate::progression::character::{CharacterSetup, LevelProgress, missing_kit, random_perks};
 use crate::progression::codex::CodexSubject;
-use crate::progression::item::Item;
+use crate::progression::item::{self, Item};
+use crate::progression::moveset::favoured_names;
 use crate::sim::headless;
 
-/// The value of Aether and of a Core, in Crux. Neither can be bought, so these are conventions: the forge charges about
-/// five Crux per Aether, and a Core counts as three Stable portal fees.
-const AETHER_IN_CRUX: i64 = 5;
+const AETHER_IN_CRUX: i64 = item::AETHER_IN_CRUX as i64;
+/// The worth of an Aether Core in Crux. It cannot be bought, so this is a convention: three Stable portal fees.
 const CORE_IN_CRUX: i64 = 300;
 /// The time assumed for the town visit between runs.
 pub const TOWN_SECONDS: u32 = 60;
@@ -28,10 +28,37 @@ const MAX_CAREER_SECONDS: u32 = 10 * 60 * 60;
 /// A bot's goal for a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunGoal {
-    /// Open one chest for every two rooms, and avoid the boss.
+    /// Open one chest for every two rooms, and avoid the boss. Wait for the sealed chests of the first two stages of
+    /// the collapse, if any have been seen.
+    Middling,
+    /// Open one chest for every two rooms, and then leave at once.
     LootHalfMap,
     /// Stay until the boss is dead.
     KillBoss,
+    /// Leave by the first exit that can be used.
+    LeaveAtOnce,
+    /// Stay until this stage of the collapse, whatever happens, and open its chests.
+    StayUntil(u8),
+}
+
+/// A hero and its bot's habits, for a simulated run. A field that is `None` is left to the class or to chance.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial<'a> {
+    pub class: &'a str,
+    pub goal: RunGoal,
+    /// The id of the weapon family that the hero starts with, and keeps to.
+    pub weapon: Option<&'a str>,
+    pub ability: Option<&'a str>,
+    /// The id of a boon that the hero starts with.
+    pub boon: Option<&'a str>,
+    /// The id of the family whose boons the bot picks when it can.
+    pub boon_family: Option<&'a str>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(class: &'a str, goal: RunGoal) -> Self {
+        Self { class, goal, weapon: None, ability: None, boon: None, boon_family: None }
+    }
 }
 
 pub struct SimulatedRun {
@@ -55,21 +82,41 @@ pub struct Career {
 
 /// Simulates one solo run by a hero of this class, with the level, gear and potions that the portal is balanced for
 /// (`par` in `portals.toml`). The run never uses the weaker enemies that new players get.
-pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: RunGoal, seed: u64) -> SimulatedRun {
+pub fn run(content: &Arc<Content>, portal: &PortalTier, trial: Trial, seed: u64) -> SimulatedRun {
     let par = portal.reference_hero;
     let mut rng = Rng::new(seed.into(), RngStream::Town);
     let mut worn = Vec::new();
-    for (id, slot) in (1..).zip(Slot::ALL) {
-        let bases = content.item_bases.iter().filter(|(_, base)| base.slot == slot);
-        if let Some(base) = rng.weighted(bases.map(|(id, base)| (id, base.weight)))
-            && let Some(rarity) = par.gear
-        {
-            worn.push(Item::plain(ItemId(id), base, content).with_affixes(rarity, content, &mut rng));
-        }
+    for (id, slot) in (1..).map(ItemId).zip(Slot::ALL) {
+        worn.extend(reference_item(id, slot, par.gear, trial, content, &mut rng));
     }
-    let experience = LevelProgress::experience_at(par.level);
-    let hero = CharacterSetup { experience, potions: par.potions, worn, ..headless::new_character(class, 0) };
-    play(content, portal, hero, goal, seed, |setup| setup)
+    let hero = CharacterSetup {
+        experience: LevelProgress::experience_at(par.level),
+        ability: trial.ability.unwrap_or_default().into(),
+        boons: trial.boon.into_iter().map(String::from).collect(),
+        potions: par.potions,
+        worn,
+        ..headless::new_character(trial.class, 0)
+    };
+    play(content, portal, hero, trial, seed, |setup| setup)
+}
+
+/// Rolls a reference hero's item for one slot, or returns `None` to leave the slot to the starter kit. A weapon is of the
+/// trial's family, or else of one that the class favours.
+fn reference_item(
+    id: ItemId,
+    slot: Slot,
+    rarity: Option<Rarity>,
+    trial: Trial,
+    content: &Content,
+    rng: &mut Rng,
+) -> Option<Item> {
+    let favoured = &content.class(trial.class).favours;
+    let is_suitable = |family: &String| trial.weapon.map_or(favoured.contains(family), |wanted| wanted == family);
+    let bases =
+        content.item_bases.iter().filter(|(_, it)| it.slot == slot && it.family.as_ref().is_none_or(is_suitable));
+    let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+    let rarity = rarity.or((slot == Slot::Weapon && trial.weapon.is_some()).then_some(Rarity::Common))?;
+    Some(Item::plain(id, base, content).with_affixes(rarity, content, rng))
 }
 
 /// Simulates consecutive runs from a new character. Between runs the bot equips its best items, sells the rest and buys
@@ -99,16 +146,19 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
         let has_par_gear = hero.worn.iter().map(|item| rarity_rank(item.rarity)).sum::<usize>()
             >= Slot::ALL.len() * second.reference_hero.gear.map_or(0, rarity_rank);
         let (portal, goal) =
-            if can_pay(second) && has_par_gear { (second, RunGoal::KillBoss) } else { (first, RunGoal::LootHalfMap) };
+            if can_pay(second) && has_par_gear { (second, RunGoal::KillBoss) } else { (first, RunGoal::Middling) };
         let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
         purse.aether = purse.aether.saturating_sub(fee);
 
         let SimulatedRun { run, .. } =
-            play(content, portal, hero.clone(), goal, seed << 16 | number, |it| it.with_newcomer_easing(content));
+            play(content, portal, hero.clone(), Trial::new(class, goal), seed << 16 | number, |it| {
+                it.with_newcomer_easing(content)
+            });
         career.survived_first_run |= number == 0 && run.outcome == RunOutcome::Extracted;
         seconds += run.seconds + TOWN_SECONDS;
         hero.experience += run.experience;
-        let (worn, sold) = keep_best_gear([run.worn, run.carried].concat(), content);
+        hero.pouch = run.pouch;
+        let (worn, sold) = keep_best_gear([run.worn, run.carried].concat(), class, content);
         hero.worn = worn;
         if run.outcome == RunOutcome::Extracted {
             purse = [purse, SellValue { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
@@ -126,9 +176,10 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
 }
 
 /// Returns the strongest item for each slot, with new ids, and the sale value of the rest.
-fn keep_best_gear(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, SellValue) {
+fn keep_best_gear(mut items: Vec<Item>, class: &str, content: &Content) -> (Vec<Item>, SellValue) {
+    let favoured = favoured_names(content.class(class), content);
     items.retain(|item| !item.starter);
-    items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.stats(content).power())));
+    items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.card(content).rating(&favoured))));
     let slots = || items.chunk_by(|first, second| first.slot == second.slot);
     let worn = (1..).zip(slots()).map(|(id, items)| Item { id: ItemId(id), ..items[0].clone() });
     (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.sell_value(content)).sum())
@@ -138,7 +189,7 @@ fn play(
     content: &Arc<Content>,
     portal: &PortalTier,
     mut hero: CharacterSetup,
-    goal: RunGoal,
+    trial: Trial,
     seed: u64,
     adjust: impl Fn(Setup) -> Setup,
 ) -> SimulatedRun {
@@ -172,11 +223,8 @@ fn play(
         fill_with_bots: rules.rivals,
         first_item: ItemId(100),
     };
-    let bot = |seed| match goal {
-        RunGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
-        RunGoal::KillBoss => Bot::boss_hunter(seed),
-    };
-    let make_stand_in = |_: &MatchSetup, seat: Seat| bot(seed.for_seat(seat.0)).into_server_bot(seat);
+    let make_stand_in =
+        |_: &MatchSetup, seat: Seat| bot(trial, portal, seed.for_seat(seat.0), content).into_server_bot(seat);
     let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
         .expect("the portal is in the content");
     let run = result.run_results.into_iter().next().expect("every run gives its human a result");
@@ -192,4 +240,20 @@ fn play(
         profit: kept + if run.outcome == RunOutcome::Extracted { found } else { 0 } - invested,
         run,
     }
+}
+
+fn bot(trial: Trial, portal: &PortalTier, seed: Seed, content: &Content) -> Bot {
+    let half_map = portal.rooms.map(usize::from).iter().product::<usize>() / 2;
+    let bot = match trial.goal {
+        RunGoal::Middling => {
+            Bot::new(seed, half_map).staying(Stay::ForChests(CollapseSchedule::HUNTER)).sometimes_descending()
+        }
+        RunGoal::LootHalfMap => Bot::new(seed, half_map),
+        RunGoal::KillBoss => Bot::boss_hunter(seed),
+        RunGoal::LeaveAtOnce => Bot::new(seed, 0),
+        RunGoal::StayUntil(stage) => Bot::new(seed, 0).staying(Stay::Until(stage)),
+    };
+    let family = content.boons.families.keys().position(|id| Some(id.as_str()) == trial.boon_family);
+    let bot = bot.favouring_boons(family.map(|index| index as u8));
+    if trial.weapon.is_some() { bot.keeping_weapon_family() } else { bot }
 }

@@ -60,14 +60,10 @@ pub fn run_setup(
 pub(crate) fn new_character(class: &str, seat: u8) -> CharacterSetup {
     CharacterSetup {
         name: format!("Hero {}", seat + 1),
-        bot: false,
         class: class.into(),
         look: seat % 4,
-        team: 0,
-        experience: 0,
-        perks: Vec::new(),
         potions: 1,
-        worn: Vec::new(),
+        ..CharacterSetup::default()
     }
 }
 

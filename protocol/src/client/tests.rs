@@ -45,8 +45,14 @@ fn log_in(client: &mut Client) -> ServerLink {
     let mut server = start_handshake(client);
     client.trust_server();
     assert_eq!(upload(client, &mut server), []);
-    let list =
-        CharacterList { characters: vec![], can_create: true, deleted: vec![], logged_out_of: None, classes: vec![] };
+    let list = CharacterList {
+        characters: vec![],
+        can_create: true,
+        deleted: vec![],
+        logged_out_of: None,
+        classes: vec![],
+        glossary: vec![],
+    };
     deliver(ServerMessage::CharacterList(list), &mut server, client);
     server
 }

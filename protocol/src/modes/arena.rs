@@ -39,6 +39,19 @@ pub struct ArenaLobby {
     pub blocker: Option<String>,
 }
 
+/// One of the arena's games, for its menu.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ArenaGameCard {
+    /// The id for [`ArenaOrder::ChooseGame`].
+    pub id: String,
+    /// The game's display name.
+    pub name: String,
+    /// The art name of the game's picture.
+    pub art: String,
+    /// A description of how the game is won.
+    pub blurb: String,
+}
+
 /// One row of the lobby browser.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ArenaLobbyListing {
@@ -74,4 +87,6 @@ pub enum ArenaOrder {
     Kick(String),
     /// Host only: starts a match.
     Start,
+    /// Host only: switches the lobby to the game with this [`ArenaGameCard::id`]. An unknown id is ignored.
+    ChooseGame(String),
 }

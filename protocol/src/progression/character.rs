@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::progression::codex::CodexPage;
+
 /// A character's id in the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CharacterId(pub i64);
@@ -17,6 +19,8 @@ pub struct ClassCard {
     pub blurb: String,
     /// The art name of each selectable appearance.
     pub looks: Vec<String>,
+    /// The art name of the starter kit's weapon, as it is held.
+    pub weapon: String,
 }
 
 /// A perk that a class offers at some level. A character picks one of each level's perks, and can change the choice in
@@ -37,6 +41,23 @@ pub struct PerkCard {
     pub is_chosen: bool,
 }
 
+/// One of a class's abilities. A character has one at a time, and can change the choice in town.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AbilityCard {
+    /// The ability's id, for [`crate::Request::ChooseAbility`].
+    pub id: String,
+    /// The ability's display name.
+    pub name: String,
+    /// The art name of the ability's icon.
+    pub icon: String,
+    /// A description of what the ability does, and of its cooldown.
+    pub description: String,
+    /// The character level that unlocks the ability.
+    pub level: u8,
+    /// Whether the character has chosen this ability.
+    pub is_chosen: bool,
+}
+
 /// A character's summary, for lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CharacterCard {
@@ -48,6 +69,8 @@ pub struct CharacterCard {
     pub class: String,
     /// The art name of the character's appearance.
     pub art: String,
+    /// The art name of the character's weapon, as it is held. It may be empty.
+    pub weapon: String,
     /// The character's level, from 1.
     pub level: u8,
     /// Whether the character is in a dungeon run, an arena match or the Tower.
@@ -77,4 +100,6 @@ pub struct CharacterList {
     pub logged_out_of: Option<String>,
     /// The classes available to a new character.
     pub classes: Vec<ClassCard>,
+    /// The explanation of each stat and weapon family, under the name that item cards use for it.
+    pub glossary: Vec<CodexPage>,
 }

@@ -95,6 +95,8 @@ pub struct ItemCard {
     pub icon: String,
     /// The equipment slot that the item is worn in.
     pub slot: Slot,
+    /// The name of a weapon's family, such as "Axe". Empty for other items.
+    pub family: String,
     /// The item's rarity.
     pub rarity: Rarity,
     /// All of the item's stats.
@@ -111,4 +113,17 @@ pub struct ItemCard {
     pub is_starter: bool,
     /// Whether the owner has locked the item against being sold or discarded.
     pub is_locked: bool,
+}
+
+impl ItemCard {
+    /// Returns whether the item is a weapon of one of the `favoured` families.
+    pub fn is_favoured(&self, favoured: &[String]) -> bool {
+        favoured.contains(&self.family)
+    }
+
+    /// Returns how good the item is for a class that favours these weapon families: its `power`, and a third more for
+    /// a favoured weapon.
+    pub fn rating(&self, favoured: &[String]) -> u32 {
+        u32::from(self.power) * if self.is_favoured(favoured) { 4 } else { 3 } / 3
+    }
 }

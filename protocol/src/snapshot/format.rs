@@ -7,6 +7,7 @@ use crate::net::bits::{BitReader, BitWriter, number_bits, zigzag};
 use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
 use crate::registry::GameEvent;
+use crate::world::build::RunBuild;
 use crate::world::entity::{Archetype, ArchetypeId, StatusFlags, Thing, ThingId};
 use crate::world::geometry::{Angle, PIXEL, Point, Tile};
 use crate::world::movement::{ActiveMove, Move, MoveState};
@@ -26,6 +27,7 @@ pub struct Snapshot {
     pub(crate) archetypes: Vec<(ArchetypeId, Archetype)>,
     pub(crate) status: Option<Status>,
     pub(crate) loadout: Option<Box<Loadout>>,
+    pub(crate) build: Option<Box<RunBuild>>,
     pub(crate) team: Option<PooledVec<TeammateStatus>>,
     pub(crate) nearby_loot: Option<Vec<LootEntry>>,
     pub(crate) events: PooledVec<GameEvent>,
@@ -75,6 +77,9 @@ impl Header {
             cooldowns @ ..,
             slow_ticks,
             stun_ticks,
+            combo,
+            combo_ticks,
+            sprint_ticks,
         ] = read_row(before.row(), bits)?;
         let body = MoveState {
             position: Point::new(x & 0xffff, y & 0xffff),
@@ -84,6 +89,9 @@ impl Header {
             cooldowns: cooldowns.map(|ticks| ticks as u16),
             slow_ticks: slow_ticks as u8,
             stun_ticks: stun_ticks as u8,
+            sprint_ticks: sprint_ticks as u8,
+            combo: combo as u8,
+            combo_ticks: combo_ticks as u8,
         };
         Ok(Self { tick: tick as u32, acked_input: u16::try_from(acked_input).ok(), body })
     }
@@ -93,8 +101,9 @@ impl Header {
         quantised(Thing { id, position: self.body.position, pose_tick: self.tick, ..Thing::default() })
     }
 
-    fn row(&self) -> [i32; 14] {
-        let MoveState { position, facing, dash_direction, active_move, cooldowns, slow_ticks, stun_ticks } = self.body;
+    fn row(&self) -> [i32; 17] {
+        let MoveState { position, facing, dash_direction, active_move, cooldowns, slow_ticks, stun_ticks, .. } =
+            self.body;
         let (active_move, left) =
             active_move.map_or((ABSENT, 0), |active| (active.kind as i32, active.ticks_left.into()));
         [
@@ -112,6 +121,9 @@ impl Header {
             cooldowns[3].into(),
             slow_ticks.into(),
             stun_ticks.into(),
+            self.body.combo.into(),
+            self.body.combo_ticks.into(),
+            self.body.sprint_ticks.into(),
         ]
     }
 }

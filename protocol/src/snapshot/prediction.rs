@@ -34,7 +34,7 @@ impl Predictor {
     /// Returns the result that [`Predictor::predict`] would have, without applying it. Used to draw between two ticks.
     pub fn peek(&self, controls: Controls, replica: &Replica) -> (MoveState, Option<Move>) {
         let mut body = self.body;
-        let started = body.step(controls, &replica.loadout().move_config, replica.terrain());
+        let started = body.step_among(replica.blockers(), controls, &replica.loadout().move_config, replica.terrain());
         (body, started)
     }
 
@@ -58,7 +58,7 @@ impl Predictor {
         }
         let predicted = std::mem::replace(&mut self.body, *replica.body());
         for &controls in &self.pending {
-            self.body.step(controls, &replica.loadout().move_config, replica.terrain());
+            self.body.step_among(replica.blockers(), controls, &replica.loadout().move_config, replica.terrain());
         }
         self.body.position - predicted.position
     }

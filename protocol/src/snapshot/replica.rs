@@ -7,9 +7,11 @@ use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
 use crate::registry::GameEvent;
 use crate::snapshot::format::{Header, Snapshot, ZoneInit, read_thing};
-use crate::world::entity::{Archetype, ArchetypeId, Thing, ThingId};
-use crate::world::geometry::{Point, Tile};
-use crate::world::movement::MoveState;
+use crate::world::build::RunBuild;
+use crate::world::collapse::CaveIn;
+use crate::world::entity::{Archetype, ArchetypeId, Role, Thing, ThingId};
+use crate::world::geometry::{Point, TILE, Tile};
+use crate::world::movement::{Blocker, MoveState};
 use crate::world::pose::Pose;
 use crate::world::team::{Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
@@ -18,6 +20,8 @@ use crate::world::visibility::{Visibility, VisibilityMap};
 
 /// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
 const THINGS_RESERVED: usize = 256;
+/// How far from its last confirmed position a predicted hero can meet a large enemy, in world units.
+const BLOCKER_RANGE: i32 = 5 * TILE;
 
 /// The client's copy of the world, as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]
@@ -30,6 +34,7 @@ pub struct Replica {
     header: Header,
     status: Status,
     loadout: Loadout,
+    build: RunBuild,
     team: PooledVec<TeammateStatus>,
     nearby_loot: Vec<LootEntry>,
     archetypes: BTreeMap<ArchetypeId, Archetype>,
@@ -46,7 +51,7 @@ impl Default for Replica {
 impl Replica {
     /// Applies a snapshot. After an error the replica is out of sync with the server, so the connection must be closed.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
-        let Snapshot { zone_init, archetypes, status, loadout, team, nearby_loot, events, bits } = snapshot;
+        let Snapshot { zone_init, archetypes, status, loadout, build, team, nearby_loot, events, bits } = snapshot;
         if let Some(ZoneInit { zone, size, legend, .. }) = zone_init.as_deref() {
             let terrain = Terrain::with_legend(size.0, size.1, legend);
             *self = Self { snapshots_received: self.snapshots_received, ..Self::blank(zone.clone(), terrain) };
@@ -55,11 +60,15 @@ impl Replica {
         self.entered_zone = zone_init.is_some();
         self.archetypes.extend(archetypes);
         self.events = events;
+        let was_charted = self.status.is_map_charted();
         if let Some(status) = status {
             self.status = status;
         }
         if let Some(loadout) = loadout {
             self.loadout = *loadout;
+        }
+        if let Some(build) = build {
+            self.build = *build;
         }
         if let Some(team) = team {
             self.team = team;
@@ -72,6 +81,9 @@ impl Replica {
         self.header = Header::read(&self.header, &mut bits)?;
         self.read_tiles(&mut bits)?;
         self.read_things(&mut bits)?;
+        if self.status.is_map_charted() && !was_charted {
+            self.visibility.remember_all(&self.terrain);
+        }
         if self.zone.is_dark {
             let trail = zone_init.iter().flat_map(|zone_init| zone_init.trail());
             for viewpoint in trail.chain([self.header.body.position.tile()]) {
@@ -126,6 +138,11 @@ impl Replica {
         &self.loadout
     }
 
+    /// Returns the hero's boons and consumables.
+    pub fn build(&self) -> &RunBuild {
+        &self.build
+    }
+
     /// Returns each teammate, with their status.
     pub fn team(&self) -> impl Iterator<Item = (&Teammate, &TeammateStatus)> {
         self.loadout.team.iter().zip(&self.team)
@@ -170,6 +187,29 @@ impl Replica {
         self.usable_in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
     }
 
+    /// Returns the centre and the size of each area in range that is about to cave in, and the tick on which it falls.
+    pub fn cave_ins(&self) -> impl Iterator<Item = (Point, CaveIn, u32)> {
+        self.things.iter().filter_map(|thing| match self.archetype(thing.archetype)?.role {
+            Role::CaveIn(area) => Some((thing.position, area, thing.pose_tick + u32::from(area.ticks))),
+            _ => None,
+        })
+    }
+
+    /// Returns the tick on which the roof will fall on `tile`, if a warning covers it.
+    pub fn cave_in_tick(&self, tile: Tile) -> Option<u32> {
+        self.cave_ins().filter(|&(centre, area, _)| area.covers(centre, tile)).map(|(_, _, tick)| tick).min()
+    }
+
+    /// Returns the large enemies that are near enough to block the hero's next steps.
+    pub(crate) fn blockers(&self) -> impl Iterator<Item = Blocker> {
+        let here = self.header.body.position;
+        let near = self.things.iter().filter(move |it| it.pose != Pose::Die && here.within(it.position, BLOCKER_RANGE));
+        near.filter_map(|thing| match self.archetype(thing.archetype)?.role {
+            Role::Enemy { radius, .. } => Blocker::of_enemy(thing.position, radius.into()),
+            _ => None,
+        })
+    }
+
     pub(crate) fn snapshots_received(&self) -> u8 {
         self.snapshots_received
     }
@@ -198,6 +238,7 @@ impl Replica {
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
+            build: RunBuild::default(),
             team: PooledVec::default(),
             nearby_loot: Vec::new(),
             archetypes: BTreeMap::new(),

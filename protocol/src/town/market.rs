@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::gauge::Gauge;
 use crate::progression::currency::CurrencyAmount;
 use crate::progression::item::{ItemCard, StatLine};
+use crate::world::build::ConsumableCard;
 
 /// A bounty's id, valid until the bounty expires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,8 @@ pub enum Goods {
         /// The maximum number of potions that a character can carry.
         belt_size: u8,
     },
+    /// A consumable, which goes in the pouch. The card's count is 1.
+    Consumable(ConsumableCard),
     /// An item, which goes in the stash. The card's id is a placeholder.
     Gear(ItemCard),
 }

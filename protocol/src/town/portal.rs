@@ -24,6 +24,41 @@ pub struct RunChoice {
     pub ruleset: String,
     /// How the remaining seats are filled.
     pub fill: FillMode,
+    /// The [`PlaceCard::id`] of the place to go to. With `None`, the server picks one of those on offer.
+    pub place: Option<String>,
+}
+
+impl RunChoice {
+    /// Returns whether two choices wait in one queue. The place does not divide a queue: a run goes to the place of the
+    /// party that has waited longest.
+    pub fn shares_queue_with(&self, other: &Self) -> bool {
+        (&self.portal, &self.ruleset, self.fill) == (&other.portal, &other.ruleset, other.fill)
+    }
+}
+
+/// A biome that the portals lead to today, with its modifier of the day.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlaceCard {
+    /// The id for [`RunChoice::place`].
+    pub id: String,
+    /// The biome's display name.
+    pub name: String,
+    /// The art name of the biome's picture.
+    pub art: String,
+    /// The modifier's display name. It is empty if there is none.
+    pub modifier: String,
+    /// A description of the modifier.
+    pub modifier_text: String,
+}
+
+/// How dangerous a run is for one hero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
+pub enum Danger {
+    Low,
+    Fair,
+    High,
+    Deadly,
 }
 
 /// One kind of run that a portal offers.
@@ -37,6 +72,8 @@ pub struct RunChoiceCard {
     pub blurb: String,
     /// Whether the run has hostile heroes (PvP).
     pub has_rivals: bool,
+    /// An estimate of the danger for this character, as it is equipped now.
+    pub danger: Danger,
 }
 
 /// A portal (a dungeon tier, with its own fee and time limit), ready to display.

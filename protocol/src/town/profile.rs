@@ -3,10 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::gauge::Gauge;
-use crate::progression::character::{CharacterCard, PerkCard};
-use crate::progression::item::{ItemCard, StatLine};
+use crate::progression::character::{AbilityCard, CharacterCard, PerkCard};
+use crate::progression::item::{ItemCard, ItemId, StatLine};
 use crate::town::market::Market;
-use crate::town::portal::PortalCard;
+use crate::town::portal::{PlaceCard, PortalCard};
+use crate::world::build::ConsumableCard;
+
+/// The number of gear sets that a character can save.
+pub const GEAR_SETS: usize = 3;
 
 /// Everything that a character owns, as stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +31,14 @@ pub struct Profile {
     pub cores: u64,
     /// The number of healing potions that the character takes into a run.
     pub potions: u8,
+    /// The consumables that the character takes into a run.
+    pub pouch: Vec<ConsumableCard>,
+    /// The most consumables that the character can have, of all kinds together.
+    pub pouch_size: u8,
+    /// The names of the weapon families that the character's class favours.
+    pub favoured: Vec<String>,
+    /// The items of each saved gear set. Any that the character no longer has are still listed.
+    pub gear_sets: [Vec<ItemId>; GEAR_SETS],
     /// The character's stats, including worn gear.
     pub stats: Vec<StatLine>,
     /// The worn items, at most one per slot.
@@ -38,6 +50,10 @@ pub struct Profile {
     pub stash_size: u16,
     /// The portals (dungeon tiers), each with whether this character can enter.
     pub portals: Vec<PortalCard>,
+    /// The places that the portals lead to today.
+    pub places: Vec<PlaceCard>,
+    /// All of the class's abilities, ordered by level.
+    pub abilities: Vec<AbilityCard>,
     /// All of the class's perks, ordered by level.
     pub perks: Vec<PerkCard>,
     /// What this character can buy, forge and earn in town.

@@ -49,6 +49,64 @@ pub struct RunReport {
     pub animals: Vec<Prize>,
     /// The scoreboard of a completed arena match. The outcome is then `Extracted`, and the only gain is Crux.
     pub podium: Option<Podium>,
+    /// How the experience bar fills: one entry for each level that the character had, from the first to the last.
+    pub experience_bars: Vec<ExperienceBar>,
+    /// A description of each thing that the new levels have unlocked.
+    pub unlocks: Vec<String>,
+    /// The bounties that the run advanced.
+    pub bounties: Vec<BountyProgress>,
+    /// The hero's teammates, as they were when its run ended.
+    pub teammates: Vec<Companion>,
+    /// The art names of the icons of the hero's boons.
+    pub boons: Vec<String>,
+}
+
+/// The experience gained within one level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExperienceBar {
+    /// The level.
+    pub level: u8,
+    /// The experience in this level before the run.
+    pub from: u32,
+    /// The experience in this level after the run.
+    pub to: u32,
+    /// The experience that completes this level, or 0 at the maximum level.
+    pub needed: u32,
+}
+
+/// How far a run advanced one bounty.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BountyProgress {
+    /// A description of the task.
+    pub task: String,
+    /// The amount done before the run.
+    pub before: u32,
+    /// The amount done after the run.
+    pub after: u32,
+    /// The amount required.
+    pub target: u32,
+}
+
+/// A teammate, in a run's report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Companion {
+    /// The teammate's name.
+    pub name: String,
+    /// The art name of the teammate's appearance.
+    pub art: String,
+    /// The art name of the teammate's weapon, as it is held.
+    pub weapon: String,
+    /// What had become of the teammate.
+    pub fate: CompanionFate,
+}
+
+/// What had become of a teammate when a hero's run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
+pub enum CompanionFate {
+    StillInside,
+    GotOut,
+    Died,
 }
 
 /// The final scoreboard of a competitive match, for one player.

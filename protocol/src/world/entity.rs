@@ -4,6 +4,7 @@ use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
 use crate::progression::item::Rarity;
+use crate::world::collapse::CaveIn;
 use crate::world::geometry::{Angle, Point, Shape};
 use crate::world::pose::Pose;
 use crate::world::terrain::Glow;
@@ -36,10 +37,16 @@ bitflags! {
         const DOWNED = 1 << 5;
         /// A hero that a bot plays.
         const BOT = 1 << 6;
-        /// A teammate of the receiving player, in a run that has opposing teams.
+        /// A teammate of the receiving player, in a run that has opposing teams; or a projectile of the player's team.
         const ALLY = 1 << 7;
         /// A hero of an opposing team. Not set during a truce.
         const RIVAL = 1 << 8;
+        /// The hero whom the hunter is tracking.
+        const HUNTED = 1 << 9;
+        /// A hero whose barrier absorbs damage.
+        const SHIELDED = 1 << 10;
+        /// A hero whom enemies cannot see.
+        const HIDDEN = 1 << 11;
     }
 }
 
@@ -63,6 +70,8 @@ pub enum EnemyRank {
     /// A stronger variant. The string names the art that is drawn under the enemy. That name plus `.badge` names the
     /// art that is drawn on it.
     Elite(String),
+    /// The enemy that tracks the richest hero once the collapse has reached its second stage.
+    Hunter,
     /// The level's boss.
     Boss {
         /// The music that plays while the boss is in view.
@@ -117,6 +126,59 @@ pub enum Role {
     Gate,
     /// A cage, which holds an animal until it is opened.
     Cage,
+    /// A chest that cannot be opened until a stage of the collapse begins. It then becomes a `Chest`.
+    SealedChest {
+        /// The stage, from 1.
+        stage: u8,
+    },
+    /// Something that gives a reward for a price. Its prompt states both.
+    Offer(OfferTerms),
+    /// A lever, which opens a door or an exit elsewhere on the level.
+    Lever,
+    /// One tile of a barred door. It blocks its tile until its pose is `Open`.
+    Door,
+    /// A cracked wall, which breaks when it is hit and hides a room.
+    CrackedWall,
+    /// An area that a hero's spell keeps affecting, such as burning ground.
+    AreaEffect {
+        /// The hero with whom the area moves, if any.
+        follows: Option<ThingId>,
+    },
+    /// The warning over an area that is about to cave in. The thing is at the area's centre.
+    CaveIn(CaveIn),
+    /// A light that floats ahead of the player's hero, along the way to the last exit.
+    Guide,
+}
+
+impl Role {
+    /// Returns whether things of this role move or soon vanish, so that a client should not remember one that it
+    /// cannot see.
+    pub fn is_transient(&self) -> bool {
+        matches!(
+            self,
+            Self::Hero
+                | Self::Enemy { .. }
+                | Self::Projectile
+                | Self::Telegraph { .. }
+                | Self::Effect
+                | Self::AreaEffect { .. }
+                | Self::CaveIn(_)
+                | Self::Guide
+        )
+    }
+}
+
+/// The terms of a [`Role::Offer`], as numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct OfferTerms {
+    /// The price in Crux, which is paid from what the hero has found in this run.
+    pub crux: u32,
+    /// The price in health, as a percentage of the maximum.
+    pub health_percent: u8,
+    /// Whether accepting brings a curse or a fight.
+    pub is_dangerous: bool,
+    /// Whether the reward restores health.
+    pub heals: bool,
 }
 
 /// What the client does when the player uses a thing.
@@ -140,6 +202,8 @@ pub enum Interaction {
 pub struct UsePrompt {
     /// The verb that the prompt shows, such as "Open".
     pub verb: String,
+    /// A second line that states a price or a condition. It is usually empty.
+    pub detail: String,
     /// What using the thing does.
     pub interaction: Interaction,
 }
@@ -147,7 +211,17 @@ pub struct UsePrompt {
 impl UsePrompt {
     /// Creates a prompt whose interaction is [`Interaction::Activate`].
     pub fn activate(verb: &str) -> Self {
-        Self { verb: verb.into(), interaction: Interaction::Activate }
+        Self::new(verb, Interaction::Activate)
+    }
+
+    /// Creates a prompt with no detail.
+    pub fn new(verb: &str, interaction: Interaction) -> Self {
+        Self { verb: verb.into(), detail: String::new(), interaction }
+    }
+
+    /// Returns the prompt with a second line.
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
     }
 }
 
@@ -156,6 +230,8 @@ impl UsePrompt {
 pub struct Archetype {
     /// The sprite name. Empty for a thing that is already drawn as part of the map.
     pub art: String,
+    /// The art name of what the thing holds: a hero's weapon, or the goods of an offer. It may be empty.
+    pub held: String,
     /// The display name of things of this kind. It may be empty.
     pub name: String,
     /// What things of this kind are in gameplay, such as an enemy, loot or an exit.
@@ -175,6 +251,7 @@ impl Archetype {
     pub fn new(art: &str, role: Role) -> Self {
         Self {
             art: art.into(),
+            held: String::new(),
             name: String::new(),
             role,
             glow: None,

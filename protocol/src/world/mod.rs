@@ -1,5 +1,7 @@
 //! The tile world as one player sees it, and the geometry and movement that both ends compute.
 
+pub(crate) mod build;
+pub(crate) mod collapse;
 pub(crate) mod controls;
 pub(crate) mod entity;
 pub(crate) mod geometry;

@@ -15,12 +15,17 @@ const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
 const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 /// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
+/// A sprinting hero's walking speed, as a percentage of normal.
+const SPRINT_PERCENT: i32 = 140;
+/// How long after the attack is ready again a combo can still be continued.
+const COMBO_WINDOW_TICKS: u8 = 15;
 /// The maximum turn that auto-aim makes, in the units of an [`Angle`].
 const MAX_AIM_ANGLE: u8 = 64;
 /// When auto-aim compares targets, each [`Angle`] unit of turn counts as this many world units of distance.
 const AIM_TURN_COST: i32 = 3;
 
-/// A hero's action that lasts several ticks. A move can interrupt any move that comes later in this enum.
+/// A hero's action that lasts several ticks. A move can interrupt any move that comes later in this enum, except that
+/// `Attack` cannot interrupt `Finisher`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 pub enum Move {
     /// The class's movement skill.
@@ -29,12 +34,14 @@ pub enum Move {
     Dodge,
     /// The class's ability.
     Ability,
-    /// The basic attack.
+    /// The weapon's attack.
     Attack,
+    /// The last attack of the weapon's combo. It shares the button and the cooldown of `Attack`.
+    Finisher,
 }
 
 impl Move {
-    /// Every move, in the order of [`MoveConfig::moves`] and [`MoveState::cooldowns`].
+    /// Every move, in the order of [`MoveConfig::moves`].
     pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the move's animation.
@@ -44,7 +51,13 @@ impl Move {
             Self::Dodge => Pose::Dodge,
             Self::Ability => Pose::Ability,
             Self::Attack => Pose::Attack,
+            Self::Finisher => Pose::Finisher,
         }
+    }
+
+    /// Returns whether the weapon decides this move.
+    pub fn is_weapon_attack(self) -> bool {
+        self >= Self::Attack
     }
 
     fn control(self) -> Controls {
@@ -52,7 +65,7 @@ impl Move {
             Self::Skill => Controls::SKILL,
             Self::Dodge => Controls::DODGE,
             Self::Ability => Controls::ABILITY,
-            Self::Attack => Controls::ATTACK,
+            Self::Attack | Self::Finisher => Controls::ATTACK,
         }
     }
 
@@ -78,7 +91,9 @@ pub struct MoveConfig {
     /// The walking speed, in world units per tick.
     pub walk_speed: u8,
     /// Each move's duration, cooldown and speed, indexed by [`Move`].
-    pub moves: [MoveTuning; 4],
+    pub moves: [MoveTuning; Move::ALL.len()],
+    /// The number of attacks in a combo, including its finisher. With 0, there is no finisher.
+    pub combo_length: u8,
     /// The basic attack's range, in world units.
     pub attack_reach: u16,
     /// The maximum distance at which a thing can be used, in world units.
@@ -105,12 +120,46 @@ pub struct MoveState {
     pub dash_direction: Angle,
     /// The move in progress.
     pub active_move: Option<ActiveMove>,
-    /// Ticks until each [`Move`] is ready.
+    /// Ticks until each [`Move`] up to `Attack` is ready.
     pub cooldowns: [u16; 4],
     /// The remaining ticks of slowed walking. Dashes are not slowed.
     pub slow_ticks: u8,
     /// The remaining ticks of stun, during which input is ignored.
     pub stun_ticks: u8,
+    /// The remaining ticks of faster walking.
+    pub sprint_ticks: u8,
+    /// The number of attacks made so far in the current combo.
+    pub combo: u8,
+    /// The ticks left in which to continue the combo. They run only while the attack is ready.
+    pub combo_ticks: u8,
+}
+
+/// A large enemy's body, which a hero cannot walk through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blocker {
+    position: Point,
+    radius: i32,
+}
+
+impl Blocker {
+    /// The smallest hitbox radius that blocks a hero, in world units.
+    const MIN_RADIUS: i32 = 8 * PIXEL;
+
+    /// Returns the blocker for a living enemy with this hitbox radius, or `None` if the enemy is small enough to pass.
+    pub fn of_enemy(position: Point, radius: i32) -> Option<Self> {
+        (radius >= Self::MIN_RADIUS).then(|| Self { position: position.floor_to_pixel(), radius })
+    }
+
+    /// Returns where a walk from `from` to `to` ends. It slides round the blocker. A hero who already overlaps the
+    /// blocker is not pushed out, but can get no closer.
+    fn deflect(self, from: Point, to: Point, terrain: &Terrain) -> Point {
+        let nearest = (self.radius + HITBOX_HALF_SIZE).min(self.position.distance(from));
+        if self.position.distance(to) >= nearest {
+            return to;
+        }
+        let around = self.position + self.position.angle_to(to).vector(nearest + 1);
+        if can_stand_at(terrain, around) { around } else { from }
+    }
 }
 
 impl MoveState {
@@ -129,32 +178,42 @@ impl MoveState {
         self.current_move().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
     }
 
-    /// Advances one tick, and returns the move that started on it.
+    /// Advances one tick with no [`Blocker`] near, and returns the move that started on it.
     pub fn step(&mut self, controls: Controls, config: &MoveConfig, terrain: &Terrain) -> Option<Move> {
+        self.step_among(std::iter::empty(), controls, config, terrain)
+    }
+
+    /// Advances one tick, and returns the move that started on it. Only a dash passes through `blockers`.
+    pub fn step_among(
+        &mut self,
+        blockers: impl Iterator<Item = Blocker>,
+        controls: Controls,
+        config: &MoveConfig,
+        terrain: &Terrain,
+    ) -> Option<Move> {
         let controls = if self.stun_ticks > 0 { Controls::NONE } else { controls };
-        let walk_percent = if self.slow_ticks > 0 { SLOWED_PERCENT } else { 100 };
-        self.slow_ticks = self.slow_ticks.saturating_sub(1);
-        self.stun_ticks = self.stun_ticks.saturating_sub(1);
-        self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
-        self.active_move = self
-            .active_move
-            .filter(|active| active.ticks_left > 1)
-            .map(|active| ActiveMove { ticks_left: active.ticks_left - 1, ..active });
+        let walk_percent = match (self.slow_ticks, self.sprint_ticks) {
+            (1.., 0) => SLOWED_PERCENT,
+            (0, 1..) => SPRINT_PERCENT,
+            _ => 100,
+        };
+        self.count_down();
 
         let input = controls.direction();
-        let started = Move::ALL.into_iter().find(|&wanted| {
+        let pressed = [Move::Skill, Move::Dodge, Move::Ability, Move::Attack].into_iter().find(|&wanted| {
             controls.has(wanted.control())
                 && config.moves[wanted as usize].ticks > 0
                 && self.cooldowns[wanted as usize] == 0
-                && self.current_move().is_none_or(|current| wanted < current)
+                && self.current_move().is_none_or(|current| wanted < current.min(Move::Attack))
         });
+        let started = pressed.map(|pressed| if pressed == Move::Attack { self.advance_combo(config) } else { pressed });
         if (self.active_move.is_none() || started.is_some()) && !controls.has(Controls::KEEP_FACING) {
             self.facing = input.unwrap_or(self.facing);
         }
         if let Some(started) = started {
             let tuning = config.moves[started as usize];
             self.active_move = Some(ActiveMove { kind: started, ticks_left: tuning.ticks });
-            self.cooldowns[started as usize] = tuning.cooldown;
+            self.cooldowns[started.min(Move::Attack) as usize] = tuning.cooldown;
             self.dash_direction = input.unwrap_or(self.facing);
         }
 
@@ -162,10 +221,43 @@ impl MoveState {
         if self.current_move().is_some_and(Move::is_dash) {
             self.position = move_and_slide(terrain, self.position, self.dash_direction.vector(speed.into()));
         } else if let Some(direction) = input {
-            let velocity = direction.vector(i32::from(speed) * walk_percent / 100);
-            self.position = move_and_slide(terrain, self.position, velocity);
+            let from = self.position;
+            let velocity = direction.vector((i32::from(speed) * walk_percent / 100).min(TILE - 1));
+            let to = move_and_slide(terrain, from, velocity);
+            self.position = blockers.fold(to, |to, blocker| blocker.deflect(from, to, terrain));
         }
         started
+    }
+
+    fn count_down(&mut self) {
+        for ticks in [&mut self.slow_ticks, &mut self.stun_ticks, &mut self.sprint_ticks] {
+            *ticks = ticks.saturating_sub(1);
+        }
+        if self.cooldowns[Move::Attack as usize] == 0 {
+            self.combo_ticks = self.combo_ticks.saturating_sub(1);
+        }
+        if self.combo_ticks == 0 {
+            self.combo = 0;
+        }
+        self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
+        self.active_move = self
+            .active_move
+            .filter(|active| active.ticks_left > 1)
+            .map(|active| ActiveMove { ticks_left: active.ticks_left - 1, ..active });
+    }
+
+    /// Counts one more attack in the combo, and returns whether it is an ordinary attack or the finisher.
+    fn advance_combo(&mut self, config: &MoveConfig) -> Move {
+        if config.combo_length == 0 {
+            return Move::Attack;
+        }
+        self.combo_ticks = COMBO_WINDOW_TICKS;
+        self.combo = self.combo.saturating_add(1);
+        if self.combo < config.combo_length {
+            return Move::Attack;
+        }
+        self.combo = 0;
+        Move::Finisher
     }
 }
 
@@ -200,7 +292,7 @@ fn move_along_axis(terrain: &Terrain, from: Point, by: Point) -> Point {
 }
 
 /// Returns whether a collision box centred on `feet` overlaps no solid tile.
-fn can_stand_at(terrain: &Terrain, feet: Point) -> bool {
+pub fn can_stand_at(terrain: &Terrain, feet: Point) -> bool {
     let corners = [
         (-HITBOX_HALF_SIZE, -HITBOX_HALF_SIZE),
         (HITBOX_HALF_SIZE - 1, -HITBOX_HALF_SIZE),
@@ -235,7 +327,9 @@ pub(crate) mod tests {
             MoveTuning { ticks: 8, cooldown: 20, speed: 75 },
             MoveTuning { ticks: 9, cooldown: 90, speed: 0 },
             MoveTuning { ticks: 8, cooldown: 12, speed: 20 },
+            MoveTuning { ticks: 10, cooldown: 18, speed: 10 },
         ],
+        combo_length: 3,
         attack_reach: 400,
         use_reach: 400,
     };
@@ -259,6 +353,33 @@ pub(crate) mod tests {
         let inputs = [Controls::ATTACK, Controls::DODGE, Controls::ABILITY, Controls::SKILL, Controls::SKILL];
         let started = inputs.map(|controls| body.step(controls, &MOVE_CONFIG, &hall()));
         assert_eq!(started, [Some(Move::Attack), Some(Move::Dodge), None, Some(Move::Skill), None]);
+    }
+
+    #[test]
+    fn every_third_attack_is_a_finisher_unless_the_hero_pauses() {
+        use Move::{Attack, Finisher};
+        let attacks = |period: u32| {
+            let mut body = MoveState::at(Tile::new(2, 2).centre());
+            let controls = |tick: u32| if tick.is_multiple_of(period) { Controls::ATTACK } else { Controls::NONE };
+            (0..).filter_map(|tick| body.step(controls(tick), &MOVE_CONFIG, &hall())).take(4).collect::<Vec<_>>()
+        };
+        assert_eq!(attacks(1), [Attack, Attack, Finisher, Attack]);
+        assert_eq!(attacks(24), [Attack, Attack, Finisher, Attack]);
+        assert_eq!(attacks(30), [Attack; 4]);
+    }
+
+    #[test]
+    fn a_large_enemy_blocks_a_doorway_to_a_walk_but_not_to_a_dodge() {
+        let passes = |radius, controls| {
+            let mut body = MoveState::at(Tile::new(2, 2).centre());
+            for _ in 0..60 {
+                let blocker = Blocker::of_enemy(Tile::new(4, 2).centre(), radius);
+                body.step_among(blocker.into_iter(), controls | Controls::EAST, &MOVE_CONFIG, &hall());
+            }
+            body.position.tile().x > 4
+        };
+        assert!(!passes(8 * PIXEL, Controls::NONE));
+        assert!(passes(8 * PIXEL, Controls::DODGE) && passes(7 * PIXEL, Controls::NONE));
     }
 
     #[test]

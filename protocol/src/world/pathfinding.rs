@@ -42,7 +42,8 @@ impl DijkstraMap {
         while let Some((tile, count)) = queue.pop_front()
             && should_continue(tile, count)
         {
-            for next in ORTHOGONALS.map(|(dx, dy)| tile.offset(dx, dy)) {
+            for (dx, dy) in ORTHOGONALS {
+                let next = Tile { x: tile.x + dx, y: tile.y + dy };
                 if let Some(index) = terrain.index(next).filter(|&index| steps[index] == UNREACHED && is_passable(next))
                 {
                     steps[index] = count + 1;
@@ -62,6 +63,11 @@ impl DijkstraMap {
     /// Returns whether any orthogonal neighbour of `tile` is reachable.
     pub fn can_approach(&self, tile: Tile) -> bool {
         ORTHOGONALS.into_iter().any(|(dx, dy)| self.distance(tile.offset(dx, dy)).is_some())
+    }
+
+    /// Returns the tiles of a shortest way from `tile` to a source, without `tile` itself.
+    pub fn route_from(&self, tile: Tile) -> impl Iterator<Item = Tile> {
+        std::iter::successors(self.next_step(tile), |&tile| self.next_step(tile))
     }
 
     /// Returns the neighbour of `tile` that is nearest to a source, or `None` if none is nearer than `tile`. Diagonal

@@ -20,6 +20,8 @@ pub enum Pose {
     Die,
     /// The pose of a thing that has been used up, such as an opened chest, or of a hero who is leaving through an exit.
     Open,
+    /// The last attack of a hero's combo.
+    Finisher,
 }
 
 impl Pose {

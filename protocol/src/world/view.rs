@@ -8,9 +8,11 @@ use crate::gauge::Gauge;
 use crate::net::pooled_vec::PooledVec;
 use crate::progression::item::{ItemCard, StatLine};
 use crate::tick_span::TickSpan;
+use crate::world::build::RunBuild;
+use crate::world::collapse::{CollapseSchedule, ExitLock, KnownExit};
 use crate::world::entity::{Archetype, Thing, ThingId};
 use crate::world::geometry::{TILE, Tile};
-use crate::world::movement::{MoveConfig, MoveState};
+use crate::world::movement::{Move, MoveConfig, MoveState};
 use crate::world::objective::{ContestCard, ContestStatus};
 use crate::world::team::{Ping, Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
@@ -24,6 +26,8 @@ pub const SIGHT_RANGE: i32 = 15 * TILE;
 pub struct Zone {
     /// The zone's display name.
     pub name: String,
+    /// A line to show under the name on arrival, such as the day's modifier. It may be empty.
+    pub subtitle: String,
     /// The dungeon level's index, from 0.
     pub depth: u8,
     /// The simulation rate, in ticks per second.
@@ -41,6 +45,8 @@ pub struct Zone {
 pub struct RunStatus {
     /// The hero's health.
     pub health: Gauge<u16>,
+    /// The damage that the hero's barrier can still absorb.
+    pub barrier: u16,
     /// The potions that the hero carries, out of the most that it can carry.
     pub potions: Gauge<u8>,
     /// The cooldown of the last potion drunk.
@@ -64,7 +70,9 @@ pub struct RunStatus {
     /// The hero's extraction (leaving through an exit), while one is in progress.
     pub extracting: Option<TickSpan>,
     /// The exits that this hero has found on this level.
-    pub exits: PooledVec<Tile>,
+    pub exits: PooledVec<KnownExit>,
+    /// Whether the hero has used a map on this level, so that the client is sent all its tiles.
+    pub is_map_charted: bool,
     /// The period from when this hero was downed until it will die unless revived.
     pub downed: Option<TickSpan>,
     /// The revive that this hero is giving or receiving.
@@ -78,6 +86,18 @@ pub struct RunStatus {
     pub contest: Option<ContestStatus>,
 }
 
+impl RunStatus {
+    /// Returns whether an exit has no lock, or has one that this hero can open on the spot.
+    pub fn can_unlock(&self, exit: &KnownExit) -> bool {
+        match exit.lock {
+            None => true,
+            Some(ExitLock::Key) => self.has_key,
+            Some(ExitLock::Toll(crux)) => self.crux >= crux,
+            Some(ExitLock::Lever) => false,
+        }
+    }
+}
+
 /// The status of the player's own hero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
@@ -85,6 +105,12 @@ pub struct Status {
     pub me: ThingId,
     /// The hero's status in the run. `None` in town.
     pub run: Option<RunStatus>,
+}
+
+impl Status {
+    pub(crate) fn is_map_charted(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.is_map_charted)
+    }
 }
 
 /// How a [`crate::Move`] looks and sounds, and its range.
@@ -108,7 +134,7 @@ pub struct Loadout {
     /// The hero's speeds, move timings and reach, which the client needs for prediction.
     pub move_config: MoveConfig,
     /// Each move's name, art, sound and range, indexed by [`crate::Move`].
-    pub actions: [ActionCard; 4],
+    pub actions: [ActionCard; Move::ALL.len()],
     /// The hero's stats, including worn gear.
     pub stats: Vec<StatLine>,
     /// The worn items, at most one per slot.
@@ -123,6 +149,21 @@ pub struct Loadout {
     pub team: Vec<Teammate>,
     /// The contest's rules, if the run is an arena contest.
     pub contest: Option<ContestCard>,
+    /// The stages of the dungeon's collapse, if it has them.
+    pub collapse: Option<CollapseSchedule>,
+    /// The names of the weapon families that the hero's class favours.
+    pub favoured: Vec<String>,
+    /// The names to show over other players. Only the town has any.
+    pub name_tags: Vec<NameTag>,
+}
+
+/// A player's name, to show over their hero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct NameTag {
+    /// The hero's thing id.
+    pub thing: ThingId,
+    /// The character's name.
+    pub name: String,
 }
 
 /// An item in reach that the hero can loot.
@@ -157,6 +198,8 @@ pub struct View {
     pub status: Status,
     /// The hero's gear and abilities.
     pub loadout: Arc<Loadout>,
+    /// The hero's boons and consumables.
+    pub build: Arc<RunBuild>,
     /// The teammates' statuses, in the order of [`Loadout::team`].
     pub team: Vec<TeammateStatus>,
     /// The loot in reach, while the hero is searching.

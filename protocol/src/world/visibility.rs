@@ -66,6 +66,15 @@ impl VisibilityMap {
         }
     }
 
+    /// Marks every floor tile, and the walls around it, as seen before.
+    pub(crate) fn remember_all(&mut self, terrain: &Terrain) {
+        for tile in terrain.tiles().filter(|&tile| !terrain.kind(tile).wall).flat_map(|floor| floor.around(1)) {
+            if let Some(index) = self.index(tile) {
+                self.cells[index] = self.cells[index].max(Visibility::Remembered);
+            }
+        }
+    }
+
     fn mark_visible(&mut self, tile: Tile) {
         if let Some(index) = self.index(tile) {
             self.cells[index] = Visibility::Visible;

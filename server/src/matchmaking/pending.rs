@@ -91,7 +91,9 @@ pub(super) fn build_matches(
     let leaders = tickets.iter().filter(|&(&character, ticket)| ticket.party.members[0] == character);
     let complete_since = |ticket: &Ticket| {
         ticket.party.members.iter().try_fold(0, |since: SocialTicks, &member| {
-            let theirs = tickets.get(&member).filter(|it| it.choice == ticket.choice && it.party == ticket.party)?;
+            let theirs = tickets
+                .get(&member)
+                .filter(|it| it.choice.shares_queue_with(&ticket.choice) && it.party == ticket.party)?;
             is_connected(member).then_some(since.max(theirs.queued_at))
         })
     };
@@ -103,7 +105,7 @@ pub(super) fn build_matches(
     for (since, Ticket { choice, party, .. }) in ready {
         let accepts = |pending: &&mut PendingMatch| {
             choice.fill == FillMode::Anyone
-                && pending.choice == *choice
+                && pending.choice.shares_queue_with(choice)
                 && pending.players().count() + party.members.len() <= seats(choice)
         };
         match pending_matches.iter_mut().find(accepts) {

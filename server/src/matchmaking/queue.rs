@@ -52,7 +52,7 @@ impl Queues {
     pub fn check_party(&self, party: &Party, choice: &RunChoice) -> Result<(), Refusal> {
         let ruleset = self.content.rulesets.get(&choice.ruleset).ok_or(Refusal::NoSuchRun)?;
         let lacks_rivals = ruleset.rivals && !party.is_sparring && !self.has_bots(choice);
-        if self.tickets_of(party).any(|ticket| ticket.choice != *choice) {
+        if self.tickets_of(party).any(|ticket| !ticket.choice.shares_queue_with(choice)) {
             Err(Refusal::PartyInOtherQueue)
         } else if party.members.len() > ruleset.seats.into() {
             Err(Refusal::PartyTooLarge)
@@ -65,7 +65,7 @@ impl Queues {
 
     pub fn join(&mut self, character: CharacterId, party: Party, choice: RunChoice, now: SocialTicks) {
         self.join_count = self.join_count.wrapping_add(1);
-        let earlier_ticket = self.tickets_of(&party).find(|ticket| ticket.choice == choice);
+        let earlier_ticket = self.tickets_of(&party).find(|ticket| ticket.choice.shares_queue_with(&choice));
         let prompt_id = earlier_ticket.map_or(self.join_count, |ticket| ticket.prompt_id);
         self.tickets.insert(character, Ticket { choice, party, queued_at: now, prompt_id });
     }
@@ -139,7 +139,7 @@ impl Queues {
             })
         };
         Some(QueueCard {
-            choice: choice.clone(),
+            choice: pending.map_or(choice, |pending| &pending.choice).clone(),
             has_joined: self.contains(me),
             prompt_id: self.tickets_of(party).map(|ticket| ticket.prompt_id).max().unwrap_or(0),
             waiting: characters.into_iter().filter_map(waiting_player).collect(),

@@ -114,6 +114,7 @@ impl ModePersistence for Modes {
     fn write_commit(&self, tx: &Tx, run: RunId, seat: Seat, commit: &Commit) -> Result<AfterCommit, StoreError> {
         match commit {
             Commit::PotionSpent => runs::spend_potion(tx, run, seat)?,
+            Commit::ConsumableSpent(id) => runs::spend_consumable(tx, run, seat, id)?,
             Commit::Sale(item) => runs::sell(tx, run, item)?,
             Commit::Arena(result) => arena::commit_result(tx, run, seat, result)?,
             Commit::Run(result) => {

@@ -9,6 +9,7 @@ use crate::matchmaking;
 use crate::refusal::{Refusal, RequestError};
 use crate::runtime::metrics::{self, Limit};
 use crate::store::accounts::{self, moderation, roster};
+use crate::store::runs::activity;
 use crate::store::town::{bounties, forge, perks, stash, trade};
 use crate::store::{StoreError, Tx};
 
@@ -37,12 +38,14 @@ impl RequestContext<'_> {
             }
             Request::SetPassword(password) => self.set_password(password).await,
 
-            Request::Wear(item) => self.town_request(move |tx, me| stash::equip(tx, me, item)).await,
+            Request::Wear(item) => self.loot_request(move |tx, me| stash::equip(tx, me, item)).await,
+            Request::WearAll(items) => self.loot_request(move |tx, me| stash::equip_all(tx, me, &items)).await,
+            Request::SaveGearSet(set) => self.town_request(move |tx, me| stash::save_gear_set(tx, me, set)).await,
             Request::TakeOff(item) => self.town_request(move |tx, me| stash::unequip(tx, me, item)).await,
             Request::Lock { item, locked } => self.town_request(move |tx, me| stash::lock(tx, me, item, locked)).await,
             Request::Discard(item) => self.town_request(move |tx, me| stash::discard(tx, me, item)).await,
             Request::Give { item, to } => self.give(item, to).await,
-            Request::Sell(items) => self.town_request(move |tx, me| trade::sell(tx, me, &items)).await,
+            Request::Sell(items) => self.loot_request(move |tx, me| trade::sell(tx, me, &items)).await,
             Request::Buy(ware) => self.town_request(move |tx, me| trade::buy(tx, me, &ware)).await,
             Request::BuyBack(item) => self.town_request(move |tx, me| trade::buy_back(tx, me, item)).await,
             Request::Deposit(amount) => self.town_request(move |tx, me| trade::deposit(tx, me, amount)).await,
@@ -53,6 +56,7 @@ impl RequestContext<'_> {
             }
             Request::ClaimBounty(bounty) => self.town_request(move |tx, me| bounties::claim(tx, me, bounty)).await,
             Request::LearnPerk(perk) => self.town_request(move |tx, me| perks::learn(tx, me, &perk)).await,
+            Request::ChooseAbility(id) => self.town_request(move |tx, me| perks::choose_ability(tx, me, &id)).await,
 
             Request::JoinQueue(choice) => matchmaking::join_queue(self, choice).await,
             Request::LeaveQueue => matchmaking::leave_queue(self).await,
@@ -149,6 +153,19 @@ impl RequestContext<'_> {
             .await?;
         self.server.social.lock().presence.mark_profiles_dirty(recipient.as_slice());
         Ok(())
+    }
+
+    /// Runs a request that deals with loot: one store job, in town or on a run's result screen.
+    async fn loot_request(
+        self,
+        work: impl FnOnce(&Tx, CharacterId) -> Result<(), StoreError> + Send + 'static,
+    ) -> Outcome {
+        let me = self.require_character()?;
+        let job = move |tx: &Tx| {
+            activity::require_town_or_result(tx, me)?;
+            Ok(work(tx, me)?)
+        };
+        self.run_once(job).await.map(drop)
     }
 
     /// Runs a request that consists only of one store job in town.

@@ -1,6 +1,6 @@
 //! Moves a session between phases, and sends the profile that goes with each.
 
-use game::mode::Seat;
+use game::mode::{Input, Seat};
 use protocol::{CharacterCard, CharacterId, PublicKey, RunId, ServerMessage};
 
 use super::disconnect::Disconnect;
@@ -119,9 +119,13 @@ impl Session {
         let is_in_town_or_intermission = self.phase.is_in_town_or_intermission();
         let load = move |tx: &Tx| {
             let updates = if is_in_town_or_intermission { take_town_updates(tx, character)? } else { Vec::new() };
-            Ok((profile::load(tx, character)?, updates))
+            Ok((profile::load(tx, character)?, characters::load_setup(tx, character)?, updates))
         };
-        let (mut profile, updates) = server.store.call(load).await?;
+        let (mut profile, setup, updates) = server.store.call(load).await?;
+        if let Phase::Town { instance, .. } = &self.phase {
+            // The hero's weapon or name may have changed.
+            instance.push_command(Input::Join(Box::new(setup)));
+        }
         for portal in &mut profile.portals {
             portal.choices.retain(|card| matchmaking::offers_run(server, &card.choice));
         }

@@ -48,6 +48,8 @@ pub enum StoreRefusal {
     InQueue,
     #[error("This server has no such run.")]
     NoSuchRun,
+    #[error("The portals no longer lead there. Choose another place.")]
+    PlaceNotOnOffer,
     #[error("Your stash is over by {surplus}. Sell or discard something first.")]
     StashOverfull { surplus: usize },
 
@@ -70,6 +72,10 @@ pub enum StoreRefusal {
     StashFull,
     #[error("Your belt is full.")]
     BeltFull,
+    #[error("Your pouch is full.")]
+    PouchFull,
+    #[error("There is no such gear set.")]
+    NoSuchGearSet,
 
     // The town's vendors.
     #[error("The trader does not sell that.")]
@@ -86,6 +92,10 @@ pub enum StoreRefusal {
     NoSuchPerk,
     #[error("That perk comes at level {level}.")]
     LevelTooLowForPerk { level: u8 },
+    #[error("Your class has no such ability.")]
+    NoSuchAbility,
+    #[error("That ability comes at level {level}.")]
+    LevelTooLowForAbility { level: u8 },
     #[error("That bounty is no longer on the board.")]
     NoSuchBounty,
     #[error("That bounty has been paid.")]

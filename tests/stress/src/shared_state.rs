@@ -28,6 +28,9 @@ pub(crate) enum Event {
     Placings,
     #[strum(serialize = "rescued items")]
     RescuedItems,
+    // Commands sent in a run.
+    Consumables,
+    Boons,
     // Granted requests, and the audits between them.
     Gifts,
     Requests,

@@ -1,10 +1,12 @@
 //! `autoplay`: plays the game through the buttons, using the game's bots.
 
+mod commands;
 pub(super) mod mode;
 
 use game::modes::dungeon::bot::{Bot, Navigator};
-use protocol::{Controls, MoveState, Replica, TILE, Thing, Tile};
+use protocol::{Command, Controls, MoveState, Replica, TILE, Thing, Tile};
 
+use self::commands::PressQueue;
 use self::mode::{Decision, Entrance, ModeAutoplay, to_buttons};
 use super::registry::new_mode_autoplays;
 use crate::app::{App, ScreenId};
@@ -20,6 +22,8 @@ const LOOTING_MS: u32 = 1000;
 const LOOTING_MS_PER_ITEM: u32 = 150;
 /// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in world units.
 const SAFE_DISTANCE: i32 = 7 * TILE;
+/// The controls that the hero keeps to while autoplay works the belt.
+const WALKING: Controls = Controls::NORTH.union(Controls::SOUTH).union(Controls::WEST).union(Controls::EAST);
 
 /// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
 /// first choice of each menu on the way to a run, and backs out of any other menu.
@@ -30,6 +34,8 @@ pub struct Autoplay {
     bot_tick: u32,
     /// The bot's last decision.
     plan: Controls,
+    /// The presses that give the bot's last menu command.
+    presses: PressQueue,
     navigator: Navigator,
     modes: Vec<Box<dyn ModeAutoplay>>,
     now_ms: u32,
@@ -42,6 +48,7 @@ impl Default for Autoplay {
             bot: None,
             bot_tick: 0,
             plan: Controls::NONE,
+            presses: PressQueue::default(),
             navigator: Navigator::default(),
             modes: new_mode_autoplays(),
             now_ms: 0,
@@ -62,10 +69,22 @@ impl Autoplay {
         self.now_ms = before_ms.wrapping_add(elapsed_ms);
         let is_decision_due = before_ms / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS;
         let decision = match (app.screen(), app.replica_and_body()) {
+            (screen, _) if screen != ScreenId::Dungeon && !self.presses.is_empty() => {
+                Decision::Hold(self.presses.advance(screen, elapsed_ms))
+            }
+            (ScreenId::Boon, _) => self.choose_boon(app),
             (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
-            (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_decision_due),
-            // A resumed offline run stays paused until any button is pressed. L1 has no side effect.
-            (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::L1),
+            (ScreenId::Dungeon, Some((world, body))) => {
+                let decision = self.play_run(app, goal, world, body, is_decision_due);
+                match self.presses.is_empty() {
+                    true => decision,
+                    false => Decision::Hold(
+                        to_buttons(self.plan & WALKING) | self.presses.advance(ScreenId::Dungeon, elapsed_ms),
+                    ),
+                }
+            }
+            // A resumed offline run stays paused until any button is pressed.
+            (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::Up),
             (ScreenId::Loot, world) => self.loot(world.map_or(0, |(world, _)| world.nearby_loot().len()), elapsed_ms),
             _ => self.modes.iter_mut().find_map(|mode| mode.decide(app, goal)).unwrap_or_else(|| navigate_menu(app)),
         };
@@ -120,18 +139,36 @@ impl Autoplay {
             self.bot = None;
         }
         self.bot_tick = world.tick();
+        let is_safe =
+            !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, SAFE_DISTANCE));
         if is_decision_due {
             // To find the Dungeon Compactor (a vendor inside the dungeon), the bot must keep exploring, so it gets a
             // chest quota that it can never meet. For any other goal it heads for an exit as soon as it can.
             let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };
-            self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota)).think(world, body);
+            let bot = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota));
+            self.plan = bot.think(world, body);
+            // A menu is opened only by a hero who can spare the time.
+            let is_idle = is_safe && world.status().run.as_ref().is_some_and(|run| run.extracting.is_none());
+            let is_free =
+                is_idle && !self.plan.has(Controls::EXTRACT) && world.cave_in_tick(body.position.tile()).is_none();
+            if let Some(command) = bot.command(world).filter(|it| is_free || matches!(it, Command::Consume(_)))
+                && self.presses.is_empty()
+            {
+                self.presses.push_command(command, app, world);
+            }
         }
-        let is_safe =
-            !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, SAFE_DISTANCE));
         match find_opener(goal, world) {
             Some(opener) if is_safe => self.walk_to_and_use(opener, Button::R1, world, body),
             _ => Decision::Hold(to_buttons(self.plan)),
         }
+    }
+
+    fn choose_boon(&mut self, app: &App) -> Decision {
+        let world = app.session().replica();
+        if let Some(number) = self.bot.get_or_insert_with(|| Bot::new(0.into(), 0)).choose_boon(world) {
+            self.presses.push_command(Command::ChooseBoon(number), app, world);
+        }
+        Decision::Hold(Buttons::NONE)
     }
 
     fn loot(&mut self, item_count: usize, elapsed_ms: u32) -> Decision {

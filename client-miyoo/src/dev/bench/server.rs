@@ -168,6 +168,7 @@ pub(super) fn hero_card() -> CharacterCard {
         name: HERO_NAME.into(),
         class: String::new(),
         art: String::new(),
+        weapon: String::new(),
         level: 1,
         is_in_run: false,
     }
@@ -180,5 +181,6 @@ fn character_list() -> CharacterList {
         deleted: Vec::new(),
         logged_out_of: None,
         classes: Vec::new(),
+        glossary: Vec::new(),
     }
 }

@@ -78,7 +78,7 @@ impl Scenario for TownScenario {
     }
 }
 
-/// A dungeon with two teams of four, a boss and a crowd of enemies.
+/// A dungeon with two teams of four, a boss, a crowd of enemies and a cave-in.
 struct DungeonScenario {
     dungeon: Dungeon,
     /// The other players' bots.
@@ -99,6 +99,7 @@ impl Scenario for DungeonScenario {
     fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode {
         self.dungeon.maintain_bench_crowd(ENEMY_COUNT);
         self.dungeon.maintain_bench_boss();
+        self.dungeon.maintain_bench_cave_in();
         for bot in &mut self.bots {
             bot.push_inputs(&self.dungeon, inputs);
         }
@@ -125,7 +126,13 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
         stash_size: stash.len() as u16,
         stats: Vec::new(),
         stash,
+        pouch: Vec::new(),
+        pouch_size: 0,
+        favoured: Vec::new(),
+        gear_sets: Default::default(),
         portals: Vec::new(),
+        places: Vec::new(),
+        abilities: Vec::new(),
         perks: Vec::new(),
         market: Default::default(),
     }

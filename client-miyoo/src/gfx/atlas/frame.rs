@@ -11,7 +11,18 @@ pub struct Frame {
     pub width: i32,
     pub height: i32,
     pub anchor: (i32, i32),
+    /// Where a held weapon is drawn, if this frame shows one.
+    pub hand: Option<Hand>,
     pub(super) data: FrameData,
+}
+
+/// The position of a hero's weapon hand in one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hand {
+    /// The offset from the frame's anchor, in pixels.
+    pub offset: (i16, i16),
+    /// Whether the weapon is drawn behind the body.
+    pub is_behind: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -24,7 +35,7 @@ pub(super) enum FrameData {
 
 impl Frame {
     pub(super) fn new(data: FrameData, (width, height): (usize, usize), anchor: (i32, i32)) -> Self {
-        Self { width: width as i32, height: height as i32, anchor, data }
+        Self { width: width as i32, height: height as i32, anchor, hand: None, data }
     }
 
     /// Returns the pixels row by row, as `0xTTRRGGBB`, where `TT` holds flags. A transparent pixel is 0.

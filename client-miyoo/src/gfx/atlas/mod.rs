@@ -5,13 +5,14 @@ mod overrides;
 mod sheet;
 mod strip;
 
+use std::fmt::Display;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
-pub use self::frame::Frame;
 use self::frame::FrameData;
+pub use self::frame::{Frame, Hand};
 pub(crate) use self::overrides::Overrides;
 use self::overrides::StripLoader;
 use self::sheet::{Drawing, Entry, Palette};
@@ -175,7 +176,7 @@ impl Atlas {
     }
 
     /// Looks up the sprite named `art.suffix`, without allocating.
-    pub fn find_suffixed(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
+    pub fn find_suffixed(&self, art: impl Display, suffix: impl Display) -> Option<Sprite> {
         use std::io::Write;
         let mut name = std::io::Cursor::new([0; 96]);
         write!(name, "{art}.{suffix}").ok()?;
@@ -251,7 +252,13 @@ impl Atlas {
         Ok(())
     }
 
-    fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) -> Result<()> {
+    fn insert(&mut self, entry: &Entry, mut frames: Vec<Frame>) -> Result<()> {
+        let has_each_hand = entry.hands.is_empty() || entry.hands.len() == frames.len();
+        ensure!(has_each_hand, "hand needs one point for each of the {} frames", frames.len());
+        for (frame, &(x, y)) in frames.iter_mut().zip(&entry.hands) {
+            let offset = ((i32::from(x) - frame.anchor.0) as i16, (i32::from(y) - frame.anchor.1) as i16);
+            frame.hand = Some(Hand { offset, is_behind: entry.is_hand_behind });
+        }
         self.reserve_memory(frames.iter().map(Frame::memory_bytes).sum())?;
         let first = self.frames.len() as u32;
         let count = frames.len() as u32;
@@ -282,7 +289,8 @@ impl Atlas {
             // A frame that the PNG leaves unchanged stays packed, to save memory.
             if frame.width != width as i32 || frame.pixels() != pixels {
                 self.memory_bytes -= frame.memory_bytes();
-                *frame = Frame::new(FrameData::Pixels(pixels.into()), (width, height as usize), anchor);
+                let replacement = Frame::new(FrameData::Pixels(pixels.into()), (width, height as usize), anchor);
+                *frame = Frame { hand: frame.hand, ..replacement };
                 let memory_bytes = frame.memory_bytes();
                 self.reserve_memory(memory_bytes).with_context(|| format!("sprites/{name}.png"))?;
             }

@@ -115,6 +115,10 @@ pub(super) struct Entry<'a> {
     pub anchor: Option<(i16, i16)>,
     pub frame_ms: u16,
     pub plays_once: bool,
+    /// Where the weapon hand is in each frame. It is empty if the sprite shows no weapon.
+    pub hands: Vec<(i16, i16)>,
+    /// Whether the weapon is drawn behind the body.
+    pub is_hand_behind: bool,
     /// The number of frames in the sprite's PNG, if it has a PNG instead of rows.
     pub png_frames: Option<u8>,
     pub copy_of: Option<&'a str>,
@@ -130,10 +134,11 @@ impl<'a> Entry<'a> {
         for word in words {
             let bad_word = || anyhow!("cannot understand \"{word}\"");
             match word.split_once('=').unwrap_or((word, "")) {
-                ("anchor", point) => {
-                    let point = point.split_once(',').and_then(|(x, y)| Some((x.parse().ok()?, y.parse().ok()?)));
-                    entry.anchor = Some(point.ok_or_else(bad_word)?);
+                ("anchor", point) => entry.anchor = Some(parse_point(point).ok_or_else(bad_word)?),
+                ("hand", points) => {
+                    entry.hands = points.split('/').map(parse_point).collect::<Option<_>>().ok_or_else(bad_word)?;
                 }
+                ("behind", "") => entry.is_hand_behind = true,
                 ("ms", time) => entry.frame_ms = time.parse().map_err(|_| bad_word())?,
                 ("frames", count) => {
                     entry.png_frames = Some(count.parse().ok().filter(|&it| it > 0).ok_or_else(bad_word)?)
@@ -156,6 +161,11 @@ impl<'a> Entry<'a> {
     pub fn location(&self) -> String {
         format!("sprites/{}: line {}: {}", self.file, self.line, self.name)
     }
+}
+
+fn parse_point(text: &str) -> Option<(i16, i16)> {
+    let (x, y) = text.split_once(',')?;
+    Some((x.parse().ok()?, y.parse().ok()?))
 }
 
 pub(super) fn entries<'a>(file: &'a str, text: &'a str, palette: &Palette) -> Result<Vec<Entry<'a>>> {

@@ -1,13 +1,10 @@
 //! The dungeon's gameplay screen: maps buttons to controls, and draws the HUD and prompts.
 
-use protocol::{ClientMessage, Command, Controls, Interaction, RunStatus, TILE};
+use protocol::{ClientMessage, CollapseSchedule, Command, Controls, Interaction, Replica, RunStatus, TILE};
 
-use super::bag::Bag;
-use super::hud::{self, Hud};
-use super::loot::LootScreen;
-use super::map::MapScreen;
-use super::team;
-use super::tutorial::{self, Tutorial};
+use super::hud::tutorial::{self, Tutorial};
+use super::hud::{self, Hud, progress, team};
+use super::screens::{Bag, BoonChoice, BoonOfferWatcher, LootScreen, MapScreen};
 use crate::audio::Sound;
 use crate::battery;
 use crate::gfx::draw_list::Rect;
@@ -16,7 +13,7 @@ use crate::modes::registry::active_mode;
 use crate::screens::prompt::{self, PromptPosition};
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::Painter;
-use crate::ui::colour::{AETHER, WHITE};
+use crate::ui::colour::{AETHER, GOLD, WHITE};
 
 /// A second press of B within this time triggers the movement skill.
 const DOUBLE_TAP_MS: u32 = 250;
@@ -24,6 +21,8 @@ const DOUBLE_TAP_MS: u32 = 250;
 const EXTRACT_HOLD_MS: u32 = 300;
 /// With an enemy within this distance, in world units, the A button attacks even if a usable object is in reach.
 const COMBAT_RADIUS: i32 = 3 * TILE;
+/// The hunter's music plays on for this long after it was last near, so that a chase does not keep switching tracks.
+const HUNTER_MUSIC_MS: u32 = 12_000;
 const LOW_BATTERY_RECT: Rect = Rect { y: 370, ..battery::DEFAULT_RECT };
 
 pub(crate) struct DungeonScreen {
@@ -32,6 +31,9 @@ pub(crate) struct DungeonScreen {
     is_select_undecided: bool,
     hud: Hud,
     tutorial: Tutorial,
+    boon_offers: BoonOfferWatcher,
+    /// How much longer the hunter's music plays, now that the hunter is out of range.
+    hunter_music_ms: u32,
 }
 
 impl Default for DungeonScreen {
@@ -41,17 +43,30 @@ impl Default for DungeonScreen {
             is_select_undecided: false,
             hud: Hud::default(),
             tutorial: Tutorial::default(),
+            boon_offers: BoonOfferWatcher::default(),
+            hunter_music_ms: 0,
         }
     }
 }
 
 impl DungeonScreen {
+    /// Returns the number of the consumable that the potion button would use, or `None` if it would use a potion.
+    pub fn picked_consumable(&self, replica: &Replica) -> Option<u16> {
+        self.hud.belt.picked(replica.build()).map(|card| card.number)
+    }
+
     fn controls(&mut self, context: &mut Context) -> Controls {
         let mut controls = prompt::movement_controls(&context.input);
         let can_use = context.session.replica().nearest_usable(context.world.body().position).is_some();
         if context.input.pressed(Button::A) && can_use && !is_enemy_near(context) {
             context.input.consume(Button::A);
             controls |= Controls::USE;
+        }
+        if context.input.pressed(Button::X)
+            && let Some(number) = self.hud.belt.take()
+        {
+            context.input.consume(Button::X);
+            context.session.send(&ClientMessage::Command(Command::Consume(number)));
         }
         let input = &context.input;
         controls |= prompt::held_controls(input, &[(Button::A, Controls::ATTACK), (Button::L1, Controls::KEEP_FACING)]);
@@ -104,8 +119,10 @@ fn is_enemy_near(context: &Context) -> bool {
     context.world.enemy_positions(context.session.replica()).any(|enemy| here.within(enemy, COMBAT_RADIUS))
 }
 
+/// Returns whether the hero stands in an exit that has no lock.
 fn is_in_exit(context: &Context, run: &RunStatus) -> bool {
-    run.exits.iter().any(|exit| context.world.body().position.within(exit.centre(), run.exit_radius.into()))
+    let here = context.world.body().position;
+    run.exits.iter().any(|exit| exit.lock.is_none() && here.within(exit.tile.centre(), run.exit_radius.into()))
 }
 
 impl Screen for DungeonScreen {
@@ -142,6 +159,10 @@ impl Screen for DungeonScreen {
         if active_mode(&context.session).is_none() {
             self.tutorial.update(context, controls);
         }
+        if !context.world.is_uncontrollable() && self.boon_offers.update(context) {
+            context.sound.play(Sound::BoonOffer);
+            return Transition::open(BoonChoice::default());
+        }
         let input = &context.input;
         let replica = context.session.replica();
         let transition = match &replica.status().run {
@@ -168,15 +189,22 @@ impl Screen for DungeonScreen {
         if team::draw_revive_or_spectate(ui, context, run) || context.world.is_uncontrollable() {
             return;
         }
-        self.tutorial.draw(ui, context);
+        if !self.tutorial.draw(ui, context) && !replica.build().offer.is_empty() {
+            prompt::draw(
+                ui,
+                PromptPosition::Corner(tutorial::PROMPT_TOP),
+                (Button::Select, "You have won a"),
+                ("boon", GOLD),
+            );
+        }
         if context.is_waiting_to_resume {
             prompt::draw(ui, PromptPosition::under_hero(context), (Button::A, "Go on with your run"), ("", WHITE));
         } else if let Some(span) = run.extracting {
-            hud::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
+            progress::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
         } else if is_in_exit(context, run) && replica.tick() >= run.exits_open_tick {
             prompt::draw(ui, PromptPosition::under_hero(context), (Button::Select, "Hold to"), ("extract", AETHER));
         } else if is_in_exit(context, run) {
-            hud::draw_exit_countdown(ui, hud::seconds_until(run.exits_open_tick, replica));
+            progress::draw_exit_countdown(ui, hud::seconds_until(run.exits_open_tick, replica));
         } else {
             prompt::draw_use_prompt(ui, context, if is_enemy_near(context) { Button::R1 } else { Button::A });
         }
@@ -198,16 +226,23 @@ impl Screen for DungeonScreen {
 }
 
 impl BaseScreen for DungeonScreen {
+    fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+        let is_near = hud::hunter(context.session.replica()).is_some();
+        self.hunter_music_ms = if is_near { HUNTER_MUSIC_MS } else { self.hunter_music_ms.saturating_sub(elapsed_ms) };
+    }
+
     fn draw_world(&self, ui: &mut Painter, context: &Context) {
         backdrop::draw_zone(ui, context);
     }
 
     fn play_music(&self, context: &mut Context) {
         let replica = context.session.replica();
-        if hud::is_last_minute(replica) {
+        if hud::is_last_minute(replica) || hud::stage(replica) >= CollapseSchedule::CAVE_INS {
             context.sound.set_music(&["collapse"]);
         } else if let Some((_, _, music)) = context.world.boss(replica) {
             context.sound.set_music(&[music]);
+        } else if self.hunter_music_ms > 0 {
+            context.sound.set_music(&["hunted"]);
         } else {
             context.play_zone_music();
         }

@@ -13,7 +13,7 @@ use std::any::Any;
 
 use protocol::{
     CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, Profile, PublicKey, Replica,
-    Request, RequestId, SocialState,
+    Request, RequestId, RunChoice, SocialState,
 };
 use rand::RngExt;
 
@@ -33,6 +33,8 @@ pub struct Session {
     pub server_key: Option<PublicKey>,
     pub character_list: Option<CharacterList>,
     pub profile: Option<Profile>,
+    /// The run that this character last asked for.
+    pub last_run: Option<RunChoice>,
     pub social: SocialState,
     pub listings: Listings,
     pub inbox: Inbox,
@@ -99,6 +101,7 @@ impl Session {
             server_key: None,
             character_list: None,
             profile: None,
+            last_run: None,
             social: SocialState::default(),
             listings: Listings::default(),
             inbox: Inbox::default(),
@@ -228,6 +231,7 @@ impl Session {
     pub(crate) fn deselect_character(&mut self) {
         self.login.character = None;
         self.profile = None;
+        self.last_run = None;
         self.social = SocialState::default();
         for state in &mut self.modes.states {
             state.forget_character();

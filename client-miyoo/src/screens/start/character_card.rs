@@ -11,7 +11,7 @@ pub(super) const CARD_HEIGHT: i32 = 76;
 
 /// Draws a character's sprite, name, level and class in a row of height [`CARD_HEIGHT`].
 pub(super) fn draw_card(ui: &mut Painter, row: Rect, character: &CharacterCard, pose: &str) {
-    ui.actor(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
+    ui.hero(row.x + 50, row.bottom() - 16, [&character.art, &character.weapon], pose, 2);
     ui.text(row.x + 100, row.y + 18, TextStyle::PLAIN, &character.name);
     ui.text(
         row.x + 100,

@@ -166,7 +166,7 @@ impl Screen for CreateCharacter {
         let portrait_box = Rect::new(inside.x, inside.y + 40, 180, 180);
         ui.border(portrait_box, "ui.inset");
         if let Some(art) = class.looks.get(self.look) {
-            ui.actor(portrait_box.centre_x(), portrait_box.bottom() - 22, art, "walk", 6);
+            ui.hero(portrait_box.centre_x(), portrait_box.bottom() - 22, [art, &class.weapon], "walk", 6);
         }
         let rows =
             Rect::new(portrait_box.right() + 16, portrait_box.y + 16, inside.right() - portrait_box.right() - 16, 0);

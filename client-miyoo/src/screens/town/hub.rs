@@ -1,13 +1,13 @@
 //! The town screen: walking around the town and opening its other screens.
 
-use protocol::{BountyCard, Interaction};
+use protocol::{BountyCard, Interaction, NameTag, PIXEL};
 
+use super::gear::{self, Stash};
 use super::party::PartyScreen;
-use super::stash::Stash;
+use super::run_select::RunSelect;
 use super::talk::Talk;
 use super::tips::{self, TipBanner};
-use super::vendors::Keeper;
-use super::{perks, vendors};
+use super::vendors::{self, Keeper};
 use crate::audio::Sound;
 use crate::battery;
 use crate::gfx::draw_list::{Rect, WIDTH};
@@ -15,13 +15,15 @@ use crate::input::button::Button;
 use crate::modes::registry::MODES;
 use crate::screens::options::pause::PauseMenu;
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop, prompt};
-use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
+use crate::ui::colour::{CREAM, GOLD, LIME, SILVER, WHITE};
 use crate::ui::{Painter, TextStyle, button_hints, currency};
 
 /// How long the town's name shows on arrival.
 const TOWN_NAME_MS: u32 = 3000;
 /// How long, after arriving in town, a player who is hosting sees the address that friends can join.
 const HOSTING_NOTICE_MS: u32 = 12_000;
+/// The height of the top of a player's name above their feet, in world units.
+const NAME_TAG_HEIGHT: i32 = 34 * PIXEL;
 const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
 
 #[derive(Default)]
@@ -38,6 +40,19 @@ impl Hub {
     }
 }
 
+/// Draws the other players' names over their heads. A party member's is green.
+fn draw_name_tags(ui: &mut Painter, context: &Context) {
+    let replica = context.session.replica();
+    for (thing, _) in context.world.visible_things(replica).filter(|(thing, _)| thing.id != replica.status().me) {
+        let Some(NameTag { name, .. }) = replica.loadout().name_tags.iter().find(|tag| tag.thing == thing.id) else {
+            continue;
+        };
+        let is_in_party = context.session.social.party.iter().any(|member| member.name == *name);
+        let (x, y) = context.world.project(thing.position, NAME_TAG_HEIGHT);
+        ui.name_tag(x, y, if is_in_party { LIME } else { WHITE }, name);
+    }
+}
+
 impl Screen for Hub {
     fn id(&self) -> ScreenId {
         ScreenId::Hub
@@ -49,6 +64,11 @@ impl Screen for Hub {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        if std::mem::take(&mut context.is_going_again)
+            && let Some(run_select) = RunSelect::again(context)
+        {
+            return Transition::open(run_select);
+        }
         let is_near_usable = context.session.replica().nearest_usable(context.world.body().position).is_some();
         let is_hosting = context.session.local_server.hosted_at.is_some() && self.age_ms < HOSTING_NOTICE_MS;
         self.is_tip_hidden = is_near_usable || is_hosting || context.invitations().next().is_some();
@@ -133,7 +153,7 @@ impl Screen for Hub {
             self.tips.draw(ui);
         } else if tips::is_new_character(profile) && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
-        } else if perks::has_unchosen_perk(profile) {
+        } else if gear::has_unchosen_perk(profile) {
             prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
         } else if profile.market.bounties.iter().any(BountyCard::is_claimable) && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Your pay waits with the"), ("Reeve", GOLD));
@@ -153,6 +173,7 @@ impl Screen for Hub {
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
         context.draw_lag_graph(ui);
         context.draw_battery(ui);
+        draw_name_tags(ui, context);
     }
 }
 

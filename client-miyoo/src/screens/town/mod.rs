@@ -1,13 +1,12 @@
 //! The screens of the town.
 
-mod gift;
+pub(crate) mod gear;
 pub(crate) mod hub;
 mod party;
-mod perks;
+mod place_select;
 mod portal;
 pub(crate) mod queue;
 pub(crate) mod run_select;
-mod stash;
 mod talk;
 pub(crate) mod tips;
 pub(crate) mod vendors;

@@ -192,6 +192,7 @@ mod tests {
     #[test]
     fn a_row_stays_the_same_entry_when_its_character_gains_a_level() {
         let card = |id, level| CharacterCard {
+            weapon: String::new(),
             id: CharacterId(id),
             name: "Wren".into(),
             class: "Mage".into(),

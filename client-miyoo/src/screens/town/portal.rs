@@ -2,6 +2,7 @@
 
 use protocol::PortalCard;
 
+use super::place_select::danger_label;
 use super::run_select::{JoinQueuePrompt, RunSelect};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
@@ -43,7 +44,7 @@ impl Screen for PortalSelect {
             Some(PortalCard { blocker: Some(_), .. }) => context.sound.play(Sound::MenuDeny),
             Some(portal) => {
                 context.sound.play(Sound::MenuConfirm);
-                return Transition::open(RunSelect::new(portal));
+                return Transition::open(RunSelect::new(portal, &profile.places, context.session.last_run.as_ref()));
             }
             None => {}
         }
@@ -84,21 +85,25 @@ fn draw_card(ui: &mut Painter, card: Rect, portal: &PortalCard, is_chosen: bool)
     ui.border(card, if is_chosen { "ui.panel" } else { "ui.inset" });
     let is_open = portal.blocker.is_none();
     let emblem = ui.atlas.sprite(&portal.art).frame_at(if is_chosen { ui.now_ms } else { 0 });
-    let emblem = ui.sprite_frame(card.centre_x() - 56, card.y + 22, emblem, 2);
+    let emblem = ui.sprite_frame(card.centre_x() - 56, card.y + 14, emblem, 2);
     if !is_open {
         ui.dim(emblem);
         ui.sprite_frame(emblem.centre_x() - 18, emblem.y + 38, ui.atlas.sprite("icon.lock").nth(0), 4);
     }
-    let (x, y) = (card.centre_x(), emblem.bottom() + 16);
+    let (x, y) = (card.centre_x(), emblem.bottom() + 8);
     let style = |colour| TextStyle::new(if is_open { colour } else { ASH }).centred();
     ui.text(x, y, if is_chosen { TextStyle::new(GOLD).centred() } else { style(CREAM) }, &portal.name);
     match portal.cost {
-        None => ui.text(x, y + 32, style(LIME), "Free"),
+        None => ui.text(x, y + 28, style(LIME), "Free"),
         Some(cost) => {
             let icon = currency::icon(cost.currency);
             let colour = currency::colour(cost.currency);
-            ui.icon_text(x, y + 32, icon, style(colour), format_args!("{} {}", cost.amount, cost.currency.name()))
+            ui.icon_text(x, y + 28, icon, style(colour), format_args!("{} {}", cost.amount, cost.currency.name()))
         }
     };
-    ui.icon_text(x, y + 58, "icon.clock", style(SILVER), format_args!("{} minutes", portal.minutes));
+    ui.icon_text(x, y + 52, "icon.clock", style(SILVER), format_args!("{} minutes", portal.minutes));
+    if let Some(card) = portal.choices.first() {
+        let (danger, colour) = danger_label(card.danger);
+        ui.icon_text(x, y + 76, "icon.danger", TextStyle::new(colour).centred(), format_args!("Danger: {danger}"));
+    }
 }

@@ -82,7 +82,7 @@ impl Screen for QueueScreen {
                 continue;
             };
             let style = if who.id == profile.character.id { TextStyle::new(GOLD) } else { TextStyle::PLAIN };
-            ui.actor(seat.x + 30, seat.bottom() - 8, &who.art, "idle", 2);
+            ui.hero(seat.x + 30, seat.bottom() - 8, [&who.art, &who.weapon], "idle", 2);
             ui.text(seat.x + 60, seat.y + 10, style, &who.name);
             ui.text(seat.x + 60, seat.y + 32, TextStyle::new(ASH), format_args!("Level {} {}", who.level, who.class));
             ui.text(seat.right() - 10, seat.y + 10, TextStyle::new(SILVER).right(), MinSec((*waited_secs).into()));

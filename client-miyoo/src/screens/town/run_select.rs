@@ -1,19 +1,21 @@
-//! Run selection (PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's queue.
+//! Run selection (the place; PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's queue.
 
 use std::fmt;
 
 use protocol::{
-    ClientMessage, FillMode, PartyOrder, PortalCard, Profile, QueueCard, Request, RunChoice, RunChoiceCard,
+    ClientMessage, Danger, FillMode, PartyOrder, PlaceCard, PortalCard, Profile, QueueCard, Request, RunChoice,
+    RunChoiceCard,
 };
 
+use super::place_select::{self, PlaceSelect, danger_label};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
-use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency};
 
-const VISIBLE_ROWS: usize = 5;
+const VISIBLE_ROWS: usize = 4;
 
 /// A portal and one of its run options. It displays as, for example, "Stable PvE".
 pub(super) struct Destination<'a> {
@@ -24,7 +26,7 @@ pub(super) struct Destination<'a> {
 impl<'a> Destination<'a> {
     pub fn find(choice: &RunChoice, profile: &'a Profile) -> Option<Self> {
         profile.portals.iter().find_map(|portal| {
-            let option = portal.choices.iter().find(|card| card.choice == *choice)?;
+            let option = portal.choices.iter().find(|card| card.choice.shares_queue_with(choice))?;
             Some(Self { portal, option })
         })
     }
@@ -39,19 +41,65 @@ impl fmt::Display for Destination<'_> {
 fn request_run(choice: &RunChoice, context: &mut Context) {
     let starts_at_once = choice.fill != FillMode::Anyone && context.session.social.party.is_empty();
     context.sound.play(if starts_at_once { Sound::Portal } else { Sound::MenuConfirm });
+    context.session.last_run = Some(choice.clone());
     context.session.request(Request::JoinQueue(choice.clone()));
 }
 
 pub(crate) struct RunSelect {
     portal: PortalCard,
+    places: PlaceSelect,
     list: List,
     warning: Option<Dialog>,
+    /// Whether the selected run is to be requested without a press.
+    is_confirmed: bool,
 }
 
 impl RunSelect {
-    pub fn new(portal: &PortalCard) -> Self {
-        Self { portal: portal.clone(), list: List::default(), warning: None }
+    /// Opens on the portal's first choice, and at the place of `last_run` if that is still on offer.
+    pub fn new(portal: &PortalCard, places: &[PlaceCard], last_run: Option<&RunChoice>) -> Self {
+        let places = PlaceSelect::new(places, last_run.and_then(|run| run.place.as_deref()));
+        Self { portal: portal.clone(), places, list: List::default(), warning: None, is_confirmed: false }
     }
+
+    /// Opens on the last run's choices. If that run is free and its danger is no worse than fair, it starts at once.
+    pub fn again(context: &Context) -> Option<Self> {
+        let (profile, last_run) = (context.session.profile.as_ref()?, context.session.last_run.as_ref()?);
+        let Destination { portal, option } = Destination::find(last_run, profile)?;
+        Some(Self {
+            list: List::at(portal.choices.iter().position(|card| card == option)?),
+            is_confirmed: portal.cost.is_none() && option.danger <= Danger::Fair,
+            ..Self::new(portal, &profile.places, Some(last_run))
+        })
+    }
+
+    fn request(&self, card: &RunChoiceCard, context: &mut Context) {
+        let place = self.places.selected().map(|place| place.id.clone());
+        request_run(&RunChoice { place, ..card.choice.clone() }, context);
+    }
+
+    fn draw_choices(&self, ui: &mut Painter, panel: Rect, has_party: bool) {
+        let rows = ui.panel(panel).inset(-6);
+        for (index, card) in self.list.visible(&self.portal.choices, VISIBLE_ROWS) {
+            let label = match card.choice.fill {
+                FillMode::Nobody if has_party => "Just the party",
+                FillMode::Nobody => "Alone",
+                FillMode::Bots => "With bot allies",
+                FillMode::Anyone => "With other players",
+            };
+            let rest = self.list.draw_text_row(ui, rows, index, label);
+            let (icon, colour, kind) =
+                if card.has_rivals { ("icon.swords", CORAL, "Rivals") } else { ("icon.defence", LIME, "Co-op") };
+            let kind = ui.icon_text(rows.x + 270, rest.y, icon, TextStyle::new(colour), kind);
+            ui.text(kind.x + 104, rest.y, TextStyle::new(SILVER), &card.name);
+            let (danger, colour) = danger_label(card.danger);
+            ui.icon_text(rest.right() - 96, rest.y, "icon.danger", TextStyle::new(colour), danger);
+        }
+        self.list.draw_scroll_bar(ui, rows, self.portal.choices.len(), VISIBLE_ROWS, ROW_HEIGHT);
+    }
+}
+
+fn is_alone(card: &RunChoiceCard, context: &Context) -> bool {
+    card.choice.fill == FillMode::Nobody && context.session.social.party.is_empty()
 }
 
 impl Screen for RunSelect {
@@ -70,21 +118,23 @@ impl Screen for RunSelect {
             let answer = warning.update(&context.input, &mut context.sound);
             self.warning.take_if(|_| answer.is_some());
             if answer == Some(true) {
-                request_run(&card.choice, context);
+                self.request(card, context);
             }
             return Transition::Stay;
         }
-        let is_alone = card.choice.fill == FillMode::Nobody && context.session.social.party.is_empty();
-        if !context.input.confirms() || context.session.has_pending_request() {
+        if std::mem::take(&mut self.is_confirmed) {
+            self.request(card, context);
+        } else if !context.input.confirms() || context.session.has_pending_request() {
+            self.places.update(&context.input, &mut context.sound);
             self.list.update(&context.input, self.portal.choices.len(), &mut context.sound);
             self.list.scroll(VISIBLE_ROWS);
-        } else if card.has_rivals && is_alone {
+        } else if card.has_rivals && is_alone(card, context) {
             let text =
                 "You will have no teammates. Everyone you meet is out to kill you, and can take all that you drop.";
             self.warning = Some(Dialog::new("Alone against rivals?", text, "Think again", "Go alone"));
             context.sound.play(Sound::Notice);
         } else {
-            request_run(&card.choice, context);
+            self.request(card, context);
         }
         Transition::close_if(context.cancels())
     }
@@ -93,32 +143,18 @@ impl Screen for RunSelect {
         if let Some(warning) = &self.warning {
             return warning.draw(ui);
         }
-        let inside = ui.panel(Rect::centred(28, 624, 260));
-        ui.sprite_frame(inside.x + 20, inside.y + 40, ui.atlas.sprite(&self.portal.art).frame_at(ui.now_ms), 2);
-        ui.text(inside.x + 76, inside.y + 170, TextStyle::new(GOLD).centred(), &self.portal.name);
-        let rows = Rect { x: inside.x + 160, width: inside.width - 160, ..inside.inset_top(34) };
-        ui.text(rows.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "How will you go?");
         let has_party = !context.session.social.party.is_empty();
-        for (index, card) in self.list.visible(&self.portal.choices, VISIBLE_ROWS) {
-            let label = match card.choice.fill {
-                FillMode::Nobody if has_party => "Just the party",
-                FillMode::Nobody => "Alone",
-                FillMode::Bots => "With bot allies",
-                FillMode::Anyone => "With other players",
-            };
-            let rest = self.list.draw_text_row(ui, rows, index, label);
-            let (icon, colour) = if card.has_rivals { ("icon.swords", CORAL) } else { ("icon.defence", LIME) };
-            ui.icon_text(rest.right() - 96, rest.y, icon, TextStyle::new(colour), &card.name);
-        }
-        self.list.draw_scroll_bar(ui, rows, self.portal.choices.len(), VISIBLE_ROWS, ROW_HEIGHT);
+        let rows = self.portal.choices.len().min(VISIBLE_ROWS) as i32;
+        let choices = Rect { y: place_select::PANEL.bottom(), height: rows * ROW_HEIGHT + 20, ..place_select::PANEL };
+        self.places.draw(ui);
+        self.draw_choices(ui, choices, has_party);
 
         let Some(card) = self.portal.choices.get(self.list.cursor) else { return };
-        let inside = ui.panel(Rect::centred(296, 624, 130));
-        ui.paragraph(
-            Rect { height: 2 * LINE_HEIGHT, ..inside.inset_top(6) },
-            TextStyle::new(CREAM).centred(),
-            &card.blurb,
-        );
+        let blurb = match (is_alone(card, context), card.has_rivals) {
+            (true, false) => "You against the dungeon. Nobody will help you up.",
+            (true, true) => "You against the dungeon and its rival teams.",
+            (false, _) => &card.blurb,
+        };
         let start = match card.choice.fill {
             _ if card.has_rivals && context.session.social.is_sparring => {
                 "Fight each other is on: your party may be your rivals."
@@ -127,8 +163,15 @@ impl Screen for RunSelect {
             _ if has_party => "It starts when all of your party have agreed.",
             _ => "It starts at once.",
         };
-        ui.paragraph(inside.inset_top(2 * LINE_HEIGHT + 22), TextStyle::new(SILVER).centred(), start);
+        let plate = Rect { y: choices.bottom(), height: 3 * LINE_HEIGHT + 16, ..choices };
+        ui.border(plate, "ui.inset");
+        let below = ui.paragraph(plate.inset(10), TextStyle::new(CREAM).centred(), blurb);
+        ui.text(plate.centre_x(), below, TextStyle::new(SILVER).centred(), start);
         button_hints::draw_bar(ui, &[(Button::Up, "Choose"), (Button::A, "Enter"), (Button::B, "Back")]);
+        let (right, y) = (button_hints::BAR.right() - 10, button_hints::BAR.y + 8);
+        let fee = self.portal.cost.map(|cost| (currency::icon(cost.currency), cost.amount));
+        let fee = fee.map(|(icon, amount)| ui.icon_text(right, y, icon, TextStyle::PLAIN.right(), amount));
+        ui.text(fee.map_or(right, |fee| fee.x - 10), y, TextStyle::new(GOLD).right(), &self.portal.name);
     }
 }
 
@@ -233,7 +276,8 @@ impl Screen for JoinQueuePrompt {
             }
             None => {}
         }
-        let is_active = context.session.social.queue.as_ref().is_some_and(|queue| queue.choice == self.choice);
+        let is_active =
+            context.session.social.queue.as_ref().is_some_and(|queue| queue.choice.shares_queue_with(&self.choice));
         self.since_queue_ended_ms = (!is_active && !context.session.is_entering_run()).then_some(0);
         Transition::Stay
     }

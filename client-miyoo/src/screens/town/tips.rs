@@ -1,13 +1,13 @@
 //! Town tips: suggestions for what to do next, spoken by the Portal Keeper NPC.
 
-use protocol::{BountyCard, Currency, Goods, ItemCard, Profile};
+use protocol::{BountyCard, Currency, Goods, Profile};
 
-use super::{perks, talk};
+use super::{gear, talk};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::screens::Context;
 use crate::ui::colour::{CREAM, GOLD};
-use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints, item};
+use crate::ui::{LINE_HEIGHT, Outfit, Painter, TextStyle, button_hints};
 
 pub(crate) const PORTAL_KEEPER_ART: &str = "portalkeeper";
 pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
@@ -24,7 +24,7 @@ pub(crate) struct Tip {
 }
 
 /// All tips, highest priority first.
-const TIPS: [Tip; 10] = [
+const TIPS: [Tip; 11] = [
     Tip {
         id: "portal",
         text: "Welcome to the Hollow. Try my portal, north of the square. It is free, and you have nothing to lose.",
@@ -38,12 +38,17 @@ const TIPS: [Tip; 10] = [
     Tip {
         id: "wear",
         text: "You own better than you wear. Open the stash, west of my portal, and put it on.",
-        is_due: |profile| profile.stash.iter().any(|item| is_upgrade(item, profile)),
+        is_due: |profile| profile.stash.iter().any(|item| Outfit::from(profile).is_upgrade(item)),
     },
     Tip {
         id: "perk",
         text: "You have grown. A perk waits with your gear, and you can change it whenever you like.",
-        is_due: perks::has_unchosen_perk,
+        is_due: gear::has_unchosen_perk,
+    },
+    Tip {
+        id: "abilities",
+        text: "You have learnt a second ability. It waits with your gear. You can take only one down with you.",
+        is_due: |profile| profile.abilities.iter().filter(|it| it.level <= profile.character.level).count() > 1,
     },
     Tip {
         id: "bounty",
@@ -87,10 +92,6 @@ pub(crate) fn tip_ids() -> impl Iterator<Item = &'static str> {
 
 pub(crate) fn is_new_character(profile: &Profile) -> bool {
     profile.character.level == 1 && profile.experience.current == 0
-}
-
-fn is_upgrade(found: &ItemCard, profile: &Profile) -> bool {
-    !found.is_starter && item::in_slot(&profile.worn, found.slot).is_none_or(|worn| worn.power < found.power)
 }
 
 fn can_open_portal_with(profile: &Profile, currency: Currency) -> bool {

@@ -1,6 +1,6 @@
 //! `Entity`: a thing as it appears in one frame, with its lights and its telegraph.
 
-use protocol::{Angle, Archetype, Glow, PIXEL, Pose, Rarity, Role, Shape, Thing};
+use protocol::{Angle, Archetype, CaveIn, Glow, PIXEL, Pose, Rarity, Role, Shape, Thing};
 
 use super::light::PointLight;
 use crate::gfx::draw_list::Colour;
@@ -38,8 +38,19 @@ impl Entity<'_> {
     /// Returns the entity's attack area, if its role is `Role::Telegraph`.
     pub fn telegraph(&self) -> Option<Telegraph> {
         let Role::Telegraph { shape, ticks } = self.archetype.role else { return None };
-        let progress = (self.pose_ms as f32 / (f32::from(ticks.max(1)) * self.tick_ms)).min(1.0);
-        Some(Telegraph { shape, angle: self.thing.angle, progress })
+        Some(Telegraph { shape, angle: self.thing.angle, progress: self.progress(ticks) })
+    }
+
+    /// Returns the area that is about to fall, if the entity's role is `Role::CaveIn`, and how far its warning has run,
+    /// from 0 to 1.
+    pub fn cave_in(&self) -> Option<(CaveIn, f32)> {
+        let Role::CaveIn(area) = self.archetype.role else { return None };
+        Some((area, self.progress(area.ticks)))
+    }
+
+    /// Returns the share of `ticks` that has passed since the pose began.
+    fn progress(&self, ticks: u16) -> f32 {
+        (self.pose_ms as f32 / (f32::from(ticks.max(1)) * self.tick_ms)).min(1.0)
     }
 
     /// Returns the entity's lights: its archetype's and, for loot, one in the colour of its rarity.
@@ -57,7 +68,7 @@ impl Entity<'_> {
     fn emits_light(&self) -> bool {
         match self.archetype.role {
             Role::Hero => true,
-            Role::Corpse | Role::Shrine | Role::Gate => self.thing.pose != Pose::Open,
+            Role::Corpse | Role::Shrine | Role::Gate | Role::Offer(_) | Role::Lever => self.thing.pose != Pose::Open,
             _ => self.thing.pose != Pose::Die,
         }
     }

@@ -7,7 +7,9 @@ mod effect;
 mod entity;
 mod light;
 
-use protocol::{ArchetypeId, Move, Ping, Point, Pose, Replica, TILE, Terrain, Tile, Visibility, VisibilityMap};
+use protocol::{
+    ArchetypeId, Move, Ping, Point, Pose, Replica, Role, TILE, Terrain, Thing, Tile, Visibility, VisibilityMap,
+};
 
 pub use self::effect::{EffectKind, VisualEffect};
 pub use self::entity::{Entity, Telegraph};
@@ -89,6 +91,8 @@ impl<'a> WorldView<'a> {
             let pose_ms = (state.snapshots.ticks_since(thing.pose_tick) * tick_ms) as u32;
             let (thing, pose_ms) =
                 if is_me { state.player.apply_prediction(thing, pose_ms) } else { (*thing, pose_ms) };
+            let follows_me = archetype.role == Role::AreaEffect { follows: Some(replica.status().me) };
+            let thing = if follows_me { Thing { position: state.player.position(), ..thing } } else { thing };
             let flash = if shows_flashes { state.effects.flash_colour(thing.id) } else { None };
             Entity { thing, archetype, is_me, pose_ms, flash, tick_ms }
         })

@@ -10,6 +10,7 @@ mod multiplayer;
 mod onboarding;
 mod play;
 mod releases;
+mod runs;
 mod screens;
 mod tower;
 mod town;

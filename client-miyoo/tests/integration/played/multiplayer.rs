@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use blackthorn::app::ScreenId;
+use blackthorn::dev::autoplay::Autoplay;
 use blackthorn::gfx::rng::Rng;
 use blackthorn::input::button::Button;
 use blackthorn::net::session::Phase;
-use protocol::{Currency, CurrencyAmount, ItemCard, Profile, RunOutcome, RunReport};
+use game::content::Sources;
+use game::modes::dungeon::bot::{Bot, Stay};
+use protocol::{CollapseSchedule, Currency, CurrencyAmount, ItemCard, Profile, RunOutcome, RunReport};
 use rand::RngExt;
 use tempfile::TempDir;
 
-use crate::rig::{GIVE_UP, Host, Player, Wifi, play_all, play_all_until, shows};
+use crate::rig::{self, GIVE_UP, Host, Player, Wifi, autoplay_all_until, play_all, play_all_until, shows};
 
 const NAMES: [&str; 8] = ["Ash", "Birch", "Cinder", "Dusk", "Elder", "Fen", "Gorse", "Holly"];
 const QUEUE_FOR_PVE: &str = "autoplay entry; wait 300; tap Down; tap Down; tap A";
@@ -25,9 +28,13 @@ struct Fixture {
 impl Fixture {
     /// Puts `count` players in the hub, each with 100 Crux, 20 Aether and three pieces of non-starter gear.
     async fn new(count: usize, seed: u8) -> Self {
+        Self::with(count, seed, &Wifi::new(60, 20), &rig::easy_content()).await
+    }
+
+    async fn with(count: usize, seed: u8, wifi: &Wifi, sources: &Sources) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(60, 20)).at_30_fps();
-        host.restart(seed).await;
+        let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(wifi).at_30_fps();
+        host.restart_with(seed, sources).await;
         let mut players = Vec::new();
         for name in &NAMES[..count] {
             players.push(host.launch(&folder.path().join(name), Some(name)));
@@ -37,7 +44,7 @@ impl Fixture {
         host.database()
             .execute_batch("UPDATE items SET starter = 0; UPDATE characters SET crux = 100, aether = 20")
             .unwrap();
-        host.restart(seed).await;
+        host.restart_with(seed, sources).await;
         play_all(&mut players, &["wait 2000"]).await;
         Self { host, players, folder }
     }
@@ -152,6 +159,61 @@ async fn fight_and_audit(seed: u8) -> bool {
     fixture.play(&["wait 400; tap A; until hub"]).await;
     fixture.audit(&before, &reports, &BTreeMap::new()).await;
     reports.iter().any(was_killed_by_player) && before.iter().any(|profile| !owned(profile).is_disjoint(&looted))
+}
+
+#[tokio::test(start_paused = true)]
+async fn eight_players_stay_through_the_last_stage_of_a_short_run_over_a_bad_link() {
+    let sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "minutes = 10", "minutes = 3");
+    stay_through_the_last_stage(&rig::edit_content(sources, "content/portals.toml", "[5, 4]", "[3, 3]")).await;
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "long: `make test-long` runs it"]
+async fn eight_players_stay_through_the_last_stage_over_a_bad_link() {
+    stay_through_the_last_stage(&rig::easy_content()).await;
+}
+
+/// Plays PvPvE with a 150 ms round trip, 50 ms of jitter, a stall every 20 s and a cut during the cave-ins. Heroes do
+/// little damage to each other, so that the collapse decides the run.
+async fn stay_through_the_last_stage(sources: &Sources) {
+    let mut sources = sources.clone();
+    let soften = |line: &str| if line.starts_with("against_rivals") { "against_rivals = 2" } else { line }.to_owned();
+    let classes: Vec<String> = sources.get("content/classes.toml").unwrap().lines().map(soften).collect();
+    sources.set("content/classes.toml", &classes.join("\n"));
+    let wifi = Wifi::new(150, 50);
+    let mut fixture = Fixture::with(8, 1, &wifi, &sources).await;
+    let before = fixture.profiles();
+    fixture.play(&[&format!("{QUEUE_FOR_PVPVE}; until dungeon 5000")]).await;
+    let schedule = fixture.players[0].app.session().replica().loadout().collapse.unwrap();
+    let stay = |seed: u64| Autoplay::with_bot(Bot::new(seed.into(), 0).staying(Stay::Until(CollapseSchedule::FINAL)));
+    let mut autoplays: Vec<Autoplay> = (0..8).map(stay).collect();
+    let cut_frame = schedule.start_of(CollapseSchedule::CAVE_INS) + 300;
+    let mut frame = 0;
+    let disturb = |_: &[Player]| {
+        frame += 1;
+        if frame == cut_frame {
+            wifi.cut(1500);
+        } else if frame % 600 == 0 {
+            wifi.stall(700);
+        }
+        false
+    };
+    autoplay_all_until(&mut fixture.players, &mut autoplays, disturb).await;
+
+    let reports: Vec<RunReport> = (0..8).map(|player| fixture.report(player)).collect();
+    let endings: Vec<_> = reports.iter().map(|report| (&report.outcome, report.seconds)).collect();
+    let late = endings.iter().filter(|&&(_, seconds)| schedule.stage_at(30 * seconds) == CollapseSchedule::FINAL);
+    println!("{endings:?}");
+    assert!(late.clone().count() >= 6 && late.filter(|it| *it.0 == RunOutcome::Extracted).count() >= 3, "{endings:?}");
+    fixture.play(&["wait 400; tap A; until hub"]).await;
+    fixture.audit(&before, &reports, &BTreeMap::new()).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn players_in_town_see_each_others_names_and_not_their_own() {
+    let mut fixture = Fixture::new(2, 1).await;
+    fixture.play(&["hold Left 500; wait 300", ""]).await;
+    assert!(fixture.shows(0, "Birch") && fixture.shows(1, "Ash") && !fixture.shows(0, "Ash"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -2,10 +2,12 @@
 
 use blackthorn::app::{App, ScreenId};
 use blackthorn::battery::Battery;
+use blackthorn::dev::autoplay::Autoplay;
 use game::content::Sources;
+use game::modes::dungeon::bot::{Bot, Stay};
 use tempfile::TempDir;
 
-use crate::rig::{self, Host, Player, shows};
+use crate::rig::{self, Host, Player, Wifi, shows};
 
 const SETTINGS: &str = "tap Start; tap Down; tap A; until settings";
 
@@ -48,14 +50,14 @@ async fn the_first_run_hurts_less() {
         worst
     }
     let with =
-        |attack: &str| rig::edit_content(Sources::embedded(), "content/portals.toml", "80, attack = 33 }", attack);
+        |attack: &str| rig::edit_content(Sources::embedded(), "content/portals.toml", "70, attack = 35 }", attack);
     let reduced = biggest_hit(&Sources::embedded()).await;
-    let full = biggest_hit(&with("80, attack = 100 }")).await;
+    let full = biggest_hit(&with("70, attack = 100 }")).await;
     assert!(reduced < full, "{reduced} against {full}");
 }
 
 /// This test uses `autoplay`, which is closer to a new player than the balance simulation's bot: `autoplay` sees the
-/// world with a delay, and never changes its gear.
+/// world with a delay, and needs time for its menus.
 #[tokio::test(start_paused = true)]
 async fn a_first_run_is_survived_with_the_buttons_alone() {
     assert_eq!(fatal_seeds(3).await, [0; 0]);
@@ -81,6 +83,39 @@ async fn fatal_seeds(seeds: u8) -> Vec<u8> {
         host.stop().await;
     }
     deaths
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "long: `make test-long` runs it"]
+async fn most_second_to_fifth_runs_are_survived_with_the_buttons_and_lag() {
+    let mut survived = [0; 5];
+    for seed in 101..=124 {
+        let folder = tempfile::tempdir().unwrap();
+        let host = Host::new(&folder.path().join("server"), Some("pi")).via(&Wifi::new(150, 50)).at_30_fps();
+        host.restart_with(seed, &Sources::embedded()).await;
+        let mut player = host.launch(&folder.path().join("device"), None);
+        let class = "tap Right; ".repeat(usize::from(seed % 4));
+        let create = format!("until create; tap Up; tap Up; {class}tap Down; tap Down; tap A; until hub");
+        player.play(&format!("until title; tap Up; tap Up; tap Up; tap A; type pi; tap Start; {create}")).await;
+        for (run, count) in (0..).zip(&mut survived) {
+            player.play("autoplay dungeon").await;
+            let middling = Bot::new((u64::from(seed) << 8 | run).into(), 10).staying(Stay::ForChests(2));
+            player.autoplay_until(&mut Autoplay::with_bot(middling), |_| false).await;
+            *count += u32::from(shows(&player.app, "Extracted"));
+            player.play("wait 500; tap R1; wait 800; autoplay hub").await;
+            sell_stash(&mut player).await;
+        }
+        host.stop().await;
+    }
+    println!("of 24 characters, these survived each run: {survived:?}");
+    assert!(survived[1..].iter().sum::<u32>() * 100 >= 70 * 4 * 24, "{survived:?}");
+}
+
+/// Sells items one by one while the stash is too full for a portal.
+async fn sell_stash(player: &mut Player) {
+    while player.app.session().profile.as_ref().is_some_and(|it| it.stash.len() > it.stash_size.into()) {
+        player.play("autoplay compactor; wait 300; tap Y; wait 200; tap Down; tap A; wait 800").await;
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -8,7 +8,7 @@ use blackthorn::net::session::Phase;
 use blackthorn::platform::data_folder::open_saves;
 use game::content::Content;
 use game::mode::replay::{Header, replay, verify};
-use protocol::RunOutcome;
+use protocol::{RunOutcome, Slot};
 
 use crate::rig::{self, Host, shows};
 
@@ -34,7 +34,11 @@ async fn a_data_folder_of_the_first_release_loads_without_loss() {
 
     let host = Host::new(&folder.path().join("offline"), None);
     host.restart(1).await;
-    let state = host.launch(folder.path(), Some("Wren")).play("until hub").await;
+    let mut player = host.launch(folder.path(), Some("Wren"));
+    let state = player.play("until hub").await;
+    let profile = player.app.session().profile.as_ref().unwrap();
+    let weapons: Vec<_> = profile.worn.iter().chain(&profile.stash).filter(|it| it.slot == Slot::Weapon).collect();
+    assert!(!weapons.is_empty() && weapons.iter().all(|weapon| !weapon.family.is_empty()));
     assert_eq!((&state["crux"], &state["aether"]), (&330.into(), &50.into()));
     assert_eq!(state["items"].to_string(), "[327696,327697,327698,327700,327699,327701,327702]");
 }

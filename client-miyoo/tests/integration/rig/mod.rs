@@ -19,7 +19,7 @@ use blackthorn::app::{App, AppDeps, ScreenId};
 use blackthorn::dev::autoplay::Autoplay;
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
-use blackthorn::input::button::RawInput;
+use blackthorn::input::button::{Buttons, RawInput};
 use blackthorn::net::discovery::DiscoveryReceiver;
 use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
 use blackthorn::platform::data_folder::open_saves;
@@ -279,21 +279,35 @@ impl Player {
 
     /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
-        let mut frame = 0;
-        while self.app.screen() != ScreenId::Result || !self.app.is_screen_ready() {
-            let frame_ms = self.frame_ms();
-            let input =
-                RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, frame_ms), ..RawInput::default() };
-            self.run_frame(&input, frame);
-            frame += 1;
-            tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
-            if should_stop(&self.app) {
-                self.app.draw(None);
-                return true;
-            }
-        }
-        false
+        let (players, autoplays) = (std::slice::from_mut(self), std::slice::from_mut(autoplay));
+        autoplay_all_until(players, autoplays, |players| should_stop(&players[0].app)).await
     }
+}
+
+/// Lets each player's `autoplay` play until all are on the result screen, or until `should_stop` is true. Returns whether
+/// it stopped early.
+pub async fn autoplay_all_until(
+    players: &mut [Player],
+    autoplays: &mut [Autoplay],
+    mut should_stop: impl FnMut(&[Player]) -> bool,
+) -> bool {
+    let is_done = |player: &Player| player.app.screen() == ScreenId::Result;
+    let mut frame = 0;
+    while !players.iter().all(|player| is_done(player) && player.app.is_screen_ready()) {
+        let frame_ms = players[0].frame_ms();
+        for (player, autoplay) in players.iter_mut().zip(&mut *autoplays) {
+            let held =
+                if is_done(player) { Buttons::NONE } else { autoplay.buttons(&player.app, ScreenId::Result, frame_ms) };
+            player.run_frame(&RawInput { held, ..RawInput::default() }, frame);
+        }
+        frame += 1;
+        tokio::time::sleep(Duration::from_millis(frame_ms.into())).await;
+        if should_stop(players) {
+            players.iter_mut().for_each(|player| player.app.draw(None));
+            return true;
+        }
+    }
+    false
 }
 
 /// Plays one script for each player, in lockstep, until all have ended. If there are more players than scripts, the

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::spec::FileSpec;
 use crate::units::{EnemyScaling, RollRange, Ticks};
 
-pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chain/decimals|family|uri_scheme"]);
+pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chain/name|decimals|family|uri_scheme"]);
 
 /// A numeric lobby setting: its default, and the values that the host can choose from.
 #[derive(Clone, Debug, Deserialize)]
@@ -124,6 +124,9 @@ impl Chains {
 #[serde(deny_unknown_fields)]
 pub struct Chain {
     pub id: String,
+    /// The pace's own name, which players see beside the id.
+    #[serde(default)]
+    pub name: String,
     pub mean_seconds: u16,
     /// The number of decimal places in the blockchain's currency. It has no effect on play.
     pub decimals: u8,

@@ -1,28 +1,22 @@
-//! The schema of `classes.toml`: hero classes, their actions and their perks.
+//! The schema of `classes.toml`: hero classes and their perks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use protocol::{Move, Shape};
 use serde::Deserialize;
 
-use super::defaults::{default_count, default_percent};
+use super::defaults::default_percent;
+use super::run::ActionDef;
 use crate::spec::FileSpec;
 use crate::stats::Stats;
-use crate::units::{HitArea, Length, Speed, StatusKind, Ticks};
+use crate::units::Speed;
 
 /// `order` is not listed as cosmetic, because it decides which class is first, and a character whose class was removed
 /// plays as that one.
-pub(crate) const CLASSES: FileSpec = FileSpec::new(
-    "content/classes.toml",
-    &[
-        "*/name|blurb|looks",
-        "*/attack|dodge|skill|ability/name|icon|effect|sound",
-        "*/attack|dodge|skill|ability/strike/lands/afar/effect",
-        "*/attack|dodge|skill|ability/strike/lands/shot/missile",
-        "*/attack|dodge|skill|ability/strike/lands/shot/splash/effect",
-        "*/perks/*/name",
-    ],
-);
+pub(crate) const CLASSES: FileSpec = FileSpec {
+    actions: &["*/attack|dodge|skill|ability", "*/abilities/*"],
+    ..FileSpec::new("content/classes.toml", &["*/name|blurb|looks", "*/perks/*/name"])
+};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,112 +38,31 @@ pub struct Class {
     /// The multiplier for the class's damage to other heroes, in percent.
     #[serde(default = "default_percent", rename = "against_rivals")]
     pub pvp_damage_percent: u16,
-    attack: ActionDef,
-    dodge: ActionDef,
+    /// The ids of the weapon families with which the class deals more damage.
+    #[serde(default)]
+    pub favours: Vec<String>,
+    /// The attack of a hero whose weapon has no family, or who has no weapon.
+    pub attack: Arc<ActionDef>,
+    pub dodge: Arc<ActionDef>,
     /// The class's special dash. Like `dodge`, it moves the hero in a fixed direction.
-    skill: ActionDef,
-    /// The class's special action that is not a dash.
-    ability: ActionDef,
+    pub skill: Arc<ActionDef>,
+    /// The special action that a new character has.
+    pub ability: Arc<ActionDef>,
+    /// The abilities that a character can choose in place of `ability`.
+    #[serde(default)]
+    pub abilities: BTreeMap<String, Arc<ActionDef>>,
     #[serde(default)]
     pub perks: BTreeMap<String, Perk>,
 }
 
 impl Class {
-    pub fn action(&self, which: Move) -> &ActionDef {
-        match which {
-            Move::Skill => &self.skill,
-            Move::Dodge => &self.dodge,
-            Move::Ability => &self.ability,
-            Move::Attack => &self.attack,
-        }
+    /// Returns every ability with its id, in order of level. The id of the first is empty.
+    pub fn all_abilities(&self) -> Vec<(&str, &Arc<ActionDef>)> {
+        let mut abilities: Vec<_> = self.abilities.iter().map(|(id, ability)| (id.as_str(), ability)).collect();
+        abilities.sort_by_key(|(_, ability)| ability.level);
+        abilities.insert(0, ("", &self.ability));
+        abilities
     }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ActionDef {
-    pub name: String,
-    #[serde(default)]
-    pub icon: String,
-    /// The visual effect shown when the hero performs the action.
-    pub effect: String,
-    pub sound: String,
-    /// The action's duration. 0 disables the action.
-    #[serde(rename = "lasts")]
-    pub duration: Ticks,
-    /// The time from the action's start until it can start again.
-    pub cooldown: Ticks,
-    /// The hero's movement speed during the action.
-    pub speed: Speed,
-    pub strike: Option<Strike>,
-}
-
-/// The damaging part of an action.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Strike {
-    /// The damage, as a percentage of ATK.
-    pub power: u16,
-    pub shape: HitArea,
-    pub knockback: Length,
-    #[serde(default)]
-    pub stun: Ticks,
-    pub inflicts: Option<StatusKind>,
-    #[serde(default, rename = "lands")]
-    pub delivery: Delivery,
-}
-
-impl Strike {
-    /// Returns the maximum range from the hero, in world units. `bonus` is the hero's Reach stat, in percent.
-    pub fn reach(&self, bonus: i32) -> i32 {
-        match (&self.delivery, self.shape.with_reach_bonus(bonus)) {
-            (Delivery::AtTarget { range, .. }, _) => range.0,
-            (_, Shape::Circle { radius } | Shape::Cone { radius, .. } | Shape::Lane { length: radius, .. }) => radius,
-        }
-    }
-}
-
-/// Where a strike lands.
-#[derive(Debug, Default, Deserialize)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub enum Delivery {
-    /// At the hero's position when the move begins.
-    #[default]
-    #[serde(rename = "here")]
-    AtHero,
-    /// Along the hero's whole path.
-    #[serde(rename = "along")]
-    AlongPath,
-    /// On the nearest target in the aimed direction, or on the ground ahead if none is in range.
-    #[serde(rename = "afar")]
-    AtTarget { range: Length, effect: String },
-    /// On whatever its projectiles hit. The strike's `shape`, which must be a lane, is their path.
-    Shot(ProjectileDef),
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ProjectileDef {
-    /// The projectile's art name.
-    #[serde(rename = "missile")]
-    pub art: String,
-    pub speed: Speed,
-    #[serde(default = "default_count")]
-    pub count: u8,
-    /// The angle between adjacent projectiles.
-    pub degrees: u8,
-    #[serde(default)]
-    pub pierces: bool,
-    /// The area hit at the point where the projectile stops, if it has one.
-    pub splash: Option<Splash>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Splash {
-    pub radius: Length,
-    /// The visual effect shown where the projectile stops.
-    pub effect: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -12,7 +12,7 @@ pub(crate) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/na
 
 /// Returns the spec of a file of enemies. The content digest covers whether an attack has an `effect` or a `sound`,
 /// because playing either allocates a `ThingId`.
-const fn enemy_file(path: &'static str) -> FileSpec {
+pub(super) const fn enemy_file(path: &'static str) -> FileSpec {
     let cosmetic = &[
         "*/name|art|lore|glow|sounds",
         "*/phase/cry",

@@ -19,6 +19,8 @@ pub struct ItemBase {
     pub name: String,
     pub icon: String,
     pub slot: Slot,
+    /// The id of a weapon's family in `weapons.toml`. A weapon with none counts as its wielder's first favoured family.
+    pub family: Option<String>,
     /// The item's stats. A base's are those of a common item, and increase with rarity. A unique's are fixed.
     pub stats: Stats,
     /// The relative chance that a random drop is this item. With 0, it never drops in a dungeon.

@@ -11,6 +11,7 @@ mod enemies;
 mod loot;
 mod portals;
 mod rulesets;
+mod run;
 mod tower;
 mod town;
 
@@ -23,5 +24,6 @@ pub use enemies::*;
 pub use loot::*;
 pub use portals::*;
 pub use rulesets::*;
+pub use run::*;
 pub use tower::*;
 pub use town::*;

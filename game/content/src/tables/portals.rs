@@ -32,7 +32,8 @@ pub struct PortalTier {
     /// The number of enemy packs per room. A room near a spawn gets half the minimum, and a spawn room gets none.
     pub packs: RollRange,
     pub strength: EnemyScaling,
-    /// A further multiplier for `strength`, in a run without rivals whose human players are all at level 1.
+    /// A further multiplier for `strength`, in a run without rivals whose human players are all at level 1. It fades
+    /// over the next levels.
     #[serde(rename = "newcomers")]
     pub newcomer_scaling: Option<EnemyScaling>,
     #[serde(rename = "riches")]
@@ -40,6 +41,8 @@ pub struct PortalTier {
     /// The number of tiers by which each chest is raised, up to the tier below the boss's chest.
     #[serde(rename = "luck")]
     pub chest_tier_bonus: u8,
+    /// The extra level that a stair leads down to, if the portal has one.
+    pub stair: Option<DeepLevel>,
     /// The chance that an enemy pack has an elite, in percent. Packs near a spawn never have one.
     pub elite_chance: u8,
     /// The chance that a level has a Dungeon Compactor (where heroes sell items), in percent.
@@ -57,6 +60,18 @@ pub struct PortalTier {
     /// The hero that balance simulations use for this tier. Bots in real runs also start with its `potions`.
     #[serde(rename = "par")]
     pub reference_hero: ReferenceHero,
+}
+
+/// How the level below a portal's stair differs from the one above.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeepLevel {
+    /// A further multiplier for the portal's `strength`.
+    pub strength: EnemyScaling,
+    /// A further multiplier for the portal's `riches`, in percent.
+    pub riches: u16,
+    /// The number of tiers added to the portal's `luck`.
+    pub luck: u8,
 }
 
 /// Multipliers for currency drops, in percent.

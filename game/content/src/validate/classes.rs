@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use protocol::Move;
-
+use super::actions::action;
 use crate::location::{Location, Validation};
 use crate::stats::Stat;
-use crate::tables::{Class, Delivery, ITEMS, ItemBase};
-use crate::units::HitArea;
+use crate::tables::{Class, ITEMS, ItemBase, WEAPONS, Weapons};
 
 pub fn classes(
     file: Location,
     classes: &BTreeMap<String, Arc<Class>>,
     bases: &BTreeMap<String, ItemBase>,
+    weapons: &Weapons,
 ) -> Validation {
     file.require(!classes.is_empty(), "there must be at least one class")?;
     for (at, _, class) in file.entries(classes) {
@@ -23,24 +22,17 @@ pub fn classes(
             at.require(slots.insert(base.slot), "a kit has at most one item for each slot")?;
         }
         at.key("stats").require(class.stats[Stat::Hp] > 0, "a class needs some hp")?;
-        for which in Move::ALL {
-            if let Some(strike) = &class.action(which).strike
-                && let Delivery::Shot(projectile) = &strike.delivery
-            {
-                let is_valid = matches!(strike.shape, HitArea::Lane { .. }) && projectile.speed.0 > 0;
-                let at = at.key(action_key(which)).key("strike").key("lands");
-                at.require(is_valid, "a shot needs a speed, and a lane for its shape")?;
-            }
+        for (at, id) in at.key("favours").items(&class.favours) {
+            at.require_id(id, &weapons.families, WEAPONS.path)?;
+        }
+        let Class { attack, dodge, skill, ability, .. } = &**class;
+        for (key, def) in [("attack", attack), ("dodge", dodge), ("skill", skill), ("ability", ability)] {
+            action(at.key(key), def)?;
+        }
+        for (at, id, def) in at.key("abilities").entries(&class.abilities) {
+            at.require(!id.is_empty(), "an ability needs an id")?;
+            action(at, def)?;
         }
     }
     Ok(())
-}
-
-fn action_key(which: Move) -> &'static str {
-    match which {
-        Move::Attack => "attack",
-        Move::Dodge => "dodge",
-        Move::Skill => "skill",
-        Move::Ability => "ability",
-    }
 }

@@ -47,6 +47,9 @@ pub fn portals(file: Location, portals: &[PortalTier], rulesets: &BTreeMap<Strin
             at.key("rooms").require(fits, "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
         }
         strength(at.key("strength"), portal.strength)?;
+        if let Some(stair) = portal.stair {
+            strength(at.key("stair").key("strength"), stair.strength)?;
+        }
         let is_easier = portal.newcomer_scaling.is_none_or(|newcomers| is_within(newcomers, 1..=100));
         at.key("newcomers").require(is_easier, "each value of newcomers is a percentage from 1 to 100")?;
     }

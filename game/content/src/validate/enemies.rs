@@ -29,6 +29,17 @@ pub fn bosses(file: Location, bosses: &EnemyTable, enemies: &EnemyTable) -> Vali
     Ok(())
 }
 
+pub fn hunters(file: Location, hunters: &EnemyTable, enemies: &EnemyTable) -> Validation {
+    file.require(!hunters.is_empty(), "there must be at least one hunter")?;
+    for (at, _, def) in file.entries(hunters) {
+        at.require(!def.is_boss(), PHASE_RULE)?;
+        let can_walk = !matches!(def.stance, Stance::Rooted | Stance::Ambush);
+        at.key("stance").require(can_walk, "a hunter cannot be rooted or an ambusher")?;
+        enemy(at, def, enemies)?;
+    }
+    Ok(())
+}
+
 pub fn elites(file: Location, elites: &BTreeMap<String, Arc<EliteDef>>) -> Validation {
     for (at, _, elite) in file.entries(elites) {
         at.key("pace").require(elite.speed_percent > 0, "a pace is at least 1")?;
@@ -87,7 +98,7 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
     Ok(())
 }
 
-fn windup(entry: Location, id: &str, windup: Ticks) -> Validation {
+pub(super) fn windup(entry: Location, id: &str, windup: Ticks) -> Validation {
     entry
         .require(windup >= MIN_WINDUP_MS.into(), &format!("every windup of [{id}] must be at least {MIN_WINDUP_MS} ms"))
 }

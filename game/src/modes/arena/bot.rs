@@ -66,7 +66,7 @@ fn head_for_goal(agent: &mut Agent, world: &Replica, run: &RunStatus, here: Poin
         agent.go_to_exit(world, run, here)
     } else if world.nearest_usable(here).is_some_and(|(_, archetype)| archetype.role == Role::Stairs) {
         Some(agent.tap(Controls::USE))
-    } else if contest.goal.is_some_and(|goal| run.exits.contains(&goal)) {
+    } else if contest.goal.is_some_and(|goal| run.exits.iter().any(|exit| exit.tile == goal)) {
         agent.go_to_exit(world, run, here)
     } else if let Some(goal) = contest.goal.map(Tile::centre)
         && let Some(step) = agent.navigator.step_towards(here, goal, world)

@@ -7,6 +7,8 @@ use crate::core::rng::{Rng, RngStream, Seed};
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::modes::dungeon::world::World;
 
+/// The time at the start in which the roof never falls.
+pub(crate) const SAFE_TICKS: u32 = 30 * TICK_RATE;
 /// The mean time between falls of rubble near each hero. It reveals nothing about the deadline.
 const MEAN_RUBBLE_INTERVAL_TICKS: u32 = 11 * TICK_RATE;
 /// The mean time between falls of rubble near each hero once the deadline has passed.
@@ -14,12 +16,12 @@ const COLLAPSE_RUBBLE_INTERVAL_TICKS: u32 = 3;
 /// How far from a hero rubble falls, in world units.
 const RUBBLE_DISTANCE: i32 = 2 * TILE;
 
-/// Rolls the tick on which the roof collapses. Every tick has the same chance of being the last, so the result has a
-/// geometric distribution with a mean of `mean_seconds`.
+/// Rolls the tick on which the roof collapses. After `SAFE_TICKS`, every tick has the same chance of being the last, so
+/// the rest of the time has a geometric distribution. The whole has a mean of `mean_seconds`, if that is longer.
 pub(crate) fn roll_collapse_tick(mean_seconds: u16, seed: Seed) -> u32 {
     let mut rng = Rng::new(seed, RngStream::Deadline);
-    let mean_ticks = u32::from(mean_seconds) * TICK_RATE;
-    let mut tick = 1;
+    let mean_ticks = (u32::from(mean_seconds) * TICK_RATE).saturating_sub(SAFE_TICKS);
+    let mut tick = SAFE_TICKS + 1;
     while tick < u32::MAX && rng.below(mean_ticks) != 0 {
         tick += 1;
     }

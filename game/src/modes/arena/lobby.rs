@@ -1,6 +1,6 @@
 //! Arena lobby settings: what the host can choose, and the `MatchSetup` that they produce.
 
-use protocol::{ItemId, LobbySetting};
+use protocol::{ArenaGameCard, ItemId, LobbySetting};
 
 use crate::content::{ArenaRules, CandyRules, Choices, Content, Deadline, Difficulty, Ruleset};
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -78,6 +78,14 @@ pub fn game_ids(content: &Content) -> Vec<&str> {
     [CANDY_ID].into_iter().chain(rulesets.into_iter().map(|(_, id)| id)).collect()
 }
 
+pub fn game_cards(content: &Content) -> Vec<ArenaGameCard> {
+    let card = |id: &str| {
+        let [name, art, blurb] = LobbySettings::new(id, content).description(content).map(String::from);
+        ArenaGameCard { id: id.into(), name, art, blurb }
+    };
+    game_ids(content).into_iter().map(card).collect()
+}
+
 impl LobbySettings {
     /// Returns the default settings for one of the [`game_ids`].
     pub fn new(game: &str, content: &Content) -> Self {
@@ -87,6 +95,13 @@ impl LobbySettings {
             .arena_ruleset(content)
             .map_or(settings.bots, |(ruleset, _)| ruleset.bots_fill_to.saturating_sub(1));
         Self { choices: settings.game_options(content).iter().map(|option| option.default_index).collect(), ..settings }
+    }
+
+    /// Switches to a game's default options. It ignores the current game, and an id that is not one of the [`game_ids`].
+    pub fn choose_game(&mut self, game: &str, content: &Content) {
+        if game != self.game && game_ids(content).contains(&game) {
+            *self = Self { difficulty: self.difficulty, ..Self::new(game, content) };
+        }
     }
 
     pub fn game(&self) -> &str {
@@ -151,7 +166,7 @@ impl LobbySettings {
             Row::Game => {
                 let games = game_ids(content);
                 let game = games[next(games.iter().position(|&game| game == self.game).unwrap_or(0), games.len())];
-                *self = Self { difficulty: self.difficulty, ..Self::new(game, content) };
+                self.choose_game(game, content);
             }
             Row::Option(option_index) => {
                 self.choices[option_index] =
@@ -201,8 +216,8 @@ impl LobbySettings {
                 look,
                 team: (seat % teams) as u8,
                 experience: LevelProgress::experience_at(arena.kit.level),
-                perks: Vec::new(),
                 potions: arena.kit.potions,
+                ..CharacterSetup::default()
             }
         };
         let (minutes, chain) = match &arena.deadline {
@@ -215,7 +230,7 @@ impl LobbySettings {
             portal: arena.portal.clone(),
             first_item: FIRST_DROP_ID,
             roster: entrants.into_iter().enumerate().map(character_setup).collect(),
-            options: MatchOptions { minutes, chain, bot_difficulty: self.difficulty, eases_enemies: false },
+            options: MatchOptions { minutes, chain, bot_difficulty: self.difficulty, ..MatchOptions::default() },
         })
     }
 
@@ -243,7 +258,9 @@ impl LobbySettings {
                 values: chains
                     .chain
                     .iter()
-                    .map(|it| format!("{}, {}", it.id, format_duration(it.mean_seconds.into())))
+                    .map(|it| {
+                        format!("{} {} ({})", it.name, format_duration(it.mean_seconds.into()), it.id).trim().into()
+                    })
                     .collect(),
                 default_index: chains.chain.iter().position(|it| it.id == chains.default).unwrap_or(0),
             }],

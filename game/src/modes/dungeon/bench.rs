@@ -1,10 +1,12 @@
 //! Benchmark helpers that keep a fight going in a dungeon. No player input can trigger them.
 
-use protocol::{Angle, Point, TILE, move_and_slide};
+use protocol::{Angle, CollapseSchedule, Point, TILE, move_and_slide};
 
 use super::Dungeon;
+use super::collapse::drop_rock;
 use super::enemy::Enemy;
 use super::level::Level;
+use super::level::cave_ins::CaveIns;
 use super::world::World;
 use crate::content::Stat;
 
@@ -34,6 +36,21 @@ impl Dungeon {
             let steps = sim.ai_rng.between(4, 10);
             let position = (0..steps).fold(centre, |at, _| move_and_slide(&level.terrain, at, step));
             level.enemies.push(Enemy::new(&rules.content.enemies[id], None, rules.enemy_scaling, position, sim));
+        }
+    }
+
+    /// Keeps the warning of a cave-in, in its last seconds, over the whole of the first hero's view, and makes rocks
+    /// fall near that hero as often as the last stage does. The roof never comes down.
+    pub fn maintain_bench_cave_in(&mut self) {
+        let World { rules, sim, levels, heroes, .. } = &mut self.world;
+        let centre = heroes[0].body.position;
+        let level = &mut levels[0];
+        level.cave_ins.get_or_insert_with(|| CaveIns::for_bench(centre, &level.plan, &level.terrain, sim));
+        let interval = rules.content.collapse.stage(CollapseSchedule::FINAL).and_then(|stage| stage.rock_every);
+        for (nth, hero) in (0..).zip(heroes.iter()) {
+            if interval.is_some_and(|ticks| (sim.now + 5 * nth).is_multiple_of(ticks.0)) {
+                drop_rock(hero.body.position + Point::new(TILE, 0), level, rules, sim);
+            }
         }
     }
 

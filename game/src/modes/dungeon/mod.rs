@@ -2,6 +2,7 @@
 
 mod bench;
 pub mod bot;
+mod collapse;
 mod combat;
 mod enemy;
 pub(super) mod hero;
@@ -22,7 +23,7 @@ use protocol::View;
 use self::objective::Objective;
 pub use self::result::RunResult;
 pub use self::setup::{ITEM_IDS_PER_RUN, MAX_HEROES, MatchOptions, Setup};
-use self::tick::{broadcast, clock, damage_over_time, heroes, input, outcome};
+use self::tick::{broadcast, clock, heroes, indirect_damage, input, outcome, special_rooms};
 use self::world::{Digest, World};
 use crate::content::TICK_RATE;
 use crate::core::digest::StateHasher;
@@ -65,7 +66,8 @@ impl GameMode for Dungeon {
             let mut hits = Vec::new();
             world.update_enemies();
             heroes::update(world, objective, &controls, &mut hits, effects);
-            damage_over_time::apply(world, &mut hits, effects);
+            indirect_damage::apply(world, &mut hits, effects);
+            special_rooms::update(world, effects);
             broadcast::send_hits_and_share_rewards(world, &hits, effects);
             broadcast::send_announcements(world, effects);
             outcome::update(world, objective, effects);

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use protocol::{ItemId, RunOutcome};
+use protocol::{Companion, ItemId, RunOutcome};
 
 use crate::core::text::comma_list;
 use crate::mode::Seat;
 use crate::progression::animal::NewAnimal;
 use crate::progression::codex::Encounters;
 use crate::progression::item::Item;
+use crate::progression::pouch::Pouch;
 
 /// One hero's result in a dungeon run: everything that the store must change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +29,12 @@ pub struct RunResult {
     pub encounters: Encounters,
     /// The number of potions on the belt after the run.
     pub potions: u8,
+    /// The consumables after the run.
+    pub pouch: Pouch,
+    /// The icons of the boons that the hero had, for the report.
+    pub boons: Vec<String>,
+    /// The hero's teammates, as they were when its run ended.
+    pub teammates: Vec<Companion>,
     pub purse_lost_percent: u8,
     /// The items that the hero entered with, except any that it sold in the run.
     pub brought: Vec<ItemId>,

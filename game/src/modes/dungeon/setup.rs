@@ -26,16 +26,18 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Turns on `eases_enemies` if the ruleset is co-op (`rivals = false`) and every human player is at level 1.
+    /// Sets `newcomer_level` if the ruleset is co-op (`rivals = false`).
     pub fn with_newcomer_easing(mut self, content: &Content) -> Self {
-        let is_new = |hero: &CharacterSetup| hero.bot || LevelProgress::from_experience(hero.experience).level == 1;
-        self.options.eases_enemies = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
+        let humans = self.roster.iter().filter(|hero| !hero.bot);
+        let highest = humans.map(|hero| LevelProgress::from_experience(hero.experience).level).max();
+        self.options.newcomer_level = highest.filter(|_| !content.rulesets[&self.ruleset].rivals);
         self
     }
 }
 
-/// The options that an arena lobby's host has set, and whether a portal run has weaker enemies for new players.
+/// The options that an arena lobby's host has set, or that matchmaking has set for a portal run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct MatchOptions {
     /// An arena match's time limit. A ruleset with a hidden deadline ignores it.
     pub minutes: u16,
@@ -43,7 +45,10 @@ pub struct MatchOptions {
     pub chain: String,
     #[serde(rename = "skill")]
     pub bot_difficulty: Difficulty,
-    /// Whether enemies are weakened for new players. It has no effect on a portal with no `newcomer_scaling`.
-    #[serde(rename = "is_gentle")]
-    pub eases_enemies: bool,
+    /// The level for which the portal's `newcomer_scaling` weakens enemies. With `None`, it does not.
+    pub newcomer_level: Option<u8>,
+    /// The id of the biome. With `None`, the seed picks one.
+    pub biome: Option<String>,
+    /// The id of the modifier in `modifiers.toml`, if there is one.
+    pub modifier: Option<String>,
 }

@@ -34,23 +34,24 @@ fn generate_world(setup: &Setup, rules: Rules, objective: &dyn Objective) -> Wor
     let mut sim = SimContext::new(setup);
     let mut map_rngs = MapRngs::new(setup.seed);
     let biomes: Vec<&str> = rules.content.biomes.keys().map(String::as_str).collect();
-    let biome = map_rngs.map.pick(&biomes).expect("content has at least one biome").to_string();
+    let rolled = map_rngs.map.pick(&biomes).expect("content has at least one biome");
+    let biome = biomes.iter().find(|&&id| setup.options.biome.as_deref() == Some(id)).unwrap_or(rolled).to_string();
     let teams = setup.roster.iter().map(|character| usize::from(character.team) + 1).max().unwrap_or(1).min(MAX_HEROES);
     let mut levels = Vec::new();
     for depth in 0..rules.ruleset.levels {
         levels.push(generate_level(&biome, depth, teams, &rules, objective, &mut sim, &mut map_rngs));
     }
-    let mut heroes = spawn_heroes(setup, &levels[0], &rules.content, &mut sim);
+    let mut heroes = spawn_heroes(setup, &levels[0], &rules, &mut sim);
     for hero in &mut heroes {
         hero.record.encounters.insert((CodexSubject::Biome, biome.clone()), 1);
     }
     World { rules, sim, map_rngs, biome, levels, heroes }
 }
 
-fn spawn_heroes(setup: &Setup, level: &Level, content: &Content, sim: &mut SimContext) -> Vec<Hero> {
+fn spawn_heroes(setup: &Setup, level: &Level, rules: &Rules, sim: &mut SimContext) -> Vec<Hero> {
     let mut heroes = Vec::new();
     for (seat, character) in (0..).map(Seat).zip(&setup.roster) {
-        heroes.push(Hero::new(seat, character, level.spawn_position(character.team, seat), content, sim));
+        heroes.push(Hero::new(seat, character, level.spawn_position(character.team, seat), rules, sim));
     }
     for index in 0..heroes.len() {
         let teammates = team::teammates(&heroes, &heroes[index])

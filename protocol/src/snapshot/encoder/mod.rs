@@ -13,6 +13,7 @@ use crate::net::codec::encoded_length;
 use crate::net::pooled_vec::PooledVec;
 use crate::registry::GameEvent;
 use crate::snapshot::format::{Header, Snapshot, ZoneInit};
+use crate::world::build::RunBuild;
 use crate::world::entity::ArchetypeId;
 use crate::world::team::TeammateStatus;
 use crate::world::view::{Loadout, LootEntry, Status, View, Zone};
@@ -45,6 +46,7 @@ struct ClientState {
     archetypes: BTreeSet<ArchetypeId>,
     status: Option<Status>,
     loadout: Option<Arc<Loadout>>,
+    build: Option<Arc<RunBuild>>,
     team: Option<Vec<TeammateStatus>>,
     nearby_loot: Option<Vec<LootEntry>>,
 }
@@ -68,6 +70,7 @@ impl Encoder {
             archetypes: Vec::new(),
             status: update_if_changed(&mut client.status, &view.status).cloned(),
             loadout: update_if_changed(&mut client.loadout, &view.loadout).map(|loadout| Box::new((**loadout).clone())),
+            build: update_if_changed(&mut client.build, &view.build).map(|build| Box::new((**build).clone())),
             team: update_if_changed(&mut client.team, &view.team).map(|team| team.clone().into()),
             nearby_loot: update_if_changed(&mut client.nearby_loot, &view.nearby_loot).cloned(),
             events: events.into(),
@@ -104,6 +107,7 @@ impl ClientState {
             archetypes: BTreeSet::new(),
             status: None,
             loadout: None,
+            build: Some(Arc::default()),
             team: Some(Vec::new()),
             nearby_loot: Some(Vec::new()),
         }

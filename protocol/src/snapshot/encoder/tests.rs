@@ -18,6 +18,7 @@ fn view(terrain: Terrain) -> View {
         loadout: Arc::new(Loadout { move_config: MOVE_CONFIG, ..Loadout::default() }),
         team: Vec::new(),
         nearby_loot: Vec::new(),
+        build: Arc::default(),
         things: Vec::new(),
         has_fog_of_war: false,
     }
@@ -61,7 +62,7 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     for (archetype, interaction) in
         archetypes.iter_mut().zip([Interaction::Activate, screen, Interaction::Talk(vec!["t".into()])])
     {
-        archetype.prompt = Some(UsePrompt { verb: "Use".into(), interaction });
+        archetype.prompt = Some(UsePrompt::new("Use", interaction).with_detail("d"));
     }
     let mut view = view(hall());
     view.things = (0..20).map(|id| Thing { archetype: ArchetypeId(id), ..thing(id * 3, 40, 30) }).collect();
@@ -83,6 +84,27 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         flags: StatusFlags::BURNING | StatusFlags::SLOWED,
         ..thing(0, 9, 8)
     };
+    let boon = BoonCard {
+        number: 1,
+        name: "B".into(),
+        icon: "i".into(),
+        text: "t".into(),
+        family: Some(0),
+        second_family: Some(2),
+    };
+    view.build = Arc::new(RunBuild {
+        pouch: vec![crate::net::codec::tests::consumable()],
+        pouch_size: 4,
+        boons: vec![boon.clone()],
+        offer: vec![boon],
+        families: vec![BoonFamilyCard {
+            name: "F".into(),
+            icon: "i".into(),
+            colour: [1, 2, 3],
+            set_size: 3,
+            bonus: "b".into(),
+        }],
+    });
     view.status.run = Some(RunStatus {
         contest: Some(ContestStatus {
             place: 1,
@@ -105,7 +127,9 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         exit_radius: 12,
         deadline: Some(9),
         extracting: Some(TickSpan { start: 10, end: 11 }),
-        exits: [Tile::new(1, 2)].into(),
+        barrier: 17,
+        is_map_charted: false,
+        exits: [KnownExit { tile: Tile::new(1, 2), lock: Some(ExitLock::Toll(40)), closes_at: Some(18) }].into(),
         downed: Some(TickSpan { start: 13, end: 14 }),
         reviving: Some(TickSpan { start: 15, end: 16 }),
         spectating: Some(ThingId(17)),

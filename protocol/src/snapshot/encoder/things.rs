@@ -162,7 +162,7 @@ fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
 /// the fog of war.
 fn is_remembered(thing: &Thing, view: &View) -> bool {
     let role = role_of(thing, view);
-    !matches!(role, Role::Hero | Role::Enemy { .. } | Role::Projectile | Role::Telegraph { .. } | Role::Effect)
+    !role.is_transient()
         && view.body.position.within(thing.position, SIGHT_RANGE)
         && view.is_fogged(thing.position.tile())
 }

@@ -1,5 +1,5 @@
-//! Encodes a snapshot's tiles. In a dark zone each tile is sent when it comes into range; otherwise the whole map is
-//! sent at once. A changed tile is sent again once it is in range and not hidden by the fog of war.
+//! Encodes a snapshot's tiles. In a dark zone each tile is sent when it comes into range. Otherwise, or once the hero
+//! has charted the zone, the whole map is sent at once. A changed tile is sent again once it is in range and not hidden by the fog of war.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ pub(super) struct TileEncoder {
     sent: Terrain,
     /// The map and the hero's tile at the last scan. No tiles need sending until one of them changes.
     last_scan: Option<Scan>,
+    has_sent_whole_map: bool,
 }
 
 struct Scan {
@@ -23,7 +24,11 @@ struct Scan {
 impl TileEncoder {
     pub fn new(terrain: &Terrain) -> Self {
         let (width, height) = terrain.size();
-        Self { sent: Terrain::with_legend(width, height, &terrain.legend()[1..]), last_scan: None }
+        Self {
+            sent: Terrain::with_legend(width, height, &terrain.legend()[1..]),
+            last_scan: None,
+            has_sent_whole_map: false,
+        }
     }
 
     /// Writes the tiles that the client lacks: a count, then for each the index gap from the previous tile, and its
@@ -49,12 +54,13 @@ impl TileEncoder {
         let mut changes = Vec::new();
         let viewpoint = view.body.position.tile();
         let last_scan = self.last_scan.replace(Scan { terrain: view.terrain.clone(), viewpoint });
-        if last_scan.is_some_and(|last| Arc::ptr_eq(&last.terrain, &view.terrain) && last.viewpoint == viewpoint) {
-            return changes;
-        }
-        if is_new_zone && !view.zone.is_dark {
+        let needs_whole_map = !self.has_sent_whole_map && (!view.zone.is_dark || view.status.is_map_charted());
+        if needs_whole_map {
+            self.has_sent_whole_map = true;
             self.update(view.terrain.tiles(), view, &mut changes);
-        } else {
+        } else if !last_scan
+            .is_some_and(|last| Arc::ptr_eq(&last.terrain, &view.terrain) && last.viewpoint == viewpoint)
+        {
             let trail = if is_new_zone { &view.trail[..] } else { &[] };
             for position in trail.iter().map(|tile| tile.centre()).chain([view.body.position]) {
                 self.update(tiles_in_range(position), view, &mut changes);

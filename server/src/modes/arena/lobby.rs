@@ -56,6 +56,10 @@ impl Lobby {
         self.settings.cycle_row(row, forwards, player_count, content);
     }
 
+    pub fn choose_game(&mut self, game: &str, content: &Content) {
+        self.settings.choose_game(game, content);
+    }
+
     /// Builds the view of the lobby that its members are sent.
     pub fn card(&self, presence: &Presence, allows_bots: bool, content: &Content) -> ArenaLobby {
         let host = presence.leader_of(&self.members);

@@ -1,6 +1,7 @@
 //! Handles a player's arena order: browsing, changing a lobby, or starting its match.
 
 use game::core::rng::Seed;
+use game::modes::arena::lobby::game_cards;
 use protocol::{ArenaOrder, CharacterId, NoticeKind, ServerMessage};
 
 use super::Arena;
@@ -23,7 +24,8 @@ impl Arena {
     ) -> Option<ServerMessage> {
         let outcome = match order {
             ArenaOrder::Browse => {
-                return Some(ServerMessage::ArenaLobbies(self.listings(&server.social.lock().presence)));
+                let lobbies = self.listings(&server.social.lock().presence);
+                return Some(ServerMessage::ArenaLobbies { games: game_cards(&self.content), lobbies });
             }
             ArenaOrder::Start => self.start_match(server, permit, me).await,
             ArenaOrder::Host => self.change_lobbies(server, me, |lobbies, _| {
@@ -43,6 +45,10 @@ impl Arena {
             }),
             ArenaOrder::CycleSetting { index, forwards } => self.change_lobbies(server, me, |lobbies, presence| {
                 lobbies.hosted_by(me, presence)?.cycle_setting(index.into(), forwards, presence, &self.content);
+                Ok(())
+            }),
+            ArenaOrder::ChooseGame(game) => self.change_lobbies(server, me, |lobbies, presence| {
+                lobbies.hosted_by(me, presence)?.choose_game(&game, &self.content);
                 Ok(())
             }),
             ArenaOrder::Kick(name) => self.change_lobbies(server, me, |lobbies, presence| {

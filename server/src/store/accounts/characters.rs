@@ -10,6 +10,7 @@ use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::items::{self, Holder};
 use crate::store::inventory::ledger::{self, Reason};
+use crate::store::inventory::pouch;
 
 pub(in crate::store) struct Character {
     pub id: CharacterId,
@@ -17,9 +18,10 @@ pub(in crate::store) struct Character {
     pub class: String,
     pub look: u8,
     pub experience: u32,
+    pub ability: String,
 }
 
-const SELECT: &str = "SELECT id, ifnull(former_name, name) AS name, class, look, experience FROM characters";
+const SELECT: &str = "SELECT id, ifnull(former_name, name) AS name, class, look, experience, ability FROM characters";
 
 fn read(row: &Row) -> rusqlite::Result<Character> {
     Ok(Character {
@@ -28,6 +30,7 @@ fn read(row: &Row) -> rusqlite::Result<Character> {
         class: row.get("class")?,
         look: row.get("look")?,
         experience: row.get("experience")?,
+        ability: row.get("ability")?,
     })
 }
 
@@ -77,12 +80,24 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
     tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
-/// Loads the data that a character enters the town or a match with: name, class, look, experience, perks, potions and
-/// worn gear.
+/// Loads the data that a character enters the town or a match with: name, class, look, experience, perks, ability,
+/// potions, consumables and worn gear.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
-    let Character { name, class, look, experience, .. } = get(tx, id)?;
+    let Character { name, class, look, experience, ability, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.max_potions.into()) as u8;
     let perks = chosen_perks(tx, id)?;
     let worn = items::worn(tx, id)?;
-    Ok(CharacterSetup { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
+    let pouch = pouch::load(tx, id)?;
+    Ok(CharacterSetup {
+        name,
+        class,
+        look,
+        experience,
+        perks,
+        ability,
+        potions,
+        pouch,
+        worn,
+        ..CharacterSetup::default()
+    })
 }

@@ -9,8 +9,11 @@ use super::checksum;
 use super::columns::scalar;
 
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_foundation.sql"), include_str!("../migrations/002_integrity.sql")];
+pub const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_foundation.sql"),
+    include_str!("../migrations/002_integrity.sql"),
+    include_str!("../migrations/003_builds.sql"),
+];
 /// The format that this release writes: the number of its last migration.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
 

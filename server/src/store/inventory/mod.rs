@@ -3,5 +3,6 @@
 pub mod animals;
 pub mod items;
 pub mod ledger;
+pub mod pouch;
 pub mod prizes;
 pub mod stock;

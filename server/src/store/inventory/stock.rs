@@ -1,4 +1,4 @@
-//! Stock: the supplies and crates that a character holds as counts. A count changes only through [`post`], which
+//! Stock: the consumables, supplies and crates that a character holds as counts. A count changes only through [`post`], which
 //! records the reason in the stock ledger.
 
 use std::collections::BTreeMap;
@@ -16,17 +16,21 @@ use crate::store::error::Result;
 pub enum StockKind {
     Supply,
     Crate,
+    Consumable,
 }
 
 impl StrumNamed for StockKind {}
 
-/// Why a count of supplies or crates changed. The stock ledger stores its `Display` text.
+/// Why a count changed. The stock ledger stores its `Display` text.
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum StockReason {
     Bought,
     Used,
     Opened,
+    /// The difference between what a hero took into a run and what it brought out.
+    #[strum(to_string = "pouch after a run")]
+    PouchAfterRun,
     #[strum(to_string = "Floor {number}")]
     FloorCleared {
         number: u8,

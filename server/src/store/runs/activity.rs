@@ -47,3 +47,11 @@ pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
         _ => refuse(StoreRefusal::NotInTown),
     }
 }
+
+/// Like [`require_town`], but also accepts a character whose player is looking at a run's result.
+pub fn require_town_or_result(tx: &Tx, character: CharacterId) -> Result<()> {
+    match activity(tx, character)? {
+        Activity::Result(_) if !characters::is_deleted(tx, character)? => Ok(()),
+        _ => require_town(tx, character),
+    }
+}

@@ -11,16 +11,17 @@ pub(super) mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use game::core::rng::Seed;
+use game::core::rng::{Rng, RngStream, Seed};
 use game::mode::Seat;
 use game::mode::teams::RosterBuilder;
 use game::modes::dungeon::{ITEM_IDS_PER_RUN, RunResult, Setup};
 use game::progression::character::CharacterSetup;
 use game::progression::item::Item;
+use game::progression::portal::{Place, places_on_offer};
 use protocol::{CharacterId, Currency, ItemId, NoticeKind, RunChoice, RunId, RunOutcome, SecretKey};
 use rusqlite::params;
 
-use self::results::{StoredOutcome, StoredResult};
+use self::results::{StoredOutcome, StoredResult, StoredTeammate};
 use self::seats::{SeatedCharacter, character_in_seat, close, close_if_empty, unfinished_seats};
 use self::state::{RunState, create_run};
 use super::accounts::{characters, notices};
@@ -29,7 +30,7 @@ use super::db::tx::Tx;
 use super::error::{Result, StoreError};
 use super::inventory::items::{self, DestroyReason, Holder, ItemInRun, transfer};
 use super::inventory::ledger::{self, Reason};
-use super::inventory::prizes;
+use super::inventory::{pouch, prizes};
 use super::registry;
 use super::town::{bounties, codex, trade};
 
@@ -58,7 +59,21 @@ pub fn begin(
         fill_with_bots,
         first_item,
     };
-    Ok((run, builder.build(tx.content).with_newcomer_easing(tx.content)))
+    let mut setup = builder.build(tx.content).with_newcomer_easing(tx.content);
+    let Place { biome, modifier } = choose_place(tx, choice, secret.hashed());
+    setup.options.biome = Some(biome.into());
+    setup.options.modifier = modifier.map(String::from);
+    Ok((run, setup))
+}
+
+/// Returns the place that was asked for, or else a random one of those on offer. If the day has turned while the players
+/// were queueing, their place has no modifier.
+fn choose_place<'a>(tx: &'a Tx, choice: &'a RunChoice, seed: Seed) -> Place<'a> {
+    let places = places_on_offer(tx.now, tx.content);
+    let Some(biome) = &choice.place else {
+        return *Rng::new(seed, RngStream::Town).pick(&places).expect("content has at least one biome");
+    };
+    places.into_iter().find(|place| place.biome == biome).unwrap_or(Place { biome, modifier: None })
 }
 
 /// Moves a queued character and its worn gear into a run, and returns its setup.
@@ -79,6 +94,11 @@ fn take_seat(tx: &Tx, run: RunId, seat: Seat, character: CharacterId) -> Result<
 pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
     let Some(character) = character_in_seat(tx, run, seat)? else { return Ok(()) };
     ledger::post(tx, character, Currency::Potion, -1, Reason::PotionDrunk)
+}
+
+pub fn spend_consumable(tx: &Tx, run: RunId, seat: Seat, id: &str) -> Result<()> {
+    let Some(character) = character_in_seat(tx, run, seat)? else { return Ok(()) };
+    pouch::spend(tx, character, id)
 }
 
 /// Destroys an item sold at a Dungeon Compactor (a shop inside a run), and counts the sale. Does nothing if the item
@@ -112,7 +132,8 @@ pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Res
             prizes::grant_animal(tx, character, animal, results::CAGE_SOURCE)?;
         }
     }
-    bounties::record_progress(tx, character, result)?;
+    pouch::replace_after_run(tx, character, &result.pouch)?;
+    let bounties = bounties::record_progress(tx, character, result)?;
     codex::record(tx, character, &result.encounters)?;
     characters::gain_experience(tx, character, result.experience)?;
     characters::ensure_starter_kit(tx, character)?;
@@ -129,6 +150,9 @@ pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Res
         recoverable: result.left_behind.iter().filter(|_| result.is_rescuable).map(|item| item.id.0).collect(),
         rescued: result.rescued.len() as u16,
         animals: result.animals.iter().map(|animal| (animal.species.clone(), Text(animal.rarity))).collect(),
+        bounties: bounties.into_iter().map(|it| (it.task, it.before, it.after, it.target)).collect(),
+        teammates: result.teammates.iter().map(StoredTeammate::from).collect(),
+        boons: result.boons.clone(),
     };
     results::record(tx, character, stored)?;
     close_if_empty(tx, run)?;

@@ -2,6 +2,7 @@
 //! themselves are not stored, so a restart refunds everyone who is queued.
 
 use game::content::PortalTier;
+use game::progression::portal::places_on_offer;
 use protocol::{CharacterId, CurrencyAmount, RunChoice};
 use rusqlite::params;
 
@@ -39,6 +40,10 @@ pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
     };
     if let Some(reason) = entry_blocker(tx, character, portal)? {
         return refuse(reason);
+    }
+    let places = places_on_offer(tx.now, tx.content);
+    if choice.place.as_ref().is_some_and(|wanted| places.iter().all(|place| place.biome != wanted)) {
+        return refuse(StoreRefusal::PlaceNotOnOffer);
     }
     bounties::refresh(tx, character)?;
     tx.execute(

@@ -1,10 +1,15 @@
 //! Stored run results. A result is shown to its player, even after a reconnection, until they dismiss it.
 
 use game::progression::animal::NewAnimal;
-use protocol::{CharacterId, Currency, CurrencyAmount, ItemId, Podium, PodiumRow, Rarity, RunOutcome, RunReport};
+use game::progression::character::{LevelProgress, unlocks};
+use protocol::{
+    BountyProgress, CharacterId, Companion, CompanionFate, Currency, CurrencyAmount, ExperienceBar, ItemId, Podium,
+    PodiumRow, Rarity, RunOutcome, RunReport,
+};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
+use crate::store::accounts::characters;
 use crate::store::db::columns::{Json, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
@@ -58,6 +63,46 @@ pub(in crate::store) struct StoredResult {
     pub rescued: u16,
     /// The species and rarity of each animal freed from a cage.
     pub animals: Vec<(String, Text<Rarity>)>,
+    /// Each bounty that the run advanced: its task, its progress before and after, and its target.
+    #[serde(default)]
+    pub bounties: Vec<(String, u32, u32, u32)>,
+    #[serde(default)]
+    pub teammates: Vec<StoredTeammate>,
+    /// The icons of the hero's boons.
+    #[serde(default)]
+    pub boons: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::store) struct StoredTeammate {
+    name: String,
+    art: String,
+    weapon: String,
+    /// Whether the teammate got out alive. It is `None` for one who was still inside.
+    survived: Option<bool>,
+}
+
+impl From<&Companion> for StoredTeammate {
+    fn from(companion: &Companion) -> Self {
+        let Companion { name, art, weapon, fate } = companion.clone();
+        Self {
+            name,
+            art,
+            weapon,
+            survived: (fate != CompanionFate::StillInside).then_some(fate == CompanionFate::GotOut),
+        }
+    }
+}
+
+impl From<StoredTeammate> for Companion {
+    fn from(StoredTeammate { name, art, weapon, survived }: StoredTeammate) -> Self {
+        let fate = match survived {
+            None => CompanionFate::StillInside,
+            Some(true) => CompanionFate::GotOut,
+            Some(false) => CompanionFate::Died,
+        };
+        Self { name, art, weapon, fate }
+    }
 }
 
 impl StoredResult {
@@ -75,6 +120,9 @@ impl StoredResult {
             recoverable: Vec::new(),
             rescued: 0,
             animals: Vec::new(),
+            bounties: Vec::new(),
+            teammates: Vec::new(),
+            boons: Vec::new(),
         }
     }
 
@@ -127,7 +175,17 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
             (RunOutcome::Extracted, Some(Podium { game, heading, is_won, rows }))
         }
     };
+    let stored = characters::get(tx, character)?;
+    let experience_bars = LevelProgress::bars(stored.experience.saturating_sub(result.experience), stored.experience);
+    let level_of = |bar: Option<&ExperienceBar>| bar.map_or(1, |bar| bar.level);
+    let class = tx.content.class(&stored.class);
+    let bounty = |(task, before, after, target)| BountyProgress { task, before, after, target };
     Ok(RunReport {
+        unlocks: unlocks(class, level_of(experience_bars.first()), level_of(experience_bars.last())),
+        experience_bars,
+        bounties: result.bounties.into_iter().map(bounty).collect(),
+        teammates: result.teammates.into_iter().map(Companion::from).collect(),
+        boons: result.boons,
         outcome,
         podium,
         seconds: result.seconds,

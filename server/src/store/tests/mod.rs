@@ -111,7 +111,7 @@ impl TestWorld {
     /// Queues the hero and starts a solo run, as the request `id`. Returns `None` if that request has already
     /// succeeded.
     async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
-        let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody };
+        let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody, place: None };
         self.call(move |tx, hero| {
             idempotency::run_once(tx, DEVICE, RequestId(id), |tx| {
                 require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice))?;
@@ -123,7 +123,8 @@ impl TestWorld {
 
     /// Starts a run with a new character in the first seat and the hero in the second.
     async fn enter_with_a_friend(&self) -> (RunId, Setup) {
-        let choice = RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill: FillMode::Anyone };
+        let choice =
+            RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill: FillMode::Anyone, place: None };
         let begun = self.call(move |tx, hero| {
             let party = vec![roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
             for &member in &party {
@@ -168,6 +169,9 @@ impl TestWorld {
             encounters: Default::default(),
             sold: Vec::new(),
             potions: 2,
+            pouch: Default::default(),
+            boons: Vec::new(),
+            teammates: Vec::new(),
             purse_lost_percent: 0,
             brought: setup.roster[0].worn.iter().map(|item| item.id).collect(),
             worn: setup.roster[0].worn.clone(),
@@ -400,7 +404,7 @@ async fn rescued_gear_goes_to_its_owner_once_with_a_notice_naming_the_rescuer() 
 #[tokio::test]
 async fn a_queue_charges_on_joining_and_refunds_once_on_leaving_or_a_restart() {
     let world = TestWorld::with_balances(0, 20).await;
-    let choice = RunChoice { portal: "stable".into(), ruleset: "pvpve".into(), fill: FillMode::Anyone };
+    let choice = RunChoice { portal: "stable".into(), ruleset: "pvpve".into(), fill: FillMode::Anyone, place: None };
     for leave in [queue_fees::leave, |tx: &Tx, _| queue_fees::refund_all(tx)] {
         let choice = choice.clone();
         world.call(move |tx, hero| queue_fees::join(tx, hero, &choice)).await.unwrap();

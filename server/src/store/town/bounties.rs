@@ -5,7 +5,7 @@ use game::core::rng::{Rng, RngStream, Seed};
 use game::modes::dungeon::RunResult;
 use game::progression::bounty::{Period, describe_reward, describe_task, progress};
 use game::progression::item::Item;
-use protocol::{BountyCard, BountyId, CharacterId, Currency, Gauge, NoticeKind, Rarity};
+use protocol::{BountyCard, BountyId, BountyProgress, CharacterId, Currency, Gauge, NoticeKind, Rarity};
 use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
@@ -61,11 +61,16 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     Ok(())
 }
 
-/// Counts a run towards the bounties that were on the board when it began, even if they have since expired.
-pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<()> {
+/// Counts a run towards the bounties that were on the board when it began, even if they have since expired. Returns
+/// those that it advanced.
+pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<Vec<BountyProgress>> {
+    let mut advanced = Vec::new();
     for StoredBounty { id, bounty, progress: before, .. } in load_board(tx, me)? {
         let after = before.saturating_add(progress(bounty.task, result)).min(bounty.target.into());
         tx.execute("UPDATE bounties SET progress = ? WHERE id = ?", params![after, id.0])?;
+        if after > before {
+            advanced.push(BountyProgress { task: describe_task(&bounty), before, after, target: bounty.target.into() });
+        }
         if after > before && after == u32::from(bounty.target) {
             notices::push(
                 tx,
@@ -75,7 +80,7 @@ pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunRe
             )?;
         }
     }
-    Ok(())
+    Ok(advanced)
 }
 
 pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {

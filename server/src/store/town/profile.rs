@@ -1,20 +1,22 @@
 //! Builds the character list and the profile: stored data in the form that a client displays.
 
-use game::content::PortalTier;
+use game::content::{PortalTier, Stats};
 use game::progression::character::{self, LevelProgress};
-use game::progression::item::cards;
+use game::progression::item::{Item, cards};
+use game::progression::moveset::favoured_names;
+use game::progression::{codex, portal};
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, DeletedCharacterCard, FillMode, Gauge, Market,
-    PortalCard, Profile, PublicKey, RunChoice, RunChoiceCard,
+    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, DeletedCharacterCard, FillMode, Gauge, ItemId,
+    Market, PortalCard, Profile, PublicKey, RunChoice, RunChoiceCard,
 };
 
-use super::{bounties, forge, perks, trade};
+use super::{bounties, forge, perks, stash, trade};
 use crate::store::accounts;
 use crate::store::accounts::characters::{self, Character};
 use crate::store::accounts::roster::{self, DeletedCharacter};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
-use crate::store::inventory::{items, ledger};
+use crate::store::inventory::{items, ledger, pouch};
 use crate::store::runs::activity::activity;
 use crate::store::runs::queue_fees;
 
@@ -23,11 +25,15 @@ use crate::store::runs::queue_fees;
 const MAX_LISTED_ITEMS: usize = 90;
 
 pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
-    let classes = tx.content.classes_in_order().into_iter().map(|(id, class)| ClassCard {
-        id: id.clone(),
-        name: class.name.clone(),
-        blurb: class.blurb.clone(),
-        looks: class.looks.to_vec(),
+    let classes = tx.content.classes_in_order().into_iter().map(|(id, class)| {
+        let kit: Vec<Item> = class.kit.iter().map(|base| Item::starter(ItemId(0), base, tx.content)).collect();
+        ClassCard {
+            id: id.clone(),
+            name: class.name.clone(),
+            blurb: class.blurb.clone(),
+            looks: class.looks.to_vec(),
+            weapon: character::weapon_art(class, &kit, tx.content),
+        }
     });
     let deleted = |DeletedCharacter { id, seconds_left }| {
         Ok(DeletedCharacterCard { character: character_card(tx, &characters::get(tx, id)?)?, seconds_left })
@@ -41,6 +47,7 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
         deleted: roster::recently_deleted(tx, device)?.into_iter().map(deleted).collect::<Result<_>>()?,
         logged_out_of: accounts::logged_out_character_name(tx, device)?,
         classes: classes.collect(),
+        glossary: codex::glossary(tx.content),
     })
 }
 
@@ -51,9 +58,11 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
     let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
     let progress = LevelProgress::from_experience(stored.experience);
     let chosen = characters::chosen_perks(tx, id)?;
-    let portal = |portal: &PortalTier| {
+    let class = content.class(&stored.class);
+    let stats = character::stats(class, stored.experience, &chosen, &worn, content);
+    let portal_card = |portal: &PortalTier| {
         let blocker = queue_fees::entry_blocker(tx, id, portal)?.map(|refusal| refusal.to_string());
-        let choices = run_choices(tx, portal);
+        let choices = run_choices(tx, portal, &stored, stats);
         let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
         Ok(PortalCard { name, art, blurb, cost, minutes, blocker, choices })
     };
@@ -66,11 +75,17 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
         aether: balance(Currency::Aether)?,
         cores: balance(Currency::Core)?,
         potions: balance(Currency::Potion)? as u8,
-        stats: character::stats(content.class(&stored.class), stored.experience, &chosen, &worn, content).lines(),
+        pouch: pouch::load(tx, id)?.cards(content),
+        pouch_size: content.consumables.pouch_size,
+        favoured: favoured_names(class, content),
+        gear_sets: stash::gear_sets(tx, id)?,
+        stats: stats.lines(),
         worn: cards(&worn, content),
         stash: cards(items::stashed(tx, id)?.iter().take(MAX_LISTED_ITEMS), content),
         stash_size: content.loot.stash.into(),
-        portals: content.portals.iter().map(portal).collect::<Result<_>>()?,
+        portals: content.portals.iter().map(portal_card).collect::<Result<_>>()?,
+        places: portal::places_on_offer(tx.now, content).into_iter().map(|place| place.card(content)).collect(),
+        abilities: perks::ability_cards(tx, &stored),
         perks: perks::cards(tx, &stored, &chosen),
         market: Market {
             wares: trade::wares(tx),
@@ -89,15 +104,21 @@ pub fn owned_character(tx: &Tx, character: CharacterId, device: PublicKey) -> Re
 }
 
 /// Returns every combination of ruleset and fill mode for a portal, whether or not this server offers it.
-fn run_choices(tx: &Tx, portal: &PortalTier) -> Vec<RunChoiceCard> {
-    let combinations =
-        portal.rulesets.iter().flat_map(|id| [FillMode::Nobody, FillMode::Bots, FillMode::Anyone].map(|it| (id, it)));
-    let card = |(id, fill_mode): (&String, FillMode)| {
+fn run_choices(tx: &Tx, portal: &PortalTier, character: &Character, stats: Stats) -> Vec<RunChoiceCard> {
+    let class = tx.content.class(&character.class);
+    let level = LevelProgress::from_experience(character.experience).level;
+    let cards = |id: &String| {
         let ruleset = &tx.content.rulesets[id];
-        let choice = RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill: fill_mode };
-        RunChoiceCard { choice, name: ruleset.name.clone(), blurb: ruleset.blurb.clone(), has_rivals: ruleset.rivals }
+        let danger = portal::danger(portal, ruleset.rivals, class, level, stats, tx.content);
+        [FillMode::Nobody, FillMode::Bots, FillMode::Anyone].map(|fill| RunChoiceCard {
+            choice: RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill, place: None },
+            name: ruleset.name.clone(),
+            blurb: ruleset.blurb.clone(),
+            has_rivals: ruleset.rivals,
+            danger,
+        })
     };
-    combinations.map(card).collect()
+    portal.rulesets.iter().flat_map(cards).collect()
 }
 
 fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
@@ -107,6 +128,8 @@ fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
         name: stored.name.clone(),
         class: class.name.clone(),
         art: character::art(class, stored.look).into(),
+        // Damaged gear is reported when the character is played. It must not stop the list of characters.
+        weapon: character::weapon_art(class, &items::worn(tx, stored.id).unwrap_or_default(), tx.content),
         level: LevelProgress::from_experience(stored.experience).level,
         is_in_run: activity(tx, stored.id)?.is_in_run(),
     })

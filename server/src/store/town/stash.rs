@@ -1,7 +1,8 @@
-//! Stash actions in town: equipping, unequipping, locking, discarding and giving items.
+//! Stash actions in town: equipping, unequipping, locking, discarding and giving items, and saving gear sets.
 
 use game::progression::item::Item;
-use protocol::{CharacterId, ItemId, NoticeKind};
+use protocol::{CharacterId, GEAR_SETS, ItemId, NoticeKind, Slot};
+use rusqlite::params;
 
 use crate::store::accounts::characters::{self, ensure_starter_kit};
 use crate::store::accounts::notices;
@@ -20,6 +21,33 @@ pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
         }
     }
     transfer(tx, id, Holder::Stash(owner), Holder::Worn(owner))
+}
+
+/// Equips stashed items in order. More than one for each slot is refused, which bounds the work.
+pub fn equip_all(tx: &Tx, owner: CharacterId, ids: &[ItemId]) -> Result<()> {
+    if ids.len() > Slot::ALL.len() {
+        return refuse(StoreRefusal::ItemNotHeld);
+    }
+    ids.iter().try_for_each(|&id| equip(tx, owner, id))
+}
+
+/// Replaces a gear set with what the character is wearing, without its starter kit.
+pub fn save_gear_set(tx: &Tx, owner: CharacterId, number: u8) -> Result<()> {
+    if usize::from(number) >= GEAR_SETS {
+        return refuse(StoreRefusal::NoSuchGearSet);
+    }
+    tx.execute("DELETE FROM gear_sets WHERE character_id = ? AND number = ?", params![owner.0, number])?;
+    for item in items::worn(tx, owner)?.iter().filter(|item| !item.starter) {
+        tx.execute("INSERT INTO gear_sets VALUES (?, ?, ?)", params![owner.0, number, item.id.0])?;
+    }
+    Ok(())
+}
+
+pub(super) fn gear_sets(tx: &Tx, owner: CharacterId) -> Result<[Vec<ItemId>; GEAR_SETS]> {
+    let sql = "SELECT number, item_id FROM gear_sets WHERE character_id = ?";
+    let rows: Vec<(u8, ItemId)> =
+        tx.rows(sql, [owner.0], |row| Ok((row.get("number")?, ItemId(row.get("item_id")?))))?;
+    Ok(std::array::from_fn(|set| rows.iter().filter(|it| usize::from(it.0) == set).map(|it| it.1).collect()))
 }
 
 pub fn unequip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Trade in town: selling to the Town Compactor and buying back, buying from the trader, and banking.
 
 use game::progression::item::Item;
+use game::progression::pouch::{card, kinds};
 use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, SellValue, Ware};
 use rusqlite::{Row, params};
 
@@ -9,10 +10,12 @@ use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::inventory::items::{self, DestroyReason, Holder, transfer};
 use crate::store::inventory::ledger::{self, Reason, pay_aether, pay_crux};
+use crate::store::inventory::pouch;
 use crate::store::refusal::StoreRefusal;
 
-/// The id of the potion, the only ware that is not gear.
 const POTION_WARE_ID: &str = "potion";
+/// What comes before a consumable's id in the id of its ware. Gear is sold under the id of its base.
+const CONSUMABLE_WARE_PREFIX: &str = "pouch/";
 /// The holder of the items that have been sold in town.
 const COMPACTOR: Holder = Holder::Destroyed(DestroyReason::SoldInTown);
 
@@ -33,7 +36,12 @@ pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
         goods: Goods::Gear(item.card(tx.content)),
         id: item.base,
     };
-    [potion].into_iter().chain(gear.into_iter().map(ware)).collect()
+    let consumables = kinds(tx.content).map(|(number, id, kind)| Ware {
+        id: format!("{CONSUMABLE_WARE_PREFIX}{id}"),
+        price: kind.price.into(),
+        goods: Goods::Consumable(card(number, kind, 1)),
+    });
+    [potion].into_iter().chain(gear.into_iter().map(ware)).chain(consumables).collect()
 }
 
 pub fn sell(tx: &Tx, me: CharacterId, ids: &[ItemId]) -> Result<()> {
@@ -90,6 +98,9 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
         pay_crux(tx, me, trader.potion.into(), Reason::Trader)?;
         return ledger::post(tx, me, Currency::Potion, 1, Reason::Trader);
     }
+    if let Some(id) = ware.strip_prefix(CONSUMABLE_WARE_PREFIX) {
+        return buy_consumable(tx, me, id);
+    }
     let Some(item) = Item::from_trader(items::reserve_ids(tx, 1)?, ware, tx.content) else {
         return refuse(StoreRefusal::NoSuchWare);
     };
@@ -98,6 +109,15 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
     }
     pay_crux(tx, me, trader.gear[ware].into(), Reason::Trader)?;
     items::insert_if_new(tx, &item, Holder::Stash(me))
+}
+
+fn buy_consumable(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
+    let Some(kind) = tx.content.consumables.kinds.get(id) else { return refuse(StoreRefusal::NoSuchWare) };
+    if !pouch::load(tx, me)?.has_room(tx.content) {
+        return refuse(StoreRefusal::PouchFull);
+    }
+    pay_crux(tx, me, kind.price.into(), Reason::Trader)?;
+    pouch::add_bought(tx, me, id)
 }
 
 pub fn deposit(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {

@@ -3,6 +3,7 @@
 mod arena;
 mod registry;
 mod rows;
+mod run;
 mod tower;
 
 use std::fmt::Write;

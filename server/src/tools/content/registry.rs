@@ -3,7 +3,7 @@
 use game::content::Content;
 use serde_json::Value;
 
-use super::{arena, rows, tower};
+use super::{arena, rows, run, tower};
 
 /// Returns each table's name and rows, in the order that they are printed.
 pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
@@ -13,6 +13,13 @@ pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
         ("enemies", rows::enemies(&content.enemies)),
         ("bosses", rows::enemies(&content.bosses)),
         ("elites", rows::elites(content)),
+        ("hunters", rows::enemies(&content.hunters)),
+        ("weapon_families", run::weapon_families(content)),
+        ("abilities", run::abilities(content)),
+        ("boons", run::boons(content)),
+        ("consumables", run::consumables(content)),
+        ("special_rooms", run::special_rooms(content)),
+        ("modifiers", run::modifiers(content)),
         ("item_bases", rows::items(&content.item_bases)),
         ("affixes", rows::affixes(content)),
         ("uniques", rows::items(&content.uniques)),

@@ -47,7 +47,10 @@ pub(super) fn elites(content: &Content) -> Vec<Value> {
 }
 
 pub(super) fn items(table: &BTreeMap<String, ItemBase>) -> Vec<Value> {
-    rows(table, |it| json!({ "name": it.name, "slot": it.slot, "stats": stats(it.stats), "drops": it.weight > 0 }))
+    rows(
+        table,
+        |it| json!({ "name": it.name, "slot": it.slot, "family": it.family, "stats": stats(it.stats), "drops": it.weight > 0 }),
+    )
 }
 
 pub(super) fn affixes(content: &Content) -> Vec<Value> {

@@ -17,8 +17,6 @@ use super::stats::LoadStats;
 /// The number of chests that the bot loots: enough to keep it in a run for some minutes.
 const CHESTS_TO_LOOT: usize = 12;
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
-/// How often the bot equips a better item, if it has one.
-const UPGRADE_INTERVAL_TICKS: u16 = 15;
 
 pub(super) struct LoadClient {
     client: Client,
@@ -155,15 +153,13 @@ impl LoadClient {
     fn tick(&mut self) -> Result<()> {
         let Some(profile) = self.profile.as_ref().filter(|_| self.last_snapshot.is_some()) else { return Ok(()) };
         let controls = self.bot.think(self.client.replica(), self.client.predictor().body());
-        let input = self.client.send_input(controls, self.client.replica().tick());
+        self.client.send_input(controls, self.client.replica().tick());
         let replica = self.client.replica();
         match &replica.status().run {
             Some(run) if run.spectating.is_some() => self.client.send(&ClientMessage::Command(Command::StopSpectating)),
             Some(_) => {
-                if input.sequence.is_multiple_of(UPGRADE_INTERVAL_TICKS)
-                    && let Some(item) = Bot::find_upgrade(replica)
-                {
-                    self.client.send(&ClientMessage::Command(Command::Wear(item)));
+                if let Some(command) = self.bot.command(replica) {
+                    self.client.send(&ClientMessage::Command(command));
                 }
             }
             None if self.is_busy || self.client.has_pending_request() => {}

@@ -53,6 +53,13 @@ pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
     (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
 }
 
+/// Returns the median, or 0 if there are no values.
+pub(super) fn median(values: impl Iterator<Item = u32>) -> u32 {
+    let mut values: Vec<u32> = values.collect();
+    values.sort_unstable();
+    values.get(values.len() / 2).copied().unwrap_or(0)
+}
+
 pub(super) fn percent(cases: impl Iterator<Item = bool>) -> f64 {
     mean(cases.map(|holds| if holds { 100.0 } else { 0.0 }))
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use game::content::{Content, PortalTier, RollRange};
-use game::sim::dungeon::{self, Career, RunGoal, SimulatedRun, TOWN_SECONDS};
+use game::sim::dungeon::{self, Career, RunGoal, SimulatedRun, TOWN_SECONDS, Trial};
 use protocol::{Rarity, RunOutcome};
 use serde::Serialize;
 
-use super::batch::{Batch, mean, percent};
+use super::batch::{Batch, mean, median, percent};
 
 const CHART_WIDTH: usize = 50;
 /// The label of the row that covers every class.
@@ -18,8 +18,8 @@ const ALL_CLASSES: &str = "all";
 
 /// The ids of the classes and portals to simulate.
 pub(super) struct Selection<'a> {
-    classes: Vec<&'a str>,
-    portals: Vec<&'a str>,
+    pub classes: Vec<&'a str>,
+    pub portals: Vec<&'a str>,
 }
 
 impl<'a> Selection<'a> {
@@ -59,7 +59,7 @@ pub(super) fn simulate_runs(
 ) -> Result<String> {
     let mut rows = Vec::new();
     for portal in selection.portals.iter().filter_map(|id| content.portal(id)) {
-        let play = |class: &str, seed| dungeon::run(content, portal, class, goal, seed);
+        let play = |class: &str, seed| dungeon::run(content, portal, Trial::new(class, goal), seed);
         let runs = batch.run_cases(&portal.name, &selection.classes, play);
         rows.extend(selection.rows(&runs, |class, runs| DungeonRow::new(portal, class, runs)));
     }
@@ -86,10 +86,12 @@ struct DungeonRow {
     boss_percent: f64,
     /// The mean duration of the runs that end in extraction. `kills`, `crux` and `aether` are means of the same runs.
     seconds: f64,
+    /// Their median duration, and the time limit.
+    median_seconds: u32,
+    clock_seconds: u32,
     kills: f64,
     crux: f64,
     aether: f64,
-    /// The profit in Crux (the currency) per hour over all runs, with `TOWN_SECONDS` added to each run's time.
     profit_per_hour: f64,
     extract_percent_by_biome: BTreeMap<String, f64>,
     killers: BTreeMap<String, usize>,
@@ -108,7 +110,6 @@ impl DungeonRow {
             }
         }
         let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| has_extracted(it)));
-        let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
         let RollRange(min, max) = portal.reference_hero.extraction_target;
         let extractions = runs.iter().filter(|it| has_extracted(it)).count();
         Self {
@@ -122,20 +123,29 @@ impl DungeonRow {
             target_percent: [min, max],
             boss_percent: percent(runs.iter().map(|it| it.killed_boss)),
             seconds: mean(|it| it.run.seconds),
+            median_seconds: median(runs.iter().filter(|it| has_extracted(it)).map(|it| it.run.seconds)),
+            clock_seconds: 60 * u32::from(portal.minutes),
             kills: mean(|it| it.run.kills),
             crux: mean(|it| it.run.crux),
             aether: mean(|it| it.run.aether),
-            profit_per_hour: (runs.iter().map(|it| it.profit as f64).sum::<f64>() / hours).round(),
+            profit_per_hour: profit_per_hour(runs),
             extract_percent_by_biome: runs.iter().map(|it| (it.biome.clone(), in_biome(&it.biome))).collect(),
             killers,
         }
     }
 }
 
+/// Returns the profit in Crux per hour over all `runs`, with `TOWN_SECONDS` added to each run's time.
+pub(super) fn profit_per_hour(runs: &[&SimulatedRun]) -> f64 {
+    let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
+    (runs.iter().map(|it| it.profit as f64).sum::<f64>() / hours).round()
+}
+
 /// Formats a table, and a chart of each row's extraction rate against its target.
 fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
-    let mut text =
-        String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
+    let mut text = String::from(
+        "portal     class    gear       runs  extract   boss  seconds  median  kills   Crux  Aether  profit/h\n",
+    );
     for DungeonRow {
         portal,
         class,
@@ -144,6 +154,7 @@ fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
         extract_percent,
         boss_percent,
         seconds,
+        median_seconds,
         kills,
         crux,
         aether,
@@ -152,7 +163,10 @@ fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
     } in rows
     {
         write!(text, "{portal:<10} {class:<8} {gear:<9} {runs:>5} {extract_percent:>7.1}% {boss_percent:>5.1}% ")?;
-        writeln!(text, "{seconds:>8.0} {kills:>6.0} {crux:>6.0} {aether:>7.1} {profit_per_hour:>9.0}")?;
+        writeln!(
+            text,
+            "{seconds:>8.0} {median_seconds:>7} {kills:>6.0} {crux:>6.0} {aether:>7.1} {profit_per_hour:>9.0}"
+        )?;
     }
     writeln!(text, "\nExtractions, from 0 to 100%. The target lies between the bars.")?;
     for DungeonRow { portal, class, extract_percent, target_percent, .. } in rows {

@@ -3,6 +3,7 @@
 mod arena;
 mod batch;
 mod candy;
+mod choices;
 mod dungeon;
 mod tower;
 
@@ -17,10 +18,20 @@ use self::dungeon::Selection;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Mode {
-    /// A hero equipped for each portal loots half its map, and avoids the boss
+    /// A hero equipped for each portal loots half its map, waits for early sealed chests, and avoids the boss
     Dungeon,
     /// The same hero stays until the boss is dead
     Boss,
+    /// The same hero leaves at the first chance, or after half the map, or stays into a late stage of the collapse
+    Stakes,
+    /// The same hero keeps to each weapon family that its class favours
+    Weapons,
+    /// The same hero uses each of its class's abilities
+    Abilities,
+    /// The same hero starts with each boon, and with none
+    Boons,
+    /// The same hero, with each weapon family that its class favours, picks boons of each family when it can
+    Builds,
     /// A new character plays until it can pay for the last portal
     Career,
     /// Squads of one and of three climb until they finish or stall, with animals from the starters to the best
@@ -63,8 +74,13 @@ pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
     let batch = &Batch { runs: options.runs, first_seed: options.seed, json: options.json };
     let selection = || Selection::new(options.class.as_deref(), options.portal.as_deref(), content);
     match options.mode {
-        Mode::Dungeon => dungeon::simulate_runs(batch, &selection()?, RunGoal::LootHalfMap, content),
+        Mode::Dungeon => dungeon::simulate_runs(batch, &selection()?, RunGoal::Middling, content),
         Mode::Boss => dungeon::simulate_runs(batch, &selection()?, RunGoal::KillBoss, content),
+        Mode::Stakes => choices::simulate(batch, &selection()?, choices::stakes, content),
+        Mode::Weapons => choices::simulate(batch, &selection()?, choices::weapons, content),
+        Mode::Abilities => choices::simulate(batch, &selection()?, choices::abilities, content),
+        Mode::Boons => choices::simulate(batch, &selection()?, choices::boons, content),
+        Mode::Builds => choices::simulate(batch, &selection()?, choices::builds, content),
         Mode::Career => dungeon::simulate_careers(batch, &selection()?, content),
         _ if options.class.is_some() || options.portal.is_some() => {
             bail!("--class and --portal are only for the portals' dungeons")

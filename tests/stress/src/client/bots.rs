@@ -73,7 +73,7 @@ impl ActiveBot {
                 let replica = client.replica();
                 let controls = bot.think(replica, replica.body());
                 client.send_input(controls, client.replica().tick());
-                random_command(client.replica(), rng)
+                bot.command(client.replica()).or_else(|| random_command(client.replica(), rng))
             }
             Self::Battle(battle) if tick.is_multiple_of(TICKS_PER_BATTLE_TICK) => {
                 battle.bot.think(&battle.card, &battle.state).map(Command::Act)
@@ -92,7 +92,7 @@ fn random_seed(rng: &mut Rng) -> Seed {
     Seed::from(u64::from(rng.below(u32::MAX)))
 }
 
-/// Occasionally returns a command that moves items or ends the run: sell, drop, wear, give up or stop spectating.
+/// Occasionally returns a command that moves items or ends the run: sell, drop, wear, consume, give up or stop spectating.
 fn random_command(world: &Replica, rng: &mut Rng) -> Option<Command> {
     let run = world.status().run.as_ref()?;
     let loadout = world.loadout();
@@ -104,7 +104,9 @@ fn random_command(world: &Replica, rng: &mut Rng) -> Option<Command> {
         ..300 if is_by_the_compactor => rng.pick(&gear).copied().map(Command::Sell),
         0 => Some(Command::GiveUp),
         1..5 => rng.pick(&gear).copied().map(Command::Drop),
-        5..40 => Bot::find_upgrade(world).map(Command::Wear),
+        5..12 => rng.pick(&world.build().pouch).map(|card| Command::Consume(card.number)),
+        ..400 if !world.nearby_loot().is_empty() => Some(Command::TakeAndWear(world.nearby_loot()[0].item.id)),
+        12..60 => Some(Command::Search),
         _ => None,
     }
 }

@@ -355,9 +355,15 @@ impl TestClient {
         match (command, self.shared.borrow_mut().model.pending_run(self.index)) {
             (Command::Drop(item), Some(pending_run)) => _ = pending_run.dropped.insert(item),
             (Command::Sell(item), Some(pending_run)) => _ = pending_run.sold.insert(item),
-            (Command::Wear(_), Some(pending_run)) => pending_run.gear_changes += 1,
+            (Command::Wear(_) | Command::TakeAndWear(_), Some(pending_run)) => pending_run.gear_changes += 1,
+            (Command::Consume(number), Some(pending_run)) => pending_run.consumed.push(number),
             // The client does not yet know that it is in a run, so the model could not account for this command.
             (_, None) if self.pending_request.is_some() => return,
+            _ => {}
+        }
+        match command {
+            Command::Consume(_) => self.count(Event::Consumables),
+            Command::ChooseBoon(_) => self.count(Event::Boons),
             _ => {}
         }
         self.client.send(&ClientMessage::Command(command));

@@ -3,8 +3,8 @@
 
 use game::core::rng::Rng;
 use protocol::{
-    ArenaOrder, ClientMessage, Goods, ItemCard, Landing, LandingKind, PartyOrder, Request, Slot, SocialState,
-    SquadInvitation, TowerOrder,
+    ArenaOrder, ClientMessage, GEAR_SETS, Goods, ItemCard, Landing, LandingKind, PartyOrder, Request, RunChoice, Slot,
+    SocialState, SquadInvitation, TowerOrder,
 };
 
 use crate::model::ShownState;
@@ -52,7 +52,9 @@ impl Policy<'_> {
             70..78 => {
                 let open = profile.portals.iter().filter(|portal| portal.blocker.is_none());
                 let entries: Vec<_> = open.flat_map(|portal| &portal.choices).collect();
-                self.rng.pick(&entries).map(|card| Action::Request(Request::JoinQueue(card.choice.clone())))
+                let place = self.rng.pick(&profile.places).map(|place| place.id.clone());
+                let choice = RunChoice { place, ..self.rng.pick(&entries)?.choice.clone() };
+                Some(Action::Request(Request::JoinQueue(choice)))
             }
             78..80 => tower_action(TowerOrder::Enter { solo: self.rng.percent(40) }),
             80 | 81 => arena_action(ArenaOrder::Host),
@@ -110,7 +112,7 @@ impl Policy<'_> {
         let market = &profile.market;
         let stashed = rng.pick(&profile.stash).map(|item| item.id);
         let worn = rng.pick(&profile.worn)?.id;
-        Some(match rng.below(17) {
+        Some(match rng.below(21) {
             ..5 => Request::Wear(stashed?),
             5 => Request::TakeOff(worn),
             6 => Request::Discard(stashed?),
@@ -122,6 +124,13 @@ impl Policy<'_> {
             13 => Request::Withdraw(rng.below(60)),
             14 => Request::Forge { item: worn, slot: 0, recipe: rng.pick(&market.recipes)?.id.clone() },
             15 => Request::BuyBack(rng.pick(&market.sold)?.id),
+            16 => Request::SaveGearSet(rng.below(GEAR_SETS as u32) as u8),
+            17 => Request::WearAll(rng.pick(&profile.gear_sets)?.clone()),
+            18 => Request::ChooseAbility(rng.pick(&profile.abilities)?.id.clone()),
+            19 => {
+                let consumables = market.wares.iter().filter(|it| matches!(it.goods, Goods::Consumable(_)));
+                Request::Buy(rng.pick(&Vec::from_iter(consumables))?.id.clone())
+            }
             _ => Request::ClaimBounty(rng.pick(&market.bounties)?.id),
         })
     }

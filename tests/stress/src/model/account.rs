@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, bail, ensure};
 use protocol::{Currency, ItemCard, ItemId, RunId, RunOutcome, RunReport};
 
-use super::holdings::{Change, Holdings, Resource, ShownState};
+use super::holdings::{CONSUMABLE_KINDS, Change, Holdings, Resource, ShownState};
 
 /// The maximum number of items found in a run that a teammate can recover from one corpse: a full bag plus a full set
 /// of worn gear.
@@ -24,6 +24,8 @@ pub struct PendingRun {
     pub dropped: BTreeSet<ItemId>,
     pub sold: BTreeSet<ItemId>,
     pub gear_changes: usize,
+    /// The number of each consumable that the player tried to use, once for each attempt.
+    pub consumed: Vec<u16>,
 }
 
 impl PendingRun {
@@ -78,6 +80,9 @@ impl Account {
         }
         expected.items.retain(|item| !change.removed.contains(item));
         expected.items.extend(change.bought_back);
+        if let Some(choices) = &change.choices {
+            expected.choices = choices.clone();
+        }
         self.tolerance.new_items += change.new_items;
         self.tolerance.prizes += change.prizes;
     }
@@ -140,6 +145,16 @@ impl Account {
         // The result does not list a sold item as lost, so any item that the player tried to sell may be missing.
         tolerance.optional_items.extend(pending_run.sold.difference(&items_gained));
         tolerance.counts.insert(Resource::Potions, 1 - potions..=max_potions - potions);
+        for number in 0..CONSUMABLE_KINDS {
+            let brought = expected.counts[&Resource::Consumable(number)];
+            let used = pending_run.consumed.iter().filter(|&&it| it == number).count() as i64;
+            let offsets = match report.outcome {
+                RunOutcome::Extracted => -used..=i64::from(u8::MAX),
+                RunOutcome::Died { .. } => -brought..=-brought,
+                RunOutcome::Withdrew | RunOutcome::Refunded => -used..=0,
+            };
+            tolerance.counts.insert(Resource::Consumable(number), offsets);
+        }
         expected.items.retain(|item| !items_lost.contains(item));
         expected.items.extend(items_gained);
         Ok(Some(pending_run))
@@ -161,6 +176,10 @@ impl Account {
         let mut tolerance = std::mem::take(&mut self.tolerance);
         ensure!(shown.items.len() == state.items().count(), "an item is listed twice");
         let Some(expected) = self.expected.replace(shown.clone()) else { return Ok(Vec::new()) };
+
+        ensure!(shown.choices == expected.choices, "{:?} has become {:?}", expected.choices, shown.choices);
+        let in_pouch: u8 = state.profile.pouch.iter().map(|card| card.count).sum();
+        ensure!(in_pouch <= state.profile.pouch_size, "the pouch holds {in_pouch}");
 
         let animals =
             (shown.counts[&Resource::Animals] - expected.counts[&Resource::Animals]).clamp(0, tolerance.prizes as i64);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use protocol::{Currency, ItemCard, ItemId, Profile, TowerCard};
+use protocol::{Currency, GEAR_SETS, ItemCard, ItemId, Profile, TowerCard};
 
 /// Anything that is held as a count rather than as an item with an id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +14,8 @@ pub enum Resource {
     Tokens,
     Potions,
     Animals,
+    /// A consumable, by its number.
+    Consumable(u16),
     Supply(String),
     /// A Tower loot crate, keyed by its art name, because a battle's summary identifies it only by that.
     Crate(String),
@@ -44,12 +46,31 @@ pub struct Holdings {
     pub counts: BTreeMap<Resource, i64>,
     /// The ids of all items held, except the starter kit.
     pub items: BTreeSet<ItemId>,
+    pub choices: Choices,
 }
+
+/// What a character has chosen, and only its own request can change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub ability: String,
+    pub gear_sets: [BTreeSet<ItemId>; GEAR_SETS],
+}
+
+/// The number of kinds of consumable that the model counts, which is more than the content has.
+pub const CONSUMABLE_KINDS: u16 = 16;
 
 impl ShownState {
     pub fn items(&self) -> impl Iterator<Item = &ItemCard> {
         let weapons = self.tower.animals.iter().flat_map(|animal| &animal.weapon);
         self.profile.worn.iter().chain(&self.profile.stash).chain(weapons).filter(|item| !item.is_starter)
+    }
+
+    pub fn choices(&self) -> Choices {
+        let ability = self.profile.abilities.iter().find(|ability| ability.is_chosen);
+        Choices {
+            ability: ability.map(|ability| ability.id.clone()).unwrap_or_default(),
+            gear_sets: self.profile.gear_sets.each_ref().map(|set| set.iter().copied().collect()),
+        }
     }
 
     pub fn holdings(&self) -> Holdings {
@@ -65,9 +86,19 @@ impl ShownState {
         ];
         let supplies = tower.supplies.iter().map(|it| (Resource::Supply(it.card.id.clone()), u64::from(it.owned)));
         let crates = tower.crates.iter().map(|card| (Resource::Crate(card.art.clone()), card.owned.into()));
-        let counts =
-            fixed.into_iter().chain(supplies).chain(crates).map(|(resource, count)| (resource, count.cast_signed()));
-        Holdings { counts: counts.collect(), items: self.items().map(|item| item.id).collect() }
+        let held = |number| profile.pouch.iter().find(|card| card.number == number).map_or(0, |card| card.count.into());
+        let pouch = (0..CONSUMABLE_KINDS).map(|number| (Resource::Consumable(number), held(number)));
+        let counts = fixed
+            .into_iter()
+            .chain(pouch)
+            .chain(supplies)
+            .chain(crates)
+            .map(|(resource, count)| (resource, count.cast_signed()));
+        Holdings {
+            counts: counts.collect(),
+            items: self.items().map(|item| item.id).collect(),
+            choices: self.choices(),
+        }
     }
 }
 
@@ -83,4 +114,6 @@ pub struct Change {
     pub new_items: usize,
     /// The number of prizes, each of which is a new item or an animal.
     pub prizes: usize,
+    /// The character's choices afterwards, if the request changes them.
+    pub choices: Option<Choices>,
 }

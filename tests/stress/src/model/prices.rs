@@ -2,11 +2,12 @@
 
 use protocol::{Currency, Goods, Request, TowerOrder};
 
-use super::holdings::{Change, Resource, ShownState};
+use super::holdings::{Change, Choices, Resource, ShownState};
 
 /// Returns the request's expected effect, or `None` if the player was shown no such offer, in which case the server
 /// must refuse.
-pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownState) -> Option<Change> {
+pub fn expected_change(request: &Request, state: &ShownState) -> Option<Change> {
+    let ShownState { profile, tower } = state;
     let market = &profile.market;
     let counts = |counts: Vec<(Resource, i64)>| Change { counts, ..Change::default() };
     // A price is paid from the purse first, then from the bank.
@@ -35,10 +36,24 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
                 ..counts(with(pay(value.crux), Resource::Aether, -i64::from(value.aether)))
             }
         }
-        Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
-            ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
-            ware => counts(with(pay(ware.price), Resource::Potions, 1)),
-        },
+        Request::Buy(id) => {
+            let ware = market.wares.iter().find(|ware| ware.id == *id)?;
+            match &ware.goods {
+                Goods::Gear(_) => Change { new_items: 1, ..counts(pay(ware.price)) },
+                Goods::Potion { .. } => counts(with(pay(ware.price), Resource::Potions, 1)),
+                Goods::Consumable(card) => counts(with(pay(ware.price), Resource::Consumable(card.number), 1)),
+            }
+        }
+        Request::ChooseAbility(id) => {
+            profile.abilities.iter().find(|it| it.id == *id && it.level <= profile.character.level)?;
+            Change { choices: Some(Choices { ability: id.clone(), ..state.choices() }), ..Change::default() }
+        }
+        &Request::SaveGearSet(number) => {
+            let mut choices = state.choices();
+            *choices.gear_sets.get_mut(usize::from(number))? =
+                profile.worn.iter().filter(|item| !item.is_starter).map(|item| item.id).collect();
+            Change { choices: Some(choices), ..Change::default() }
+        }
         &Request::Deposit(amount) => {
             let fee = (amount * u32::from(market.bank_fee_percent)).div_ceil(100);
             counts(vec![(Resource::Purse, -i64::from(amount)), (Resource::Bank, (amount - fee).into())])
@@ -64,7 +79,10 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
             }
         }
         Request::JoinQueue(choice) => {
-            let portal = profile.portals.iter().find(|it| it.choices.iter().any(|card| card.choice == *choice))?;
+            let portal = profile
+                .portals
+                .iter()
+                .find(|it| it.choices.iter().any(|card| card.choice.shares_queue_with(choice)))?;
             counts(portal.cost.iter().map(|cost| (cost.currency.into(), -i64::from(cost.amount))).collect())
         }
         Request::Tower(TowerOrder::Exchange) => {

@@ -10,7 +10,7 @@ use crate::net::session::Session;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
-use crate::ui::{ItemGrid, Painter, TextStyle, button_hints};
+use crate::ui::{ItemGrid, Outfit, Painter, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 4;
 
@@ -51,6 +51,10 @@ impl Screen for Armoury {
         Transition::close_if(context.cancels())
     }
 
+    fn shown_item<'a>(&'a self, _: &'a Context) -> Option<&'a ItemCard> {
+        self.item_grid.selected(&self.weapons)
+    }
+
     fn draw(&self, ui: &mut Painter, _: &Context) {
         let plate = Rect::centred(6, 400, 38);
         ui.border(plate, "ui.focus");
@@ -63,7 +67,7 @@ impl Screen for Armoury {
                      Nothing else does. A held weapon cannot be lost.";
         ui.paragraph(inside.inset_top(self.item_grid.height() + 16), TextStyle::new(SILVER), text);
         let placeholder = if self.weapons.is_empty() { "Your stash has no weapons. The dungeons do." } else { "" };
-        item::draw_card(ui, chosen, self.animal.weapon.as_slice(), placeholder);
+        item::draw_card(ui, chosen, Outfit { worn: self.animal.weapon.as_slice(), favoured: &[] }, placeholder);
         let give = chosen.map_or("", |_| "Give");
         let take = self.animal.weapon.as_ref().map_or("", |_| "Take its weapon");
         button_hints::draw_bar(

@@ -41,10 +41,16 @@ pub(crate) fn sell_dialog(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
     (is_worn || is_valuable).then(|| Dialog::new(title, sale_text(&item.name, &[item]), "Keep it", "Sell it"))
 }
 
-fn sell_all_dialog(items: &[&ItemCard], rarity: Rarity) -> Dialog {
+/// Returns the confirmation dialog for selling several items. `kind` describes them, as in "unlocked common".
+pub(crate) fn sell_all_dialog(items: &[&ItemCard], kind: &str) -> Dialog {
     let plural = if items.len() == 1 { "" } else { "s" };
-    let what = format!("{} unlocked {} item{plural}", items.len(), rarity.name().to_lowercase());
+    let what = format!("{} {kind} item{plural}", items.len());
     Dialog::new("Sell them all?", sale_text(&what, items), "Keep them", "Sell them")
+}
+
+pub(crate) fn sale_receipt(items: &[&ItemCard]) -> Receipt {
+    let worth = format_sell_value(items.iter().map(|item| item.sell_value).sum());
+    Receipt { sound: Sound::Compactor, text: format!("Sold for {worth}.") }
 }
 
 fn sale_text(what: &str, items: &[&ItemCard]) -> String {
@@ -119,12 +125,11 @@ impl Compactor {
             (false, _) => {}
         }
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
-        let worth = format_sell_value(items.iter().map(|item| item.sell_value).sum());
-        self.receipt = Some(Receipt { sound: Sound::Compactor, text: format!("Sold for {worth}.") });
+        self.receipt = Some(sale_receipt(&items));
         let dialog = if context.input.confirms() {
             sell_dialog(chosen, false)
         } else {
-            Some(sell_all_dialog(&items, chosen.rarity))
+            Some(sell_all_dialog(&items, &format!("unlocked {}", chosen.rarity.name().to_lowercase())))
         };
         match dialog {
             Some(dialog) => {
@@ -169,6 +174,11 @@ impl Screen for Compactor {
         Transition::close_if(context.cancels())
     }
 
+    fn shown_item<'a>(&'a self, context: &'a Context) -> Option<&'a ItemCard> {
+        let items = self.tabs.page().items(context.session.profile.as_ref()?);
+        self.item_grid.selected(items).filter(|_| self.confirmation.is_none())
+    }
+
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         if let Some(confirmation) = &self.confirmation {
@@ -193,7 +203,7 @@ impl Screen for Compactor {
             Page::Sell => "Your stash is empty. Bring something back!",
             Page::BuyBack => "What you sell waits here until your next run.",
         };
-        item::draw_card(ui, chosen, &profile.worn, placeholder);
+        item::draw_card(ui, chosen, profile.into(), placeholder);
         let all = ["All common", "All uncommon", "All rare", "All epic", "All legendary"];
         let (one, all) = match (chosen, page) {
             (None, _) => ("", ""),

@@ -183,6 +183,10 @@ impl Screen for Forge {
         Transition::Stay
     }
 
+    fn shown_item<'a>(&'a self, context: &'a Context) -> Option<&'a ItemCard> {
+        self.selected_item(context.session.profile.as_ref()?)
+    }
+
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         if let Some(confirmation) = &self.confirmation {
@@ -196,6 +200,6 @@ impl Screen for Forge {
             None => self.draw_items(ui, inside, profile),
         }
         draw_balances(ui, inside, profile);
-        item::draw_card(ui, item, &profile.worn, "Nothing of yours has a slot. The trader's gear does.");
+        item::draw_card(ui, item, profile.into(), "Nothing of yours has a slot. The trader's gear does.");
     }
 }

@@ -8,10 +8,10 @@ mod forge;
 mod keeper;
 mod trader;
 
-pub(crate) use self::compactor::{draw_sell_price, sell_dialog};
+pub(crate) use self::compactor::{draw_sell_price, sale_receipt, sell_all_dialog, sell_dialog};
 pub(crate) use self::keeper::{Keeper, TownScreen};
+use super::gear::Stash;
 use super::portal;
-use super::stash::Stash;
 use crate::modes::registry::MODES;
 use crate::screens::ScreenId;
 

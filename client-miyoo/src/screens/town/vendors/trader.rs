@@ -1,6 +1,6 @@
-//! The trader's screen: a shop for potions and basic gear, with the bank on a second tab.
+//! The trader's screen: a shop for potions, consumables and basic gear, with the bank on a second tab.
 
-use protocol::{Currency, Goods, Profile, Request};
+use protocol::{Currency, Goods, ItemCard, Profile, Request};
 
 use super::bank::Bank;
 use super::keeper::{Keeper, can_afford, draw_balances};
@@ -8,9 +8,9 @@ use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Receipt, Screen, ScreenId, Transition};
-use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, WHITE};
-use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
-use crate::ui::{LINE_HEIGHT, List, Painter, Tabs, TextStyle, button_hints};
+use crate::ui::colour::{ASH, GOLD, SILVER, WHITE};
+use crate::ui::item::{self, SLOTS_PANEL};
+use crate::ui::{List, Painter, Tabs, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 42;
@@ -32,7 +32,11 @@ pub(super) struct Trader {
 }
 
 fn icon_and_name(goods: &Goods) -> (&str, &str) {
-    if let Goods::Gear(item) = goods { (&item.icon, &item.name) } else { (POTION_ICON, POTION_NAME) }
+    match goods {
+        Goods::Potion { .. } => (POTION_ICON, POTION_NAME),
+        Goods::Consumable(card) => (&card.icon, &card.name),
+        Goods::Gear(item) => (&item.icon, &item.name),
+    }
 }
 
 impl Trader {
@@ -54,6 +58,11 @@ impl Trader {
                 TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER }),
                 name,
             );
+            if let Goods::Consumable(card) = &ware.goods
+                && let Some(held) = profile.pouch.iter().find(|held| held.number == card.number)
+            {
+                ui.text(row.x + 46, row.y + 22, TextStyle::PLAIN.right(), held.count);
+            }
             let style =
                 TextStyle::new(if can_afford(profile, Currency::Crux, ware.price) { GOLD } else { ASH }).right();
             ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", style, ware.price);
@@ -61,19 +70,16 @@ impl Trader {
         self.wares.draw_scroll_bar(ui, rows, wares.len(), VISIBLE_ROWS, ROW_HEIGHT);
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
             Some(Goods::Potion { blurb, belt_size }) => {
-                let inside = ui.panel(CARD_PANEL);
-                ui.sprite_frame(inside.x, inside.y, ui.atlas.sprite(POTION_ICON).nth(0), 4);
-                ui.text(inside.x + 76, inside.y + 10, TextStyle::new(CORAL), POTION_NAME);
-                ui.text(
-                    inside.x + 76,
-                    inside.y + 10 + LINE_HEIGHT,
-                    TextStyle::new(SILVER),
-                    format_args!("Belt: {} / {belt_size}", profile.potions),
-                );
-                ui.paragraph(inside.inset_top(74), TextStyle::PLAIN, blurb);
+                let stock = format_args!("Belt: {} / {belt_size}", profile.potions);
+                item::draw_supply_card(ui, [POTION_ICON, POTION_NAME, blurb], stock);
             }
-            Some(Goods::Gear(gear)) => item::draw_card(ui, Some(gear), &profile.worn, ""),
-            None => item::draw_card(ui, None, &[], ""),
+            Some(Goods::Consumable(card)) => {
+                let held: u8 = profile.pouch.iter().map(|card| card.count).sum();
+                let stock = format_args!("Pouch: {held} / {}", profile.pouch_size);
+                item::draw_supply_card(ui, [&card.icon, &card.name, &card.text], stock);
+            }
+            Some(Goods::Gear(gear)) => item::draw_card(ui, Some(gear), profile.into(), ""),
+            None => item::draw_card(ui, None, profile.into(), ""),
         }
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Buy")]);
     }
@@ -100,7 +106,11 @@ impl Screen for Trader {
                 self.wares.update(input, profile.market.wares.len(), sound);
                 self.wares.scroll(VISIBLE_ROWS);
                 let order = profile.market.wares.get(self.wares.cursor).filter(|_| input.confirms()).map(|ware| {
-                    let place = if matches!(ware.goods, Goods::Gear(_)) { "in your stash" } else { "on your belt" };
+                    let place = match ware.goods {
+                        Goods::Potion { .. } => "on your belt",
+                        Goods::Consumable(_) => "in your pouch",
+                        Goods::Gear(_) => "in your stash",
+                    };
                     (Request::Buy(ware.id.clone()), format!("{}: it is {place}.", icon_and_name(&ware.goods).1))
                 });
                 (order, Sound::Buy)
@@ -111,6 +121,13 @@ impl Screen for Trader {
             session.request(request);
         }
         Transition::close_if(context.cancels())
+    }
+
+    fn shown_item<'a>(&'a self, context: &'a Context) -> Option<&'a ItemCard> {
+        match &context.session.profile.as_ref()?.market.wares.get(self.wares.cursor)?.goods {
+            Goods::Gear(item) if self.tabs.page() == Page::Wares => Some(item),
+            _ => None,
+        }
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {

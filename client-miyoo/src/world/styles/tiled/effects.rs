@@ -4,7 +4,7 @@ use protocol::{Move, PIXEL, Point};
 
 use super::sprites::directional_sprite;
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{SpriteStyle, to_pixels};
+use crate::gfx::draw_list::{SpriteStyle, TILE_PIXELS, to_pixels};
 use crate::gfx::effects::OneShotSprite;
 use crate::world::view::{EffectKind, VisualEffect, WorldView};
 
@@ -40,7 +40,10 @@ pub(super) fn one_shot(effect: VisualEffect, view: &WorldView, atlas: &Atlas) ->
         EffectKind::OwnMove(which, angle) => {
             let art = view.move_effect_art(which);
             directional(art, angle, ON_HERO).or_else(|| match which {
-                Move::Attack => plain(art, Some(effect.position + angle.vector(WEAPON_OFFSET)), CHEST_HEIGHT_PIXELS),
+                _ if which.is_weapon_attack() && is_muzzle_flash(art, atlas) => {
+                    plain(art, Some(effect.position + angle.vector(WEAPON_OFFSET)), CHEST_HEIGHT_PIXELS)
+                }
+                Move::Attack | Move::Finisher => plain(art, ON_HERO, 0),
                 Move::Dodge | Move::Skill | Move::Ability => plain(art, at, 0),
             })
         }
@@ -49,4 +52,9 @@ pub(super) fn one_shot(effect: VisualEffect, view: &WorldView, atlas: &Atlas) ->
             directional(art, angle, at).or_else(|| plain(art, at, 0))
         }
     }
+}
+
+/// Returns whether a weapon's effect is small enough to play at its tip. A larger one surrounds the hero.
+fn is_muzzle_flash(art: &str, atlas: &Atlas) -> bool {
+    atlas.find(art).is_some_and(|sprite| atlas.frame(sprite.nth(0)).width <= 2 * TILE_PIXELS)
 }

@@ -3,8 +3,9 @@
 use protocol::{EnemyRank, PIXEL, Pose, Rarity, Role, StatusFlags, Thing};
 
 use super::sprites::{SpriteSet, directional_sprite};
+use super::weapons::HeldWeapon;
 use crate::gfx::atlas::{Atlas, FrameId, Sprite};
-use crate::gfx::draw_list::{Colour, Layer, Primitive, SpriteStyle, WorldDrawList, to_pixels};
+use crate::gfx::draw_list::{Colour, Layer, Primitive, SpriteStyle, TILE_PIXELS, WorldDrawList, to_pixels};
 use crate::ui::colour;
 use crate::world::noise::hash_pair;
 use crate::world::view::{Entity, Telegraph};
@@ -17,7 +18,8 @@ const STATUS_ICONS: [(StatusFlags, &str); 4] = [
 ];
 
 /// The badges drawn side by side above a hero's head.
-const BADGES: [(StatusFlags, &str); 4] = [
+const BADGES: [(StatusFlags, &str); 5] = [
+    (StatusFlags::HUNTED, "mark.hunted"),
     (StatusFlags::ALLY, "mark.ally"),
     (StatusFlags::RIVAL, "mark.rival"),
     (StatusFlags::DOWNED, "mark.downed"),
@@ -57,13 +59,19 @@ impl<'a> EntityDrawer<'a> {
             Role::Pickup => self.push(world, Layer::Standing, self.bounce_height(), self.body()),
             Role::Corpse => self.draw_corpse(world),
             Role::Gate | Role::Breakable => self.draw_upright_until_fallen(world),
-            Role::Chest | Role::Shrine | Role::Cage => {
-                world.push(Layer::Standing, (self.at.0, self.at.1 + FURNITURE_OFFSET_PIXELS), self.body());
+            Role::Chest | Role::SealedChest { .. } | Role::Shrine | Role::Cage | Role::Lever => {
+                self.draw_furniture(world, 0, self.body());
             }
-            Role::Exit | Role::Stairs | Role::Trap => self.push(world, Layer::Floor, 0, self.body()),
+            Role::Offer(_) => self.draw_offer(world),
+            Role::Door => self.draw_door(world),
+            Role::Exit | Role::Stairs | Role::Trap | Role::CrackedWall => {
+                self.push(world, Layer::Floor, 0, self.body())
+            }
+            Role::AreaEffect { .. } => self.push(world, Layer::Decals, 0, self.body()),
+            Role::Guide => self.push(world, Layer::Air, 0, self.looping(&archetype.art)),
             Role::Fixture => self.draw_with_shadow(world, SHADOW_RADIUS_PIXELS),
             Role::Effect if pose_ms < self.sprite().duration_ms() => self.push(world, Layer::Air, 0, self.body()),
-            Role::Effect => {}
+            Role::Effect | Role::CaveIn(_) => {}
         }
     }
 
@@ -80,12 +88,58 @@ impl<'a> EntityDrawer<'a> {
         self.push(world, Layer::Air, PROJECTILE_HEIGHT_PIXELS, Primitive::Sprite(sprite.frame_at(pose_ms), style));
     }
 
+    fn draw_furniture(&self, world: &mut WorldDrawList, lift: i32, primitive: Primitive) {
+        world.push_lifted(Layer::Standing, (self.at.0, self.at.1 + FURNITURE_OFFSET_PIXELS), lift, primitive);
+    }
+
+    /// Draws an offer, with its goods hovering over it until they are taken.
+    fn draw_offer(&self, world: &mut WorldDrawList) {
+        const STAND_HEIGHT_PIXELS: i32 = 6;
+        let Entity { thing, archetype, .. } = self.entity;
+        self.draw_furniture(world, 0, self.body());
+        if thing.pose != Pose::Open && !archetype.held.is_empty() {
+            self.draw_furniture(world, STAND_HEIGHT_PIXELS + self.hover_height(), self.looping(&archetype.held));
+        }
+    }
+
+    /// Draws a barred door, which stands on the south edge of its tile until it has sunk into the floor.
+    fn draw_door(&self, world: &mut WorldDrawList) {
+        let layer = if self.has_fallen() { Layer::Floor } else { Layer::Standing };
+        world.push(layer, (self.at.0, self.at.1 + TILE_PIXELS / 2), self.body());
+    }
+
+    /// Draws a hero's body and weapon. A hit outlines the body instead of filling it, so that the hero stays
+    /// recognisable. A hidden hero is a dark shape.
+    fn draw_armed_body(&self, world: &mut WorldDrawList) {
+        let Entity { thing, pose_ms, flash, .. } = self.entity;
+        let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, thing.angle);
+        let frame = sprite.frame_at(pose_ms);
+        let is_hidden = thing.flags.has(StatusFlags::HIDDEN);
+        let fill = is_hidden.then_some(colour::SHADE);
+        let style = |silhouette| SpriteStyle { mirrored, upside_down: false, silhouette };
+        let weapon = HeldWeapon::of(&self.entity, frame, mirrored, self.atlas);
+        self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: SHADOW_RADIUS_PIXELS });
+        if let Some(outline) = flash.or(is_hidden.then_some(colour::PURPLE)) {
+            world.push_outline(self.at, 0, frame, style(Some(outline)));
+        }
+        if let Some(weapon) = weapon.as_ref().filter(|weapon| weapon.is_behind) {
+            weapon.draw(world, self.at, fill);
+        }
+        self.push(world, Layer::Standing, 0, Primitive::Sprite(frame, style(fill)));
+        if let Some(weapon) = weapon.filter(|weapon| !weapon.is_behind) {
+            weapon.draw(world, self.at, fill);
+        }
+        if thing.flags.has(StatusFlags::SHIELDED) {
+            self.push(world, Layer::Air, 0, self.looping("fx.hero_barrier"));
+        }
+    }
+
     fn draw_hero(&self, world: &mut WorldDrawList) {
         const VANISH_MS: u32 = 600;
         let Entity { thing, pose_ms, is_me, .. } = self.entity;
         let is_leaving = thing.pose == Pose::Open;
         if !is_leaving {
-            self.draw_with_shadow(world, SHADOW_RADIUS_PIXELS);
+            self.draw_armed_body(world);
         } else if pose_ms < VANISH_MS {
             let rise = (pose_ms * pose_ms / 9000) as i32;
             let style = SpriteStyle { silhouette: Some(colour::WHITE), ..SpriteStyle::default() };
@@ -99,6 +153,8 @@ impl<'a> EntityDrawer<'a> {
         let is_gone = is_leaving || thing.pose == Pose::Die && !thing.flags.has(StatusFlags::DOWNED);
         if !is_me && !is_gone {
             self.draw_badges(world);
+        } else if !is_gone && thing.flags.has(StatusFlags::HUNTED) {
+            self.push(world, Layer::Air, 24, self.looping("mark.hunted"));
         }
     }
 
@@ -166,6 +222,9 @@ impl<'a> EntityDrawer<'a> {
         if health_lost > 0 && !matches!(rank, EnemyRank::Boss { .. }) {
             self.draw_health_bar(world, height, colour::RED);
         }
+        if *rank == EnemyRank::Hunter {
+            self.push(world, Layer::Decals, 0, self.looping("hunter.ring"));
+        }
         if let EnemyRank::Elite(art) = rank {
             self.push(world, Layer::Decals, 0, self.looping(art));
             if let Some(badge) = self.atlas.find_suffixed(art, "badge") {
@@ -179,13 +238,10 @@ impl<'a> EntityDrawer<'a> {
     /// Draws a hovering item, with an outline in its rarity's colour and specks of light that rise higher for each
     /// rarity level.
     fn draw_loot(&self, world: &mut WorldDrawList, rarity: Rarity) {
-        const HOVER_PIXELS: [i32; 4] = [1, 2, 3, 2];
-        const HOVER_STEP_MS: u32 = 220;
         const SPARKLE_PERIOD_MS: u32 = 1600;
         let tint = colour::of_rarity(rarity);
         let id = u32::from(self.entity.thing.id.0);
-        let lift =
-            self.bounce_height() + HOVER_PIXELS[(self.now_ms / HOVER_STEP_MS + id) as usize % HOVER_PIXELS.len()];
+        let lift = self.bounce_height() + self.hover_height();
         self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: 5 });
         self.draw_motes(world, 2 * rarity as i32, 14 + 6 * rarity as u32, tint);
         let frame = self.frame();
@@ -217,9 +273,20 @@ impl<'a> EntityDrawer<'a> {
 
     /// Draws the entity on the standing layer, or on the floor layer once its death or opening animation has finished.
     fn draw_upright_until_fallen(&self, world: &mut WorldDrawList) {
+        self.push(world, if self.has_fallen() { Layer::Floor } else { Layer::Standing }, 0, self.body());
+    }
+
+    fn has_fallen(&self) -> bool {
         let Entity { thing, pose_ms, .. } = self.entity;
-        let has_fallen = matches!(thing.pose, Pose::Die | Pose::Open) && pose_ms > self.sprite().duration_ms();
-        self.push(world, if has_fallen { Layer::Floor } else { Layer::Standing }, 0, self.body());
+        matches!(thing.pose, Pose::Die | Pose::Open) && pose_ms > self.sprite().duration_ms()
+    }
+
+    /// Returns how many pixels high an item floats as it bobs.
+    fn hover_height(&self) -> i32 {
+        const HOVER_PIXELS: [i32; 4] = [1, 2, 3, 2];
+        const HOVER_STEP_MS: u32 = 220;
+        let step = self.now_ms / HOVER_STEP_MS + u32::from(self.entity.thing.id.0);
+        HOVER_PIXELS[step as usize % HOVER_PIXELS.len()]
     }
 
     /// Returns how many pixels above the ground a newly dropped item is. It makes one hop and then a smaller one.

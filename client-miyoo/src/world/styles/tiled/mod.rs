@@ -1,11 +1,13 @@
 //! The tiled style: square tiles seen from above, and upright sprites.
 
+mod cave_ins;
 mod effects;
 mod entities;
 mod lighting;
 mod markers;
 mod sprites;
 mod tiles;
+mod weapons;
 
 use std::rc::Rc;
 
@@ -79,7 +81,9 @@ impl Style for TiledStyle {
         self.tileset.draw(world, view);
         lighting::draw_fog(world, view);
         for entity in view.entities() {
-            if self.is_near_view(entity.thing.position)
+            if let Some((area, progress)) = entity.cave_in() {
+                cave_ins::draw(world, entity.thing.position, area, progress, view, atlas);
+            } else if self.is_near_view(entity.thing.position)
                 && let Some(sprite_set) = self.sprite_sets.get(entity.thing.archetype)
             {
                 for light in entity.lights() {

@@ -1,14 +1,16 @@
 //! Chooses an entity's sprite from its pose and direction. `docs/art.md` lists the sprite names.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use protocol::{Angle, Archetype, ArchetypeId, Pose};
 
 use crate::gfx::atlas::{Atlas, Sprite};
 use crate::gfx::draw_list::SpriteStyle;
 
+/// The name of each pose in a sprite sheet. A finisher uses the sprites of an attack.
 const POSES: [&str; Pose::ALL.len()] =
-    ["idle", "walk", "windup", "attack", "hurt", "dodge", "skill", "ability", "die", "open"];
+    ["idle", "walk", "windup", "attack", "hurt", "dodge", "skill", "ability", "die", "open", "attack"];
 
 /// One archetype's sprites, indexed by pose and then by facing: sideways, down, up.
 pub(super) struct SpriteSet([[Sprite; 3]; POSES.len()]);
@@ -52,7 +54,11 @@ impl SpriteSetCache {
 
 /// Returns the sprite and flips for art that points along `angle`. Such art has sprites for three or five directions,
 /// from east to south, which are flipped for the other quadrants.
-pub(super) fn directional_sprite(art: &str, angle: Angle, atlas: &Atlas) -> Option<(Sprite, SpriteStyle)> {
+pub(super) fn directional_sprite(
+    art: impl Display + Copy,
+    angle: Angle,
+    atlas: &Atlas,
+) -> Option<(Sprite, SpriteStyle)> {
     let from_east = angle.difference(Angle::EAST);
     let slope = usize::from(from_east.min(128 - from_east));
     let fine = atlas.find_suffixed(art, ["e", "ese", "se", "sse", "s"][(slope + 8) / 16]);

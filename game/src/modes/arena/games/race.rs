@@ -26,7 +26,7 @@ impl ArenaGame for Race {
     }
 
     fn goal(&self, level: &Level, _has_treasure: bool) -> Option<Point> {
-        level.stairs.or(level.exits.first().copied()).map(|thing| thing.position)
+        level.stairs.or(level.exits.first().map(|exit| exit.thing)).map(|thing| thing.position)
     }
 
     /// Ranks extracted heroes first, then playing heroes by depth (the high bits) and by nearness to the goal (the low

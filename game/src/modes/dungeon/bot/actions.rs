@@ -1,9 +1,12 @@
 //! The things that a dungeon bot can do. Each returns the buttons for this tick, or `None` if it does not apply.
 
-use protocol::{Controls, MoveState, Point, Replica, Role, RunStatus, StatusFlags, TILE, Teammate, Thing, Visibility};
+use protocol::{
+    CollapseSchedule, Controls, KnownExit, MoveState, Point, Replica, Role, RunStatus, StatusFlags, TILE, Teammate,
+    Thing, Visibility,
+};
 
-use super::agent::{Agent, BossState, role};
-use super::combat::{self, hostiles, is_boss};
+use super::agent::{Agent, BossState, role, stage};
+use super::combat::{self, hostiles, is_boss, is_hunter};
 use super::team;
 use crate::content::TICK_RATE;
 
@@ -15,8 +18,10 @@ const CATCH_UP_DISTANCE: i32 = 8 * TILE;
 const MAX_WANDER_TILES: i32 = 16;
 /// How many random spots the bot tries on one tick, in search of a wander goal.
 const WANDER_ATTEMPTS: u8 = 16;
-/// While the bot is at loot that it cannot take, each tick counts as this many towards `GIVE_UP_TICKS`.
-const STUCK_EFFORT_TICKS: u32 = 15;
+/// Once the cave-ins have begun, the bot leaves the guide only for an exit within this distance.
+const COLLAPSE_DETOUR: i32 = 9 * TILE;
+/// The bot ignores an exit that will close within this time.
+const EXIT_MARGIN_TICKS: u32 = 8 * TICK_RATE;
 
 impl Agent {
     /// When low on health and out of potions, flees from a healthier rival, and dodges if the rival is close.
@@ -48,7 +53,7 @@ impl Agent {
     }
 
     /// Stays near the leader. Goes to an exit once the leader is extracting, or if `is_late`. If the leader is out of
-    /// sight, goes to their last known position and then explores.
+    /// sight, goes to their last known position and then explores. If they are on another level, takes the stairs.
     pub(super) fn follow(
         &mut self,
         leader: &Teammate,
@@ -61,6 +66,9 @@ impl Agent {
             world.thing(leader.thing).filter(|it| world.visibility().get(it.position.tile()) != Visibility::Hidden);
         if seen.is_some_and(|leader| leader.flags.has(StatusFlags::EXTRACTING)) || is_late {
             return self.go_to_exit(world, run, here);
+        }
+        if team::is_on_another_level(leader, world) {
+            return self.descend(world, here);
         }
         self.leader_position = seen
             .map(|leader| leader.position)
@@ -92,6 +100,9 @@ impl Agent {
         let reach = i32::from(world.loadout().move_config.attack_reach);
         let is_worth_fighting = |thing: &&Thing| match self.boss {
             boss if is_boss(world, thing) => follows_human || boss == BossState::Hunted && !is_weak,
+            _ if self.is_fleeing && is_hunter(world, thing) => {
+                self.exit.is_some_and(|exit| here.within(exit, 3 * TILE) && exit.within(thing.position, 4 * TILE))
+            }
             _ if here.within(thing.position, reach.min(2 * TILE)) => true,
             _ => !(self.has_given_up(thing.id) || is_weak && thing.flags.has(StatusFlags::RIVAL)),
         };
@@ -107,8 +118,12 @@ impl Agent {
         attack.or_else(|| self.navigator.step_towards(here, target.position, world))
     }
 
-    /// Walks to the nearest edge of the explored map, keeping away from a boss that the bot avoids.
+    /// Walks to the nearest edge of the explored map, keeping away from a boss that the bot avoids. Once the
+    /// cave-ins have begun, it follows the guide instead.
     pub fn explore(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        if stage(world) >= CollapseSchedule::CAVE_INS {
+            return self.follow_guide(world, here);
+        }
         let boss = self.boss;
         if world.zone().is_dark { self.navigator.explore(here, world, |spot| boss.is_off_limits(spot)) } else { None }
     }
@@ -131,45 +146,49 @@ impl Agent {
         Some(step)
     }
 
-    /// Walks to a known exit, and extracts there once it is open.
+    /// Walks to a known exit that the hero can use in time, unlocks it, and extracts there once it is open. With no such
+    /// exit in reach, it follows the guide to the last exit, if there is one.
     pub fn go_to_exit(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+        let is_collapsing = stage(world) >= CollapseSchedule::CAVE_INS;
+        let is_usable = |exit: &&KnownExit| {
+            let is_safe = here.within(exit.tile.centre(), COLLAPSE_DETOUR)
+                && exit.closes_at.is_none_or(|tick| tick > world.tick() + EXIT_MARGIN_TICKS);
+            run.can_unlock(exit) && (is_safe || !is_collapsing)
+        };
         // The bot keeps its chosen exit unless another is under half as far, or it could oscillate between two.
-        let weighted_distance = |&exit: &Point| here.distance(exit) * if Some(exit) == self.exit { 1 } else { 2 };
-        self.exit = run.exits.iter().map(|tile| tile.centre()).min_by_key(weighted_distance);
-        let exit = self.exit?;
-        if !here.within(exit, i32::from(run.exit_radius) / 2) {
-            return self.navigator.step_towards(here, exit, world);
+        let weighted_distance = |exit: &&KnownExit| {
+            here.distance(exit.tile.centre()) * if Some(exit.tile.centre()) == self.exit { 1 } else { 2 }
+        };
+        let Some(exit) = run.exits.iter().filter(is_usable).min_by_key(weighted_distance) else {
+            return self.follow_guide(world, here);
+        };
+        self.exit = Some(exit.tile.centre());
+        if !here.within(exit.tile.centre(), i32::from(run.exit_radius) / 2) {
+            return self
+                .navigator
+                .step_towards(here, exit.tile.centre(), world)
+                .or_else(|| self.follow_guide(world, here));
         }
-        Some(if world.tick() >= run.exits_open_tick { Controls::EXTRACT } else { Controls::NONE })
+        Some(match exit.lock {
+            Some(_) => self.tap(Controls::USE),
+            None if world.tick() >= run.exits_open_tick => Controls::EXTRACT,
+            None => Controls::NONE,
+        })
     }
 
-    /// Walks to the nearest loot that `is_wanted`, and takes or opens it.
-    pub fn loot(&mut self, world: &Replica, here: Point, is_wanted: impl Fn(&Thing) -> bool) -> Option<Controls> {
-        let has_room = world.loadout().bag.len() < world.loadout().bag_size.into();
-        let has_key = world.status().run.as_ref().is_some_and(|run| run.has_key);
-        let can_take = |thing: &&Thing| match role(world, thing) {
-            Some(Role::Loot(_)) => has_room,
-            Some(Role::Gate) => has_key,
-            _ => true,
-        };
-        let loot_targets = self.loot_targets().filter(|thing| is_wanted(thing)).filter(can_take);
-        let target = *loot_targets.min_by_key(|thing| here.distance(thing.position))?;
-        let in_reach = world.nearest_usable(here).is_some_and(|(thing, _)| thing.id == target.id);
-        // The bot gives up sooner on loot that it has reached but cannot take, such as a potion when the belt is full.
-        let is_stuck = if role(world, &target) == Some(&Role::Corpse) {
-            in_reach && !has_room
-        } else {
-            here.within(target.position, TILE / 2)
-        };
-        let effort = if is_stuck { STUCK_EFFORT_TICKS } else { 1 };
-        *self.ticks_on_target.entry(target.id).or_default() += effort;
-        if in_reach {
+    /// Walks towards the light that leads to the last exit, if the cave-ins have begun.
+    pub(super) fn follow_guide(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let guide = world.things().iter().rev().find(|thing| role(world, thing) == Some(&Role::Guide))?;
+        self.navigator.step_towards(here, guide.position, world)
+    }
+
+    /// Walks to the stairs, if the bot has seen any, and takes them.
+    pub(super) fn descend(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let stairs = self.stairs.filter(|_| stage(world) < CollapseSchedule::CAVE_INS)?;
+        if world.nearest_usable(here).is_some_and(|(_, archetype)| archetype.role == Role::Stairs) {
             return Some(self.tap(Controls::USE));
         }
-        let step = self.navigator.step_towards(here, target.position, world);
-        // It also gives up sooner on unreachable loot, such as a chest behind the vault's gate.
-        *self.ticks_on_target.entry(target.id).or_default() += if step.is_none() { TICK_RATE / 4 } else { 0 };
-        step
+        self.navigator.step_towards(here, stairs, world)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use protocol::{Controls, Point, Pose, Replica, Role, TILE, Thing, ThingId, Visibility};
+use protocol::{Controls, Point, Pose, Rarity, Replica, Role, TILE, Thing, ThingId, Visibility};
 
 use super::combat::is_boss;
 use super::navigation::Navigator;
@@ -13,7 +13,7 @@ use crate::core::rng::{Rng, RngStream, Seed};
 /// The time between presses of a button that must be tapped and not held.
 const TAP_INTERVAL_TICKS: u32 = 6;
 /// After this long on one target, the bot assumes that it is stuck and picks another.
-const GIVE_UP_TICKS: u32 = 15 * TICK_RATE;
+pub(super) const GIVE_UP_TICKS: u32 = 15 * TICK_RATE;
 /// The distance that the bot keeps from a boss that it is avoiding.
 pub(super) const BOSS_AVOID_RADIUS: i32 = 10 * TILE;
 
@@ -35,12 +35,40 @@ impl BossState {
     }
 }
 
+/// How long a bot stays in a portal run once it has met its quota of chests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stay {
+    /// It leaves at once.
+    Never,
+    /// It waits for the sealed chests that it has seen, up to those of this stage of the collapse, and loots meanwhile.
+    /// It still leaves if it is in trouble.
+    ForChests(u8),
+    /// It stays until this stage, whatever happens, and opens the chests that the stage unseals.
+    Until(u8),
+}
+
 pub(crate) struct Agent {
     pub(super) rng: Rng,
     pub difficulty: Difficulty,
     /// The number of chests to open before heading for an exit.
     pub(super) chest_quota: usize,
     pub(super) boss: BossState,
+    pub(super) stay: Stay,
+    /// Whether the bot takes the stairs of a portal run, if it finds them early and is healthy.
+    pub(super) takes_stairs: bool,
+    pub(super) stairs: Option<Point>,
+    /// Whether the bot has met the hunter and decided to run for an exit.
+    pub(super) is_fleeing: bool,
+    /// The index of the family whose boons the bot picks when it can.
+    pub(super) favourite_family: Option<u8>,
+    /// Whether the bot swaps its weapon only for one of the same family.
+    pub(super) keeps_weapon_family: bool,
+    /// The best rarity that the bot has dropped to make room. It picks up nothing so poor again.
+    pub(super) dropped_rarity: Option<Rarity>,
+    /// The value of `ticks` from which the bot may use another consumable.
+    pub(super) consume_from: u32,
+    /// The loot target that the bot is walking to.
+    pub(super) loot_goal: Option<ThingId>,
     /// Whether the bot follows a leader when its team has one.
     pub(super) follows_leader: bool,
     /// Whether the bot searches the whole level for rivals before leaving, while it is healthy enough to fight.
@@ -73,6 +101,15 @@ impl Agent {
             difficulty: Difficulty::Normal,
             chest_quota,
             boss: BossState::Unseen,
+            stay: Stay::Never,
+            takes_stairs: false,
+            stairs: None,
+            is_fleeing: false,
+            favourite_family: None,
+            keeps_weapon_family: false,
+            dropped_rarity: None,
+            consume_from: 0,
+            loot_goal: None,
             follows_leader: false,
             hunts_rivals: false,
             leader_position: None,
@@ -102,12 +139,13 @@ impl Agent {
             self.loot_targets.clear();
             self.leader_position = None;
             self.exit = None;
+            self.stairs = None;
             self.wander_goal = None;
             self.boss = if self.boss == BossState::Hunted { BossState::Hunted } else { BossState::Unseen };
         }
         self.noticed.retain(|&id, _| world.thing(id).is_some());
         self.loot_targets.retain(|&id, target| match world.thing(id) {
-            Some(thing) if thing.pose == Pose::Open => {
+            Some(thing) if matches!(thing.pose, Pose::Open | Pose::Die) => {
                 self.chests_opened += usize::from(role(world, thing) == Some(&Role::Chest));
                 false
             }
@@ -126,10 +164,22 @@ impl Agent {
                 Role::Gate if thing.pose == Pose::Open && thing.pose_tick + 2 >= world.tick() => {
                     self.ticks_on_target.clear()
                 }
-                Role::Chest | Role::Loot(_) | Role::Corpse | Role::Shrine | Role::Gate
-                    if archetype.prompt.is_none() => {}
-                Role::Chest | Role::Loot(_) | Role::Pickup | Role::Corpse | Role::Shrine | Role::Gate
-                    if thing.pose != Pose::Open =>
+                Role::Stairs => self.stairs = Some(thing.position),
+                // A seal is drawn as a chest that has no prompt.
+                Role::Chest if archetype.prompt.is_none() => {}
+                // The bot notices every other cracked wall. The two halves of one have consecutive ids.
+                Role::CrackedWall if thing.id.0 % 4 != 0 => {}
+                Role::Chest
+                | Role::SealedChest { .. }
+                | Role::Loot(_)
+                | Role::Pickup
+                | Role::Corpse
+                | Role::Shrine
+                | Role::Gate
+                | Role::Offer(_)
+                | Role::Lever
+                | Role::CrackedWall
+                    if !matches!(thing.pose, Pose::Open | Pose::Die) =>
                 {
                     self.loot_targets.insert(thing.id, *thing);
                 }
@@ -165,4 +215,9 @@ fn notice_percent(difficulty: Difficulty) -> i32 {
 
 pub(super) fn role<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a Role> {
     world.archetype(thing.archetype).map(|archetype| &archetype.role)
+}
+
+/// Returns the stage of the collapse, or 0 if there is none.
+pub(super) fn stage(world: &Replica) -> u8 {
+    world.loadout().collapse.map_or(0, |schedule| schedule.stage_at(world.tick()))
 }

@@ -41,12 +41,22 @@ pub(super) fn is_boss(world: &Replica, thing: &Thing) -> bool {
     matches!(rank(world, thing), Some(EnemyRank::Boss { .. }))
 }
 
+pub(super) fn is_hunter(world: &Replica, thing: &Thing) -> bool {
+    rank(world, thing) == Some(&EnemyRank::Hunter)
+}
+
+/// Returns whether a hostile thing is more than a common enemy.
+pub(super) fn is_major(world: &Replica, thing: &Thing) -> bool {
+    rank(world, thing) != Some(&EnemyRank::Common)
+}
+
 /// Steps out of a telegraphed attack or a projectile's path, and dodges if it is about to hit.
 pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
     let threat = |(thing, archetype): (&Thing, &Archetype)| {
         let age = world.tick().saturating_sub(thing.pose_tick);
         let (shape, ticks_left) = match archetype.role {
             Role::Telegraph { shape, ticks } => (shape, u32::from(ticks).saturating_sub(age)),
+            Role::Projectile if thing.flags.has(StatusFlags::ALLY) => return None,
             Role::Projectile => (PROJECTILE_HITBOX, (thing.position.distance(body.position) / PROJECTILE_SPEED) as u32),
             _ => return None,
         };
@@ -88,7 +98,7 @@ pub(super) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u3
     let angle = here.angle_to(target.position);
     let is_ranged = reach > KITE_DISTANCE;
     let can_dash = body.cooldowns[Move::Skill as usize] == 0 && tick.is_multiple_of(TICK_RATE / 2);
-    let target_radius = if is_boss(world, target) { 8 * PIXEL } else { 3 * PIXEL };
+    let target_radius = if is_boss(world, target) || is_hunter(world, target) { 8 * PIXEL } else { 3 * PIXEL };
     if !world.terrain().in_sight(here.tile(), target.position.tile()) || distance > reach + target_radius {
         let should_dash = !is_ranged && can_dash && distance <= 4 * TILE && is_path_clear(world, here, angle, distance);
         return should_dash.then(|| Controls::towards(angle) | Controls::SKILL);
@@ -109,7 +119,7 @@ pub(super) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u3
     };
     let ability_reach = i32::from(loadout.actions[Move::Ability as usize].reach);
     let targets_in_reach = hostiles(world, here).filter(|thing| here.within(thing.position, ability_reach)).count();
-    let is_worth_it = targets_in_reach > 1 || targets_in_reach == 1 && rank(world, target) != Some(&EnemyRank::Common);
+    let is_worth_it = targets_in_reach > 1 || targets_in_reach == 1 && is_major(world, target);
     Some(step | Controls::ATTACK | if is_worth_it { Controls::ABILITY } else { Controls::NONE })
 }
 

@@ -1,6 +1,6 @@
 //! Runs a dungeon bot in the same process as its world, with no connection.
 
-use protocol::{Command, Encoder, Replica};
+use protocol::{Encoder, Replica};
 
 use super::Bot;
 use crate::mode::{GameMode, Input, PlayerView, Seat, ServerBot};
@@ -26,8 +26,6 @@ impl ServerBot for InProcessBot {
         let Some(PlayerView::World(view)) = mode.player_view(*seat) else { return };
         replica.apply(encoder.encode(&view, None, Vec::new())).expect("the encoder's snapshots are well formed");
         inputs.push((*seat, Input::Controls { controls: bot.think(replica, replica.body()), lag: 1 }));
-        if let Some(item) = Bot::find_upgrade(replica) {
-            inputs.push((*seat, Input::Command(Command::Wear(item))));
-        }
+        inputs.extend(bot.command(replica).map(|command| (*seat, Input::Command(command))));
     }
 }

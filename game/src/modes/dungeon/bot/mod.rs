@@ -3,18 +3,22 @@
 mod actions;
 mod agent;
 mod combat;
+mod commands;
 mod extraction;
 mod goals;
 mod in_process;
+mod looting;
 mod navigation;
 mod team;
 
-use protocol::{Controls, ItemCard, ItemId, MoveState, Replica, RunStatus};
+use protocol::{CollapseSchedule, Command, Controls, MoveState, Replica, RunStatus};
 
 use self::actions::is_in_trouble;
 pub(crate) use self::agent::Agent;
 use self::agent::BossState;
+pub use self::agent::Stay;
 pub(crate) use self::combat::hostiles;
+use self::commands::COMMAND_INTERVAL_TICKS;
 pub(crate) use self::extraction::ExtractionGoals;
 pub(crate) use self::goals::BotGoals;
 pub use self::navigation::Navigator;
@@ -45,7 +49,31 @@ impl Bot {
         agent.follows_leader = true;
         agent.difficulty = difficulty;
         agent.chest_quota = agent.rng.between(3, 8) as usize;
-        Self { agent }
+        agent.stay = Stay::ForChests(agent.rng.between(1, CollapseSchedule::HUNTER.into()) as u8);
+        Self { agent }.sometimes_descending()
+    }
+
+    pub fn staying(mut self, stay: Stay) -> Self {
+        self.agent.stay = stay;
+        self
+    }
+
+    /// Makes the bot take a portal's stairs in half of its runs.
+    pub fn sometimes_descending(mut self) -> Self {
+        self.agent.takes_stairs = self.agent.rng.percent(50);
+        self
+    }
+
+    /// Makes the bot pick the boons of one family when it can. `family` is its index in the content.
+    pub fn favouring_boons(mut self, family: Option<u8>) -> Self {
+        self.agent.favourite_family = family;
+        self
+    }
+
+    /// Makes the bot swap its weapon only for one of the same family.
+    pub fn keeping_weapon_family(mut self) -> Self {
+        self.agent.keeps_weapon_family = true;
+        self
     }
 
     /// Makes the bot search for rivals before it leaves.
@@ -79,11 +107,15 @@ impl Bot {
         controls.unwrap_or_default() | if needs_potion(run) { agent.tap(Controls::POTION) } else { Controls::NONE }
     }
 
-    /// Returns an item in the bag that is stronger than the one equipped in its slot.
-    pub fn find_upgrade(world: &Replica) -> Option<ItemId> {
-        let loadout = world.loadout();
-        let is_better = |item: &&ItemCard| loadout.worn.iter().all(|on| on.slot != item.slot || on.power < item.power);
-        loadout.bag.iter().find(is_better).map(|item| item.id)
+    /// Returns the number of the boon that the bot would take from those on offer, if any are.
+    pub fn choose_boon(&self, world: &Replica) -> Option<u16> {
+        self.agent.choose_boon(world)
+    }
+
+    /// Returns the menu command for this tick, if there is one. Call it after [`Self::think`].
+    pub fn command(&mut self, world: &Replica) -> Option<Command> {
+        let run = world.status().run.as_ref().filter(|run| run.health.current > 0)?;
+        self.agent.ticks.is_multiple_of(COMMAND_INTERVAL_TICKS).then(|| self.agent.choose_command(world, run))?
     }
 }
 

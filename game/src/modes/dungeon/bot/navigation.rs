@@ -18,6 +18,8 @@ struct Route {
 pub struct Navigator {
     route: Option<Route>,
     frontier: Option<Tile>,
+    /// The tick before which no frontier is searched for. A search that finds none covers the whole map, so it is slow.
+    search_from: u32,
 }
 
 impl Navigator {
@@ -50,7 +52,14 @@ impl Navigator {
             tile.around(1).any(|near| world.visibility().get(near) == Visibility::Hidden) && !is_avoided(tile.centre())
         };
         if !self.frontier.is_some_and(is_frontier) {
+            self.frontier = None;
+            if world.tick() < self.search_from {
+                return None;
+            }
             self.frontier = search(here.tile(), world, is_frontier).1;
+            if self.frontier.is_none() {
+                self.search_from = world.tick() + ROUTE_LIFETIME_TICKS;
+            }
         }
         let step = self.step_towards(here, self.frontier?.centre(), world);
         // There is no path to this frontier (the level may have changed), so search for another next time.
@@ -64,9 +73,10 @@ impl Navigator {
 /// Searches outwards from a tile until slightly past the nearest goal. Returns the distances and that goal.
 fn search(from: Tile, world: &Replica, is_goal: impl Fn(Tile) -> bool) -> (DijkstraMap, Option<Tile>) {
     const EXTRA_STEPS: u16 = 3;
-    let is_open = |tile| world.visibility().get(tile) != Visibility::Hidden && !world.terrain().kind(tile).solid;
+    let (terrain, visibility) = (world.terrain(), world.visibility());
+    let is_open = |tile| visibility.get(tile) != Visibility::Hidden && !terrain.kind(tile).solid;
     let mut found = None;
-    let steps = DijkstraMap::flood_fill(world.terrain(), [from], is_open, |tile, steps| {
+    let steps = DijkstraMap::flood_fill(terrain, [from], is_open, |tile, steps| {
         found = found.or_else(|| is_goal(tile).then_some((tile, steps)));
         found.is_none_or(|(_, at)| steps < at + EXTRA_STEPS)
     });

@@ -15,3 +15,7 @@ pub(super) fn nearest_downed(world: &Replica, here: Point) -> Option<&Thing> {
     let mates = world.loadout().team.iter().filter_map(|mate| world.thing(mate.thing));
     mates.filter(|thing| thing.flags.has(StatusFlags::DOWNED)).min_by_key(|thing| here.distance(thing.position))
 }
+
+pub(super) fn is_on_another_level(teammate: &Teammate, world: &Replica) -> bool {
+    world.team().any(|(mate, status)| mate.thing == teammate.thing && status.bearing.is_none())
+}

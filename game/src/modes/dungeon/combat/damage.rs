@@ -1,16 +1,17 @@
 //! Damage dealt by heroes: hits on enemies and rivals, on-hit effects, kills and their rewards.
 
-use protocol::{Angle, NoticeKind, PIXEL, Point, Pose, Shape, TILE};
+use protocol::{Angle, NoticeKind, PIXEL, Point, Pose, Shape, StatusFlags, TILE};
 
-use super::attack::{HeroAttack, KillReward};
+use super::attack::{AttackSource, HeroAttack, KillReward};
 use super::context::{CombatContext, DamageEvent};
 use super::damage_roll::{DamageRoll, TargetInfo, roll_attack};
 use super::status::duration_ticks;
 use super::targets::{Target, TargetKind};
-use crate::content::{Stat, StatusKind, TICK_RATE};
+use crate::content::{Stat, StatusKind, TICK_RATE, Trigger};
 use crate::modes::dungeon::enemy::Enemy;
+use crate::modes::dungeon::hero::boons::roll_curse;
 use crate::modes::dungeon::level::hazards::Hazard;
-use crate::modes::dungeon::level::loot::DropOrigin;
+use crate::modes::dungeon::level::loot::{DropOrigin, Seal};
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::modes::dungeon::level::{Announcement, Level};
 use crate::modes::dungeon::world::Rules;
@@ -43,6 +44,8 @@ impl CombatContext<'_> {
                 let drop_origin = DropOrigin { from: thing.position, terrain: &self.level.terrain, rules };
                 self.level.loot.roll_drops(&rules.content.loot.breakable, drop_origin, self.sim);
             }
+            TargetKind::Keg(index) => self.level.light_keg(index, self.rules, self.sim),
+            TargetKind::CrackedWall(index) => self.level.doors.break_wall(index, &mut self.level.terrain, self.sim.now),
         }
     }
 
@@ -116,6 +119,11 @@ impl CombatContext<'_> {
             reward,
             ..DamageEvent::on_hero(rival, amount)
         });
+        if attack.source != AttackSource::Boon {
+            rival.build.boons.notify(Trigger::Hurt);
+        }
+        let (at, flags) = (rival.body.position, rival.thing.flags);
+        self.notify_boons_of_hit(attack, critical, at, flags);
         self.hero.apply_lifesteal(amount, self.effects);
         if is_killed {
             self.hero.credit_kill(reward, &self.rules.content, self.effects);
@@ -131,7 +139,8 @@ impl CombatContext<'_> {
         if enemy.health <= 0 {
             return;
         }
-        let is_shielded = enemy.shield_blocks(away.turned(128)) && !attack.is_special;
+        let is_shielded = enemy.shield_blocks(away.turned(128)) && attack.source == AttackSource::Weapon;
+        let flags = enemy.statuses.flags(now);
         let target = TargetInfo {
             health: enemy.health,
             max_health: enemy.max_health,
@@ -161,6 +170,7 @@ impl CombatContext<'_> {
             self.level.hazards.cancel(id, now);
         }
         let amount = apply_armour(raw_damage, defence);
+        self.notify_boons_of_hit(attack, critical, at, flags);
         self.damage_enemy(index, amount, critical);
         self.hero.apply_lifesteal(amount, self.effects);
         if stats[Stat::Echo] > 0 {
@@ -174,17 +184,29 @@ impl CombatContext<'_> {
         }
     }
 
+    /// Tells the hero's boons of a hit on a target at `at`, which had these status effects before it.
+    fn notify_boons_of_hit(&mut self, attack: HeroAttack, is_critical: bool, at: Point, statuses: StatusFlags) {
+        if attack.source == AttackSource::Boon {
+            return;
+        }
+        self.hero.build.boons.notify_about(Trigger::Hit, at, statuses);
+        if is_critical {
+            self.hero.build.boons.notify_about(Trigger::Critical, at, statuses);
+        }
+    }
+
     fn kill_enemy(&mut self, index: usize, reward: KillReward) {
         let Level { enemies, hazards, visuals, loot, terrain, announcements, .. } = &mut *self.level;
         let rules = self.rules;
         let id = enemies[index].thing.id;
         let now = self.sim.now;
         let loot_tables = &rules.content.loot;
+        let statuses = enemies[index].statuses.flags(now);
         for enemy in enemies.iter_mut().filter(|it| it.is_alive() && (it.thing.id == id || it.summoner == Some(id))) {
             enemy.die(now);
             hazards.cancel(enemy.thing.id, now);
         }
-        let Enemy { kind, elite, summoner, attack: raw_damage, thing, .. } = &enemies[index];
+        let Enemy { kind, elite, summoner, attack: raw_damage, thing, is_hunter, .. } = &enemies[index];
         let at = thing.position;
         if let Some(radius) = elite.as_ref().and_then(|elite| elite.blast_radius) {
             let blast = Hazard::stationary(
@@ -197,7 +219,9 @@ impl CombatContext<'_> {
             hazards.schedule(blast, Fx::new("fx.blast", "burst"), visuals, self.sim);
         }
         if kind.is_boss() {
-            loot.unseal();
+            loot.unseal(Seal::Boss, visuals, self.sim);
+        }
+        if kind.is_boss() || *is_hunter {
             announcements.push(Announcement { at, text: format!("{} is slain!", kind.name), kind: NoticeKind::Silent });
         }
         let kill_count = self.hero.record.encounters.entry((CodexSubject::Enemy, kind.id.clone())).or_default();
@@ -205,6 +229,8 @@ impl CombatContext<'_> {
             *kill_count += 1;
             let drops = if kind.is_boss() {
                 &loot_tables.boss
+            } else if *is_hunter {
+                &rules.content.collapse.hunter.drops
             } else if elite.is_some() {
                 &loot_tables.elite
             } else {
@@ -212,6 +238,10 @@ impl CombatContext<'_> {
             };
             loot.roll_drops(drops, DropOrigin { from: at, terrain, rules }, self.sim);
             self.hero.credit_kill(reward, &rules.content, self.effects);
+            self.hero.build.boons.notify_about(Trigger::Kill, at, statuses);
+        }
+        if *is_hunter && self.hero.is_playing() {
+            self.hero.curse(roll_curse(&rules.content.boons, &mut self.sim.boon_rng), &rules.content, self.effects);
         }
         self.apply_on_kill_effects(at);
     }
@@ -243,5 +273,6 @@ fn kill_reward(enemy: &Enemy, rules: &Rules) -> KillReward {
     KillReward {
         experience: (u64::from(enemy.kind.experience) * percent / 10_000) as u32,
         cores: if enemy.kind.is_boss() { rules.portal.boss_cores } else { 0 },
+        has_boon: rules.has_extras && (enemy.elite.is_some() || enemy.is_hunter || enemy.kind.is_boss()),
     }
 }

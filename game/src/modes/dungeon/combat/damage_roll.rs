@@ -1,6 +1,6 @@
 //! The rolls of a hero's attack: status effects, critical hits and variance, with the bonuses that apply.
 
-use super::attack::HeroAttack;
+use super::attack::{AttackSource, HeroAttack};
 use crate::content::{Stat, StatusKind, TICK_RATE};
 use crate::core::rng::Rng;
 use crate::modes::dungeon::hero::Hero;
@@ -39,7 +39,7 @@ pub(super) fn roll_attack(hero: &Hero, attack: HeroAttack, target: TargetInfo, r
     let stats = &hero.stats;
     let mut statuses = Vec::new();
     for (status, chance) in STATUS_CHANCES {
-        if rng.percent(stats[chance]) || attack.inflicts == Some(status) {
+        if rng.percent(stats[chance]) && attack.source != AttackSource::Boon || attack.inflicts == Some(status) {
             statuses.push(status);
         }
     }
@@ -66,7 +66,7 @@ fn bonus_percent(hero: &Hero, attack: HeroAttack, target: TargetInfo) -> i32 {
         (Stat::Fury, 2 * hero.vitals.health <= stats[Stat::Hp]),
         (Stat::Riposte, passives.last_dodged_at.is_some_and(|tick| *client_tick <= tick + TICK_RATE)),
         (Stat::Poise, *client_tick >= passives.last_moved_at + TICK_RATE),
-        (Stat::Might, attack.is_special),
+        (Stat::Might, attack.source == AttackSource::Special),
     ];
     let avarice = stats[Stat::Avarice].min((hero.inventory.crux / CRUX_PER_AVARICE_PERCENT).cast_signed());
     conditions.into_iter().filter(|&(_, holds)| holds).map(|(stat, _)| stats[stat]).sum::<i32>() + avarice

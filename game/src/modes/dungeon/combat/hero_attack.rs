@@ -1,11 +1,11 @@
-//! Hero attacks: the hitboxes of moves, the hits of projectiles, and the extra attacks that stats grant.
+//! What a hero's moves do, and the extra attacks that stats grant.
 
-use protocol::{Angle, Move, PIXEL, Point, SIGHT_RANGE, Shape, auto_aim};
+use protocol::{Angle, Move, PIXEL, SIGHT_RANGE, Shape, auto_aim};
 
-use super::attack::HeroAttack;
+use super::attack::{AttackSource, HeroAttack};
 use super::context::CombatContext;
 use super::projectile::{Projectile, Volley};
-use crate::content::{Delivery, Stat, StatusKind, Strike, TICK_RATE, fan_angles};
+use crate::content::{Delivery, Stat, StatusKind, TICK_RATE, Trigger};
 use crate::modes::dungeon::level::visual_effects::Fx;
 
 /// The path of the piercing projectile that the Wave stat adds to each basic attack.
@@ -17,63 +17,55 @@ const FIRE_TRAIL_HITBOX: Shape = Shape::Circle { radius: 14 * PIXEL };
 const POTION_BLAST_HITBOX: Shape = Shape::Circle { radius: 36 * PIXEL };
 /// The radius of the Aura stat's frost, in world units.
 const AURA_RADIUS: i32 = 28 * PIXEL;
-/// The most projectiles that one volley can have.
-const MAX_VOLLEY_SIZE: i32 = 16;
-/// How far behind a projectile its knockback originates, in world units, so that it pushes in the direction of flight.
-const KNOCKBACK_ORIGIN_OFFSET: i32 = 8 * PIXEL;
 
-/// Resolves the hero's moves and projectiles for its current client tick. `started_move` is the move that began on that tick.
+/// Resolves the hero's moves, projectiles and area effects for its current client tick. `started_move` is the move that
+/// began on that tick.
 pub(super) fn resolve_attacks(ctx: &mut CombatContext, started_move: Option<Move>) {
-    if started_move.is_some() {
-        ctx.hero.attacks.already_hit.clear();
-    }
-    let class = ctx.hero.build.class.clone();
     let current = ctx.hero.body.current_move();
-    if let Some(which) = current
-        && let Some(strike) = &class.action(which).strike
-        && (started_move.is_some() || matches!(strike.delivery, Delivery::AlongPath))
-    {
-        execute_strike(ctx, which, strike);
+    if let Some(which) = started_move {
+        begin_move(ctx, which);
+    }
+    if let Some(which) = current {
+        strike(ctx, which, started_move.is_some());
     }
     add_passive_attacks(ctx, started_move, current);
-    update_projectiles(ctx);
+    ctx.update_active_attacks();
 }
 
-fn execute_strike(ctx: &mut CombatContext, which: Move, strike: &Strike) {
-    let here = ctx.hero.body.position;
-    let stats = ctx.hero.stats;
-    let attack = HeroAttack::from_strike(strike, which != Move::Attack);
-    let shape = strike.shape.with_reach_bonus(stats[Stat::Reach]);
-    let angle = aim_angle(ctx, which);
-    match &strike.delivery {
-        Delivery::AtHero | Delivery::AlongPath => apply_hitbox(ctx, attack, shape, here, angle),
-        Delivery::AtTarget { range, effect } => {
-            let candidates = aim_targets(ctx).filter(|&target_position| {
-                here.angle_to(target_position) == angle && here.within(target_position, range.0 * 5 / 4)
-            });
-            let ahead = (1..=8).map(|step| here + angle.vector(range.0 * step / 12));
-            let ahead = ahead.take_while(|spot| !ctx.level.terrain.kind(spot.tile()).wall).last();
-            let spot =
-                candidates.min_by_key(|&target_position| here.distance(target_position)).or(ahead).unwrap_or(here);
-            ctx.level.visuals.spawn_effect(Fx::silent(effect), spot, ctx.sim);
-            apply_hitbox(ctx, attack, shape, spot, angle);
-        }
-        Delivery::Shot(def) => {
-            let volley = Volley {
-                art: &def.art,
-                attack,
-                lane: shape,
-                speed: def.speed.0.into(),
-                pierces: def.pierces,
-                splash: def.splash.as_ref(),
-                is_passive: false,
-            };
-            let count = (i32::from(def.count) + stats[Stat::Shots]).clamp(1, MAX_VOLLEY_SIZE);
-            for angle in fan_angles(angle, count, def.degrees) {
-                ctx.hero.attacks.projectiles.push(Projectile::new(volley, here, angle, ctx.sim));
-            }
-        }
+/// Casts the spell of a move that has just begun, and tells the hero's boons of the move.
+fn begin_move(ctx: &mut CombatContext, which: Move) {
+    ctx.hero.attacks.already_hit.clear();
+    let triggers: &[Trigger] = match which {
+        Move::Skill => &[Trigger::Skill],
+        Move::Dodge => &[Trigger::Dodge],
+        Move::Ability => &[Trigger::Ability],
+        Move::Attack => &[Trigger::Attack],
+        Move::Finisher => &[Trigger::Attack, Trigger::Finisher],
+    };
+    for &trigger in triggers {
+        ctx.hero.build.boons.notify(trigger);
     }
+    if let Some(spell) = &ctx.hero.moveset.action(which).clone().spell {
+        ctx.cast(spell, source_of(which), None);
+    }
+}
+
+/// Launches a move's strike: when the move begins, or on each of its ticks if it lands along the hero's path.
+fn strike(ctx: &mut CombatContext, which: Move, has_just_begun: bool) {
+    let action = ctx.hero.moveset.action(which).clone();
+    let Some(strike) = action.strike.as_ref().filter(|it| has_just_begun || matches!(it.delivery, Delivery::AlongPath))
+    else {
+        return;
+    };
+    let mut attack = HeroAttack::from_strike(strike, source_of(which));
+    if which.is_weapon_attack() {
+        attack.atk_percent = attack.atk_percent * ctx.hero.moveset.weapon_percent / 100;
+    }
+    ctx.launch(strike, attack, ctx.hero.body.position, aim_angle(ctx, which));
+}
+
+fn source_of(which: Move) -> AttackSource {
+    if which.is_weapon_attack() { AttackSource::Weapon } else { AttackSource::Special }
 }
 
 fn add_passive_attacks(ctx: &mut CombatContext, started_move: Option<Move>, current_move: Option<Move>) {
@@ -81,7 +73,7 @@ fn add_passive_attacks(ctx: &mut CombatContext, started_move: Option<Move>, curr
     let stats = ctx.hero.stats;
     let now = ctx.sim.now;
     let attack = |stat| HeroAttack { atk_percent: stats[stat], ..HeroAttack::default() };
-    if started_move == Some(Move::Attack) && stats[Stat::Wave] > 0 {
+    if started_move.is_some_and(Move::is_weapon_attack) && stats[Stat::Wave] > 0 {
         let angle = aim_angle(ctx, Move::Attack);
         let wave = Volley {
             art: "missile.wave",
@@ -90,7 +82,9 @@ fn add_passive_attacks(ctx: &mut CombatContext, started_move: Option<Move>, curr
             speed: WAVE_SPEED,
             pierces: true,
             splash: None,
-            is_passive: true,
+            seeks: false,
+            returns: false,
+            number: ctx.next_volley_number(),
         };
         ctx.hero.attacks.projectiles.push(Projectile::new(wave, here, angle, ctx.sim));
     }
@@ -98,13 +92,8 @@ fn add_passive_attacks(ctx: &mut CombatContext, started_move: Option<Move>, curr
         if now.is_multiple_of(3) {
             ctx.level.visuals.spawn_effect(Fx::silent("fx.scorch"), here, ctx.sim);
         }
-        apply_hitbox(
-            ctx,
-            HeroAttack { inflicts: Some(StatusKind::Burn), ..attack(Stat::Wake) },
-            FIRE_TRAIL_HITBOX,
-            here,
-            Angle::EAST,
-        );
+        let fire = HeroAttack { inflicts: Some(StatusKind::Burn), ..attack(Stat::Wake) };
+        ctx.hit_once_per_move(fire, FIRE_TRAIL_HITBOX, here, Angle::EAST);
     }
 }
 
@@ -123,11 +112,9 @@ pub(crate) fn apply_area_passives(ctx: &mut CombatContext) {
             knockback: 24 * PIXEL,
             stun_ticks: 2 * TICK_RATE,
             inflicts: None,
-            is_special: true,
+            source: AttackSource::Special,
         };
-        for target in ctx.targets_in_hitbox(POTION_BLAST_HITBOX, here, Angle::EAST, &[]) {
-            ctx.apply_hit(blast, target, here);
-        }
+        ctx.hit_all(blast, POTION_BLAST_HITBOX, here, Angle::EAST);
     }
     if now.is_multiple_of(TICK_RATE) && stats[Stat::Aura] > 0 {
         let near = ctx.enemies_near(here, AURA_RADIUS);
@@ -141,55 +128,7 @@ pub(crate) fn apply_area_passives(ctx: &mut CombatContext) {
     }
 }
 
-/// Returns the positions of the visible targets that auto-aim can choose from.
-fn aim_targets(ctx: &CombatContext) -> impl Iterator<Item = Point> {
-    let here = ctx.hero.body.position;
-    let near = ctx.targets().filter(move |it| it.is_aim_target && here.within(it.position, SIGHT_RANGE));
-    near.map(|target| target.position)
-        .filter(move |target_position| ctx.level.terrain.in_sight(here.tile(), target_position.tile()))
-}
-
 fn aim_angle(ctx: &CombatContext, which: Move) -> Angle {
-    auto_aim(&ctx.hero.body, ctx.hero.loadout.actions[which as usize].reach.into(), aim_targets(ctx))
-}
-
-/// Hits every target in a hitbox, at most once per move.
-fn apply_hitbox(ctx: &mut CombatContext, attack: HeroAttack, shape: Shape, origin: Point, angle: Angle) {
-    for target in ctx.targets_in_hitbox(shape, origin, angle, &ctx.hero.attacks.already_hit) {
-        ctx.hero.attacks.already_hit.push(target.id);
-        ctx.apply_hit(attack, target, origin);
-    }
-}
-
-/// Advances the hero's projectiles by one tick, and resolves their hits.
-pub(crate) fn update_projectiles(ctx: &mut CombatContext) {
-    let mut projectiles = std::mem::take(&mut ctx.hero.attacks.projectiles);
-    for index in 0..projectiles.len() {
-        let projectile = &mut projectiles[index];
-        let from = projectile.thing.position;
-        let angle = projectile.thing.angle;
-        let mut targets = ctx.targets_in_hitbox(projectile.next_sweep(), from, angle, &projectile.already_hit);
-        targets.sort_by_key(|target| from.distance(target.position));
-        projectile.fly(targets.first().map(|first| first.position), &ctx.level.terrain);
-        if !projectile.pierces {
-            targets.truncate(1);
-        }
-        if let Some(splash) = &projectile.splash
-            && projectile.has_stopped()
-        {
-            let at = projectile.thing.position;
-            ctx.level.visuals.spawn_effect(Fx::silent(&splash.art), at, ctx.sim);
-            targets =
-                ctx.targets_in_hitbox(Shape::Circle { radius: splash.radius }, at, angle, &projectile.already_hit);
-        }
-        let Projectile { attack, volley, .. } = *projectile;
-        for target in targets {
-            for sibling in projectiles.iter_mut().filter(|other| other.volley == volley) {
-                sibling.already_hit.push(target.id);
-            }
-            ctx.apply_hit(attack, target, from - angle.vector(KNOCKBACK_ORIGIN_OFFSET));
-        }
-    }
-    projectiles.retain(|projectile| !projectile.has_stopped());
-    ctx.hero.attacks.projectiles = projectiles;
+    let body = &ctx.hero.body;
+    auto_aim(body, ctx.hero.loadout.actions[which as usize].reach.into(), ctx.aim_targets(body.position, SIGHT_RANGE))
 }

@@ -6,7 +6,7 @@ use super::attack::KillReward;
 use super::context::{CombatContext, DamageEvent};
 use super::damage_roll::roll_variance;
 use super::passives::Rebirth;
-use crate::content::{Stat, TICK_RATE};
+use crate::content::{Stat, TICK_RATE, Trigger};
 use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::progression::armour::apply_armour;
@@ -14,6 +14,8 @@ use crate::progression::armour::apply_armour;
 /// A hero's radius for hazards, in world units. It is smaller than the sprite, so that an attack that only grazes the
 /// sprite misses.
 const HERO_HITBOX_RADIUS: i32 = 3 * PIXEL;
+/// A dash that passes within this distance of a hazard counts as evading it, in world units.
+const EVADE_MARGIN: i32 = 12 * PIXEL;
 /// How long hazards miss a hero after one has hit it, so that a pack of enemies cannot land all its attacks at once.
 const IFRAME_TICKS: u32 = 10;
 const MAX_WARD_PERCENT: i32 = 75;
@@ -35,6 +37,7 @@ pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
     let ward = if projectile.is_some() { hero.stats[Stat::Ward].min(MAX_WARD_PERCENT) } else { 0 };
     let amount = apply_armour(raw_damage * (100 - ward) / 100, hero.stats[Stat::Def]);
     hero.take_damage(amount, &killer, ctx.effects);
+    hero.build.boons.notify(Trigger::Hurt);
     if let Some(status) = inflicts {
         hero.apply_status(status, amount, &killer, None);
     }
@@ -70,21 +73,28 @@ pub(super) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }:
 }
 
 /// Returns the first hazard that touches the hero, or `None` while the hero is invulnerable. Marks the hazard so that
-/// it cannot hit this hero again, and stops it if it is a projectile.
+/// it cannot hit this hero again, and stops it if it is a projectile. Tells the boons of a hazard that a dash evades.
 fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Option<Hazard> {
     let position = hero.body.position;
     let bit = 1 << hero.seat.0;
     let tick = hero.client_tick;
-    if tick < hero.vitals.invulnerable_until {
+    let is_invulnerable = tick < hero.vitals.invulnerable_until;
+    if is_invulnerable && !hero.passives.can_evade {
         return None;
     }
     let mut live = level.hazards.all.iter_mut().filter(|hazard| hazard.is_active(tick));
     let hazard = live.find(|hazard| {
         let at = hazard.position(tick);
+        let margin = if is_invulnerable { EVADE_MARGIN } else { HERO_HITBOX_RADIUS };
         hazard.hit_seats & bit == 0
-            && hazard.shape.touches(at, hazard.angle, position, HERO_HITBOX_RADIUS)
+            && hazard.shape.touches(at, hazard.angle, position, margin)
             && level.terrain.in_sight(at.tile(), position.tile())
     })?;
+    if is_invulnerable {
+        hero.passives.can_evade = false;
+        hero.build.boons.notify(Trigger::Evade);
+        return None;
+    }
     hazard.hit_seats |= bit;
     if hazard.projectile.is_some() {
         hazard.last_tick = tick;

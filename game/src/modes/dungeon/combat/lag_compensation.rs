@@ -16,6 +16,7 @@ use crate::content::StatusKind;
 use crate::core::entities::sync_with_movement;
 use crate::mode::MAX_REWIND_TICKS;
 use crate::modes::dungeon::hero::Hero;
+use crate::modes::dungeon::level::Level;
 
 /// One tick of buttons, pressed while the client showed the world of `lag` ticks ago.
 #[derive(Clone, Copy)]
@@ -58,7 +59,7 @@ pub(crate) fn catch_up(ctx: &mut CombatContext, received: Option<LaggedControls>
     }
     for (tick, controls) in idle.map(|tick| (tick, Controls::NONE)).chain(input) {
         ctx.hero.client_tick = tick;
-        let begun = step_body(ctx.hero, controls, &ctx.level.terrain, now);
+        let begun = step_body(ctx.hero, controls, ctx.level, now);
         hero_attack::resolve_attacks(ctx, begun);
         hero_damage::resolve_hazards(ctx);
         hero_damage::tick_status(ctx);
@@ -73,15 +74,17 @@ pub(crate) fn advance_inactive_clock(hero: &mut Hero, now: u32) {
     hero.client_tick = (hero.client_tick + 1).clamp(now.saturating_sub(MAX_REWIND_TICKS.into()), now);
 }
 
-/// Returns whether `controls` would leave the movement state unchanged, with no projectiles in flight.
+/// Returns whether `controls` would leave the movement state unchanged, with no projectile or area effect in play.
 fn is_at_rest(hero: &Hero, controls: Controls, terrain: &Terrain) -> bool {
     let mut body = hero.body;
     body.step(controls, &hero.loadout.move_config, terrain);
-    body == hero.body && hero.attacks.projectiles.is_empty()
+    body == hero.body && hero.attacks.is_idle()
 }
 
-fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -> Option<Move> {
-    let begun = hero.body.step(controls, &hero.loadout.move_config, terrain);
+fn step_body(hero: &mut Hero, controls: Controls, level: &Level, now: u32) -> Option<Move> {
+    let blockers = level.blockers(hero.body.position, hero.client_tick, now);
+    let begun = hero.body.step_among(blockers, controls, &hero.loadout.move_config, &level.terrain);
+    hero.passives.can_evade &= matches!(hero.body.current_move(), Some(Move::Dodge | Move::Skill));
     if hero.thing.position != hero.body.position {
         hero.passives.last_moved_at = hero.client_tick;
     }
@@ -101,6 +104,7 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
 fn begin_dash(hero: &mut Hero, dash: Move, now: u32) {
     let tuning = hero.loadout.move_config.moves[dash as usize];
     hero.vitals.invulnerable_until = hero.vitals.invulnerable_until.max(hero.client_tick + u32::from(tuning.ticks));
+    hero.passives.can_evade = true;
     hero.pvp.iframes = now..now + u32::from(tuning.ticks);
     if dash == Move::Dodge {
         hero.pvp.iframes.start = now.max(hero.pvp.dodge_ready_at);

@@ -1,5 +1,6 @@
-//! Combat: heroes' attacks and projectiles, damage, status effects and lag compensation.
+//! Combat: heroes' attacks, projectiles and spells, damage, status effects and lag compensation.
 
+pub(super) mod area_effect;
 pub(super) mod attack;
 pub(super) mod context;
 mod damage;
@@ -10,5 +11,7 @@ pub(super) mod lag_compensation;
 pub(super) mod passives;
 pub(super) mod projectile;
 pub(super) mod rewind;
+pub(super) mod spells;
 pub(super) mod status;
+mod strikes;
 mod targets;

@@ -23,6 +23,8 @@ pub(crate) struct PassiveState {
     /// The last client tick on which the hero was dodging.
     pub last_dodged_at: Option<u32>,
     pub is_potion_blast_due: bool,
+    /// Whether the hero is in a dash that has not yet evaded a hazard.
+    pub can_evade: bool,
     pub rebirth: Rebirth,
     /// Lifesteal that has not been applied yet, in hundredths of a health point.
     pub lifesteal_remainder: i32,
@@ -33,6 +35,7 @@ digest_fields!(PassiveState {
     last_moved_at,
     last_dodged_at,
     is_potion_blast_due,
+    can_evade,
     rebirth,
     lifesteal_remainder,
     aegis_ready_at,

@@ -1,6 +1,6 @@
 //! A hero's projectile and its flight. An enemy's projectile is a moving `Hazard`.
 
-use protocol::{Angle, Archetype, PIXEL, Point, Role, Shape, Terrain, Thing, ThingId};
+use protocol::{Angle, Archetype, PIXEL, Point, Role, Shape, TILE, Terrain, Thing, ThingId};
 
 use super::attack::HeroAttack;
 use crate::content::Splash;
@@ -8,6 +8,12 @@ use crate::modes::dungeon::world::{SimContext, digest_fields};
 
 /// How far a projectile can cut through a wall's corner, in world units, so that it can hit whatever the hero can see.
 const WALL_TOLERANCE: i32 = 4 * PIXEL;
+/// The most that a seeking projectile turns on one tick, in 256ths of a turn.
+const SEEK_TURN: i32 = 9;
+/// A seeking projectile ignores a target that is more than this off its course, in 256ths of a turn.
+const MAX_SEEK_ANGLE: i32 = 72;
+/// How far a returning projectile flies after its hero before it drops, in world units.
+const RETURN_RANGE: i32 = 10 * TILE;
 
 /// What the projectiles of one volley have in common.
 #[derive(Clone, Copy)]
@@ -20,15 +26,19 @@ pub(super) struct Volley<'a> {
     pub speed: i32,
     pub pierces: bool,
     pub splash: Option<&'a Splash>,
-    /// Whether the volley comes from a passive stat (Wave) rather than from the move itself. Both can fire on one tick.
-    pub is_passive: bool,
+    pub seeks: bool,
+    pub returns: bool,
+    /// The volley's number among its hero's volleys.
+    pub number: u32,
 }
 
-/// Identifies a volley among one hero's volleys. It is unique because a hero begins at most one move per server tick.
+/// The part of its path that a projectile is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct VolleyId {
-    fired_at: u32,
-    is_passive: bool,
+pub(super) enum Flight {
+    OneWay,
+    /// The projectile will fly back to the hero from where it stops.
+    Outward,
+    Homeward,
 }
 
 /// The area damage where a projectile stops.
@@ -42,7 +52,9 @@ pub(super) struct Blast {
 pub(crate) struct Projectile {
     pub thing: Thing,
     pub(super) attack: HeroAttack,
-    pub(super) volley: VolleyId,
+    pub(super) volley: u32,
+    pub(super) seeks: bool,
+    flight: Flight,
     pub(super) pierces: bool,
     pub(super) splash: Option<Blast>,
     /// The targets already hit by this projectile or by another of the same volley.
@@ -53,9 +65,8 @@ pub(crate) struct Projectile {
     range_left: i32,
 }
 
-digest_fields!(VolleyId { fired_at, is_passive });
 digest_fields!(Blast { radius } except { art });
-digest_fields!(Projectile { thing, attack, volley, pierces, splash, already_hit, speed, radius, range_left });
+digest_fields!(Projectile { thing, attack, volley, seeks, pierces, splash, already_hit, speed, radius, range_left } except { flight });
 
 impl Projectile {
     pub(super) fn new(volley: Volley, from: Point, angle: Angle, sim: &mut SimContext) -> Self {
@@ -64,7 +75,9 @@ impl Projectile {
         Self {
             thing: Thing { angle, ..sim.spawn_transient(Archetype::new(volley.art, Role::Projectile), from) },
             attack: volley.attack,
-            volley: VolleyId { fired_at: sim.now, is_passive: volley.is_passive },
+            volley: volley.number,
+            seeks: volley.seeks,
+            flight: if volley.returns { Flight::Outward } else { Flight::OneWay },
             pierces: volley.pierces,
             splash: volley.splash.map(|splash| Blast { radius: splash.radius.0, art: splash.effect.clone() }),
             already_hit: Vec::new(),
@@ -83,7 +96,7 @@ impl Projectile {
     pub(super) fn fly(&mut self, first_target: Option<Point>, terrain: &Terrain) {
         let step = self.next_step();
         let to = self.thing.position + self.thing.angle.vector(step);
-        let is_wall = |at: Point| terrain.kind(at.tile()).wall;
+        let is_wall = |at: Point| self.flight != Flight::Homeward && terrain.kind(at.tile()).wall;
         if let Some(target) = first_target
             && !self.pierces
         {
@@ -94,6 +107,32 @@ impl Projectile {
         } else {
             self.thing.position = to;
             self.range_left -= step;
+        }
+    }
+
+    /// Turns a little towards `target`, unless that is behind the projectile.
+    pub(super) fn steer_towards(&mut self, target: Point) {
+        let turn = i32::from(self.thing.position.angle_to(target).0.wrapping_sub(self.thing.angle.0).cast_signed());
+        if turn.abs() <= MAX_SEEK_ANGLE {
+            self.thing.angle = self.thing.angle.turned(turn.clamp(-SEEK_TURN, SEEK_TURN));
+        }
+    }
+
+    /// Sends a returning projectile that has stopped back towards `hero`, and keeps it on that course.
+    pub(super) fn update_return(&mut self, hero: Point) {
+        if self.flight == Flight::Outward && self.has_stopped() {
+            self.flight = Flight::Homeward;
+            self.pierces = true;
+            self.seeks = false;
+            self.splash = None;
+            self.already_hit.clear();
+            self.range_left = RETURN_RANGE;
+        }
+        if self.flight == Flight::Homeward {
+            self.thing.angle = self.thing.position.angle_to(hero);
+            if self.thing.position.within(hero, self.speed) {
+                self.range_left = 0;
+            }
         }
     }
 

@@ -29,13 +29,16 @@ pub(crate) struct StatusEffects {
 digest_fields!(StatusEffects { until, burn_damage, poison_damage });
 
 impl StatusEffects {
-    /// Applies an effect for `ticks`. Burn deals a fifth of `attack` at a time, and each stack of poison an eighth.
+    /// Applies an effect for `ticks`. Burn deals a fifth of `attack` at a time, and each stack of poison an eighth. A
+    /// weaker dose never lowers a stronger one.
     pub fn apply(&mut self, status: StatusKind, attack: i32, ticks: u32, now: u32) {
         let stack_damage = (attack / 8).max(1);
         match status {
+            StatusKind::Burn if self.has(status, now) => self.burn_damage = self.burn_damage.max(attack / 5),
             StatusKind::Burn => self.burn_damage = (attack / 5).max(1),
             StatusKind::Poison if self.has(status, now) => {
-                self.poison_damage = (self.poison_damage + stack_damage).min(MAX_POISON_STACKS * stack_damage)
+                let stacked = (self.poison_damage + stack_damage).min(MAX_POISON_STACKS * stack_damage);
+                self.poison_damage = self.poison_damage.max(stacked);
             }
             StatusKind::Poison => self.poison_damage = stack_damage,
             StatusKind::Slow | StatusKind::Stun => {}
@@ -64,10 +67,16 @@ impl StatusEffects {
     }
 
     pub fn flags(&self, now: u32) -> StatusFlags {
-        StatusFlags::default()
-            .with(StatusFlags::BURNING, self.has(StatusKind::Burn, now))
-            .with(StatusFlags::POISONED, self.has(StatusKind::Poison, now))
-            .with(StatusFlags::SLOWED, self.has(StatusKind::Slow, now))
-            .with(StatusFlags::STUNNED, self.has(StatusKind::Stun, now))
+        let kinds = [StatusKind::Burn, StatusKind::Poison, StatusKind::Slow, StatusKind::Stun];
+        kinds.into_iter().filter(|&kind| self.has(kind, now)).map(flag_of).collect()
+    }
+}
+
+pub(crate) fn flag_of(kind: StatusKind) -> StatusFlags {
+    match kind {
+        StatusKind::Burn => StatusFlags::BURNING,
+        StatusKind::Poison => StatusFlags::POISONED,
+        StatusKind::Slow => StatusFlags::SLOWED,
+        StatusKind::Stun => StatusFlags::STUNNED,
     }
 }

@@ -11,12 +11,14 @@ const BREAKABLE_HITBOX_RADIUS: i32 = 5 * PIXEL;
 /// The margin added to a target's radius, because its position on the screen is rounded.
 const HITBOX_TOLERANCE: i32 = 2 * PIXEL;
 
-/// The kind of a target, with its index in the level's enemies, the context's rivals or the level's breakables.
+/// The kind of a target, with its index in the context's rivals, or in the level's list of that kind.
 #[derive(Clone, Copy)]
 pub(super) enum TargetKind {
     Enemy(usize),
     Rival(usize),
     Breakable(usize),
+    Keg(usize),
+    CrackedWall(usize),
 }
 
 /// Something that can be hit, at the position where the attacker's screen shows it.
@@ -55,14 +57,26 @@ impl CombatContext<'_> {
                 is_aim_target: rival.team != self.hero.team,
             })
         });
-        let breakables = self.level.props.breakables.iter().enumerate().filter(|(_, thing)| thing.pose != Pose::Die);
-        enemies.chain(rivals).chain(breakables.map(|(index, thing)| Target {
-            kind: TargetKind::Breakable(index),
+        let props = &self.level.props;
+        let breakables = props.breakables.iter().enumerate().map(|(index, it)| (TargetKind::Breakable(index), it));
+        let kegs = props.kegs.iter().enumerate().map(|(index, keg)| (TargetKind::Keg(index), &keg.thing));
+        let walls = self.level.doors.cracked_walls.iter().enumerate();
+        let walls =
+            walls.flat_map(|(index, it)| it.halves.iter().map(move |half| (TargetKind::CrackedWall(index), half)));
+        let intact = breakables.chain(kegs).chain(walls).filter(|(_, thing)| thing.pose == Pose::Idle);
+        enemies.chain(rivals).chain(intact.map(|(kind, thing)| Target {
+            kind,
             id: thing.id,
             position: thing.position,
             radius: BREAKABLE_HITBOX_RADIUS,
             is_aim_target: false,
         }))
+    }
+
+    /// Returns the positions of the targets that auto-aim can choose from: those in sight of `from`, within `range`.
+    pub(super) fn aim_targets(&self, from: Point, range: i32) -> impl Iterator<Item = Point> {
+        let positions = self.targets().filter(|target| target.is_aim_target).map(|target| target.position);
+        positions.filter(move |&position| self.level.is_in_view(from, position, range))
     }
 
     /// Returns the targets that a shape at `origin` touches, except those that are `excluded` or behind a wall.

@@ -59,6 +59,7 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
             enemy.attack_ready_at = now + sim.ai_rng.below(TICK_RATE / 2);
             enemy.alert();
         }
+        AiState::Idle if !enemy.route.is_empty() => follow_route(enemy, perception.terrain, now),
         AiState::Idle if kind.stance != Stance::Rooted => wander(enemy, perception.terrain, now),
         AiState::Chasing { unseen_ticks } => {
             if let Some(attack) = chase(enemy, rotation, unseen_ticks, perception, now) {
@@ -100,6 +101,19 @@ fn sees_target(enemy: &Enemy, perception: &Perception) -> bool {
 fn is_in_aggro_range(enemy: &Enemy, spot: Point) -> bool {
     let is_provoked = enemy.health < enemy.max_health && enemy.kind.is_boss();
     enemy.thing.position.within(spot, if is_provoked { BOSS_AGGRO_RANGE } else { AGGRO_RANGE })
+}
+
+/// Walks an idle enemy one step along its route, or stands it still if it has none.
+pub(crate) fn follow_route(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
+    let here = enemy.thing.position;
+    enemy.route.pop_if(|next| here.within(next.centre(), TILE / 2));
+    match enemy.route.last() {
+        Some(next) => {
+            enemy.walk(here.angle_to(next.centre()), 100, terrain, now);
+            enemy.home = enemy.thing.position;
+        }
+        None => set_pose(&mut enemy.thing, Pose::Idle, now),
+    }
 }
 
 /// Walks an idle enemy around its home position, or back to it. The timing comes from its id, so no random numbers are

@@ -8,7 +8,7 @@ pub(super) mod flow_field;
 use std::sync::Arc;
 
 use protocol::{
-    Angle, Archetype, ArchetypeId, EnemyRank, Point, Pose, Role, TILE, Terrain, Thing, ThingId, move_and_slide,
+    Angle, Archetype, ArchetypeId, EnemyRank, Point, Pose, Role, TILE, Terrain, Thing, ThingId, Tile, move_and_slide,
 };
 
 use super::combat::rewind::RewindBuffer;
@@ -77,6 +77,9 @@ pub(crate) struct Enemy {
     pub defence: i32,
     pub thing: Thing,
     pub home: Point,
+    /// The tiles along which the enemy walks while it is idle, with the next one last.
+    pub route: Vec<Tile>,
+    pub is_hunter: bool,
     pub state: AiState,
     /// The tick from which the enemy may attack again.
     pub attack_ready_at: u32,
@@ -91,7 +94,7 @@ pub(crate) struct Enemy {
 }
 
 digest_fields!(Enemy {
-    kind, summoner, health, max_health, attack, defence, thing, home, state, attack_ready_at, phase, attack_index,
+    kind, summoner, health, max_health, attack, defence, thing, home, route, is_hunter, state, attack_ready_at, phase, attack_index,
     statuses, dot_source, history,
 } except { elite });
 
@@ -143,6 +146,8 @@ impl Enemy {
             defence: i32::from(kind.stats.def) + elite.map_or(0, |elite| elite.def.into()),
             thing,
             home: at,
+            route: Vec::new(),
+            is_hunter: false,
             state,
             attack_ready_at: 0,
             phase: 0,
@@ -151,6 +156,28 @@ impl Enemy {
             dot_source: None,
             history: RewindBuffer::new(at),
         }
+    }
+
+    pub fn hunter(kind: &Arc<EnemyDef>, strength: EnemyScaling, at: Point, sim: &mut SimContext) -> Self {
+        let mut hunter = Self { is_hunter: true, ..Self::new(kind, None, strength, at, sim) };
+        let role = Role::Enemy { radius: kind.radius.0 as u16, rank: EnemyRank::Hunter };
+        hunter.thing.archetype = sim.archetypes.intern(Archetype { role, ..enemy_archetype(kind, None) });
+        hunter
+    }
+
+    /// Moves the enemy to `at` with no trace in its rewind history, and makes it idle.
+    pub fn teleport(&mut self, at: Point) {
+        self.thing.position = at;
+        self.home = at;
+        self.state = AiState::Idle;
+        self.route.clear();
+        self.history = RewindBuffer::new(at);
+    }
+
+    /// Returns whether the enemy is attacking or being knocked back, which it finishes even if it loses its target.
+    pub fn is_mid_action(&self) -> bool {
+        use AiState::{Charging, Leaping, Staggered, WindingUp};
+        matches!(self.state, WindingUp { .. } | Charging { .. } | Leaping { .. } | Staggered { .. })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -211,6 +238,7 @@ impl Enemy {
     pub fn alert(&mut self) {
         if self.state == AiState::Idle {
             self.state = AiState::Chasing { unseen_ticks: 0 };
+            self.route.clear();
         }
     }
 
@@ -232,8 +260,9 @@ impl Enemy {
 
     /// Knocks the enemy back by `distance` along `angle` and stuns it for `stun_ticks`. Returns whether that
     /// interrupted an attack. Only a stun interrupts, so that a player who just holds the attack button still gets hit.
-    /// Bosses and leaping enemies are immune.
+    /// Bosses and leaping enemies are immune. A hunter is not moved, and is stunned for half as long.
     pub fn stagger(&mut self, angle: Angle, distance: i32, stun_ticks: u32, now: u32) -> bool {
+        let (distance, stun_ticks) = if self.is_hunter { (0, stun_ticks / 2) } else { (distance, stun_ticks) };
         let attacking = matches!(self.state, AiState::WindingUp { .. } | AiState::Charging { .. });
         let is_recovering_shield =
             self.kind.stance == Stance::Shield && matches!(self.state, AiState::Recovering { .. });
@@ -242,7 +271,7 @@ impl Enemy {
             return false;
         }
         self.statuses.apply(StatusKind::Stun, 0, stun_ticks, now);
-        let knockback = angle.vector((distance / FLINCH_TICKS as i32).min(TILE - 1));
+        let knockback = angle.vector((distance / FLINCH_TICKS as i32).clamp(1 - TILE, TILE - 1));
         self.state = AiState::Staggered { until: now + FLINCH_TICKS, knockback };
         self.thing.pose = Pose::Hurt;
         self.thing.pose_tick = now;

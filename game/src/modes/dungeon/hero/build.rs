@@ -2,32 +2,40 @@
 
 use std::sync::Arc;
 
-use protocol::{ActionCard, Move};
-
+use super::boons::BoonState;
 use crate::content::{Class, Content, Stats};
-use crate::modes::dungeon::world::digest_fields;
+use crate::modes::dungeon::world::{Rules, digest_fields};
 use crate::progression::character::{self, CharacterSetup, LevelProgress};
 use crate::progression::item::Item;
+use crate::progression::moveset::Moveset;
 
 #[derive(Debug)]
 pub(crate) struct Build {
     pub class: Arc<Class>,
+    pub look: u8,
     perks: Vec<String>,
+    ability: String,
     /// The character's total experience, with what it has gained in this run.
     pub experience: u32,
-    /// Stat bonuses from shrines, which last until the run ends.
-    pub shrine_buffs: Stats,
+    /// Stat bonuses from shrines and the day's modifier, which last until the run ends.
+    pub run_bonuses: Stats,
+    pub boons: BoonState,
 }
 
-digest_fields!(Build { experience, shrine_buffs } except { class, perks });
+digest_fields!(Build { experience, run_bonuses, boons } except { class, look, perks, ability });
 
 impl Build {
-    pub fn new(character: &CharacterSetup, content: &Content) -> Self {
+    pub fn new(character: &CharacterSetup, rules: &Rules) -> Self {
+        let mut boons = BoonState::with_boons(&character.boons, &rules.content.boons);
+        boons.choices_waiting = rules.modifier.as_ref().map_or(0, |modifier| modifier.boons);
         Self {
-            class: content.class(&character.class).clone(),
+            class: rules.content.class(&character.class).clone(),
+            look: character.look,
             perks: character.perks.clone(),
+            ability: character.ability.clone(),
             experience: character.experience,
-            shrine_buffs: Stats::default(),
+            run_bonuses: rules.modifier.as_ref().map(|modifier| modifier.stats).unwrap_or_default(),
+            boons,
         }
     }
 
@@ -36,17 +44,11 @@ impl Build {
     }
 
     pub fn stats<'a>(&self, worn: impl Iterator<Item = &'a Item>, content: &Content) -> Stats {
-        character::stats(&self.class, self.experience, &self.perks, worn, content) + self.shrine_buffs
+        let lasting = character::stats(&self.class, self.experience, &self.perks, worn, content);
+        lasting + self.run_bonuses + self.boons.stats(&content.boons)
     }
 
-    pub fn action_card(&self, which: Move, stats: Stats) -> ActionCard {
-        let action = self.class.action(which);
-        ActionCard {
-            name: action.name.clone(),
-            icon: action.icon.clone(),
-            effect: action.effect.clone(),
-            sound: action.sound.clone(),
-            reach: character::reach(&self.class, which, stats),
-        }
+    pub fn moveset(&self, weapon: Option<&Item>, content: &Content) -> Moveset {
+        Moveset::new(&self.class, &self.ability, weapon, content)
     }
 }

@@ -1,13 +1,16 @@
-//! A hero's inventory during a run: equipment, bag, potions and currency.
+//! A hero's inventory during a run: equipment, bag, potions, consumables and currency.
 
 use std::collections::BTreeMap;
 
 use protocol::{ItemId, SellValue, Slot};
 
+use crate::content::Content;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::world::digest_fields;
 use crate::progression::animal::NewAnimal;
-use crate::progression::item::Item;
+use crate::progression::character::CharacterSetup;
+use crate::progression::item::{AETHER_IN_CRUX, Item};
+use crate::progression::pouch::Pouch;
 
 #[derive(Debug)]
 pub(crate) struct Inventory {
@@ -20,6 +23,9 @@ pub(crate) struct Inventory {
     pub potions: u8,
     /// How many of the potions were brought from town. They are drunk first, and each use is committed to the store.
     pub potions_brought: u8,
+    pub pouch: Pouch,
+    /// The consumables that were brought from town. Like such potions, they are used first.
+    pub pouch_brought: Pouch,
     pub crux: u32,
     pub aether: u32,
     pub cores: u8,
@@ -40,6 +46,8 @@ digest_fields!(Inventory {
     brought,
     potions,
     potions_brought,
+    pouch,
+    pouch_brought,
     crux,
     aether,
     cores,
@@ -51,14 +59,16 @@ digest_fields!(Inventory {
 });
 
 impl Inventory {
-    pub fn new(worn: &[Item], potions: u8) -> Self {
+    pub fn new(CharacterSetup { worn, potions, pouch, .. }: &CharacterSetup) -> Self {
         Self {
             worn: worn.iter().map(|item| (item.slot, item.clone())).collect(),
             bag: Vec::new(),
             rescued: Vec::new(),
             brought: worn.iter().map(|item| item.id).collect(),
-            potions,
-            potions_brought: potions,
+            potions: *potions,
+            potions_brought: *potions,
+            pouch: pouch.clone(),
+            pouch_brought: pouch.clone(),
             crux: 0,
             aether: 0,
             cores: 0,
@@ -84,6 +94,14 @@ impl Inventory {
         {
             self.bag.insert(index, old);
         }
+    }
+
+    /// Returns the worth in Crux of the currency and the items that the hero has found in this run.
+    pub fn wealth(&self, content: &Content) -> u64 {
+        let found = self.worn.values().chain(&self.bag).filter(|item| !self.brought.contains(&item.id));
+        let values = found.map(|item| item.sell_value(content));
+        let SellValue { crux, aether } = values.chain([SellValue { crux: self.crux, aether: self.aether }]).sum();
+        u64::from(crux) + u64::from(AETHER_IN_CRUX) * u64::from(aether)
     }
 
     pub fn add_currency(&mut self, SellValue { crux, aether }: SellValue) {

@@ -1,5 +1,7 @@
 //! A hero: a player's or a bot's character during a run.
 
+mod appearance;
+pub(super) mod boons;
 mod build;
 mod inventory;
 mod player;
@@ -7,6 +9,7 @@ mod pvp;
 mod reach;
 mod record;
 pub(super) mod results;
+mod rewards;
 mod state;
 pub(super) mod team;
 mod vitals;
@@ -14,32 +17,33 @@ mod vitals;
 use std::sync::Arc;
 
 use protocol::{
-    Archetype, ArchetypeId, GameEvent, Glow, ItemCard, Loadout, Move, MoveState, NoticeKind, Point, Pose, Rarity, Role,
-    StatusFlags, Teammate, Thing, ThingId, UsePrompt,
+    GameEvent, ItemCard, Loadout, Move, MoveState, NoticeKind, Point, Pose, Rarity, RunBuild, Slot, StatusFlags,
+    Teammate, Terrain, Thing, ThingId, can_stand_at,
 };
 
+use self::appearance::{HeroArchetypes, standing_archetype};
 use self::build::Build;
 use self::inventory::Inventory;
 use self::player::Player;
 use self::pvp::PvpState;
 pub(super) use self::reach::UseReach;
 use self::record::{Exploration, RunRecord};
-pub(crate) use self::state::{Activity, Channel, Ending, HeroState, Revive};
+pub(crate) use self::state::{Activity, Channel, Ending, HeroState, Recall, Revive};
 use self::vitals::{DamageSource, Vitals};
-use super::combat::attack::KillReward;
+use super::combat::area_effect::AreaEffect;
 use super::combat::passives::{PassiveState, Rebirth};
 use super::combat::projectile::Projectile;
 use super::combat::status::StatusEffects;
 use super::enemy::health_lost;
-use super::world::{SimContext, digest_fields};
-use crate::content::{Class, Content, Stat, Stats, StatusKind, TICK_RATE};
+use super::world::{Rules, SimContext, digest_fields};
+use crate::content::{BuffDef, Content, Stat, Stats, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effect, Effects, Seat};
 use crate::modes::dungeon::combat::status::duration_ticks;
 use crate::progression::character::{self, CharacterSetup};
 use crate::progression::item::Item;
+use crate::progression::moveset::{Moveset, favoured_names};
 
-const LANTERN_GLOW: Glow = Glow { colour: [118, 98, 70], radius: 7, flicker: false };
 /// The duration of a status effect on a hero, as a percentage of its duration on an enemy.
 const STATUS_DURATION_PERCENT: i32 = 60;
 /// The cap on how much the Resist stat shortens a status effect.
@@ -53,6 +57,10 @@ pub(crate) struct Hero {
     pub player: Player,
     pub state: HeroState,
     pub reviving: Option<Revive>,
+    /// The consumable with which the hero is extracting away from any exit.
+    pub recall: Option<Recall>,
+    /// Whether the hunter is tracking this hero.
+    pub is_hunted: bool,
     /// The hero's own clock: the last tick simulated for it, which follows the tick on its player's screen. Its status
     /// effects, passives and potion cooldown run on this clock.
     pub client_tick: u32,
@@ -65,10 +73,13 @@ pub(crate) struct Hero {
 
     pub build: Build,
     pub inventory: Inventory,
-    /// The sum of the build's and the gear's stats, as of the last [`Self::recompute_stats`].
+    /// The sum of the build's and the gear's stats, as of the last [`Self::recompute_stats`], and of the active buffs.
     pub stats: Stats,
+    pub moveset: Moveset,
     /// The hero's moves, gear and team, in the form that is sent to its client.
     pub loadout: Arc<Loadout>,
+    /// The hero's boons and consumables, in the form that is sent to its client.
+    pub build_card: Arc<RunBuild>,
 
     pub vitals: Vitals,
     pub attacks: ActiveAttacks,
@@ -79,57 +90,64 @@ pub(crate) struct Hero {
     pub exploration: Exploration,
 }
 
-#[derive(Debug)]
-pub(crate) struct HeroArchetypes {
-    pub standing: ArchetypeId,
-    downed: ArchetypeId,
-}
-
-/// A hero's projectiles in flight, and the targets that its current move has hit.
+/// A hero's projectiles and area effects, and the targets that its current move has hit.
 #[derive(Debug, Default)]
 pub(crate) struct ActiveAttacks {
     /// The targets that the current move has already hit.
     pub already_hit: Vec<ThingId>,
     pub projectiles: Vec<Projectile>,
+    /// The number of volleys fired so far, which numbers the next.
+    pub volleys: u32,
+    pub areas: Vec<AreaEffect>,
+    /// The consumable that the player has asked to use on this tick.
+    pub queued_consumable: Option<u16>,
 }
 
 digest_fields!(Hero {
-    seat, team, player, state, reviving, client_tick, depth, body, thing, build, inventory, stats, vitals, attacks,
-    passives, pvp, record, exploration,
-} except { archetypes, loadout });
-digest_fields!(ActiveAttacks { already_hit, projectiles });
+    seat, team, player, state, reviving, recall, is_hunted, client_tick, depth, body, thing, build, inventory, stats,
+    vitals, attacks, passives, pvp, record, exploration,
+} except { archetypes, moveset, loadout, build_card });
+digest_fields!(ActiveAttacks { already_hit, projectiles, volleys, areas, queued_consumable });
+
+impl ActiveAttacks {
+    /// Returns whether no projectile or area effect is in play.
+    pub fn is_idle(&self) -> bool {
+        self.projectiles.is_empty() && self.areas.is_empty()
+    }
+
+    pub fn things(&self) -> impl Iterator<Item = Thing> {
+        self.projectiles.iter().map(|it| it.thing).chain(self.areas.iter().map(|it| it.thing))
+    }
+}
 
 impl Hero {
-    pub fn new(
-        seat: Seat,
-        character: &CharacterSetup,
-        position: Point,
-        content: &Content,
-        sim: &mut SimContext,
-    ) -> Self {
-        let build = Build::new(character, content);
-        let standing = standing_archetype(&build.class, character.look);
-        let downed = Archetype {
-            sounds: vec![(Pose::Die, "downed".into())],
-            prompt: Some(UsePrompt::activate("Help up")),
-            ..standing.clone()
-        };
-        let thing = sim.spawn(standing, position);
+    pub fn new(seat: Seat, character: &CharacterSetup, position: Point, rules: &Rules, sim: &mut SimContext) -> Self {
+        let content = &rules.content;
+        let build = Build::new(character, rules);
+        let inventory = Inventory::new(character);
+        let moveset = build.moveset(inventory.worn.get(&Slot::Weapon), content);
+        let art = character::art(&build.class, build.look);
+        let thing = sim.spawn(standing_archetype(art, &moveset), position);
+        let archetypes = HeroArchetypes::new(art, &moveset, sim);
         let mut hero = Self {
             seat,
             team: character.team,
             player: Player::new(character),
             state: HeroState::Playing(Activity::Standing),
             reviving: None,
+            recall: None,
+            is_hunted: false,
             client_tick: 0,
             depth: 0,
             body: MoveState::at(position),
             thing,
-            archetypes: HeroArchetypes { standing: thing.archetype, downed: sim.archetypes.intern(downed) },
+            archetypes,
             build,
-            inventory: Inventory::new(&character.worn, character.potions),
+            inventory,
             stats: Stats::default(),
-            loadout: Arc::default(),
+            moveset,
+            loadout: Arc::new(Loadout { collapse: rules.collapse, ..Loadout::default() }),
+            build_card: Arc::default(),
             vitals: Vitals::default(),
             attacks: ActiveAttacks::default(),
             passives: PassiveState::default(),
@@ -138,6 +156,7 @@ impl Hero {
             exploration: Exploration::default(),
         };
         hero.recompute_stats(content);
+        hero.update_build_card(content);
         hero.vitals.health = hero.stats[Stat::Hp];
         hero
     }
@@ -177,6 +196,16 @@ impl Hero {
         self.state.ending() == Some(Ending::Extracted)
     }
 
+    /// Returns whether enemies cannot see the hero.
+    pub fn is_hidden(&self, now: u32) -> bool {
+        self.vitals.hidden_until.is_some_and(|until| now < until)
+    }
+
+    /// Returns how long the hero's extraction takes.
+    pub fn extraction_ticks(&self, rules: &Rules) -> u32 {
+        self.recall.map_or(rules.ruleset.extraction.0, |recall| recall.ticks)
+    }
+
     /// Returns the hero's position at `tick`, or `None` if it had i-frames against rivals then.
     pub fn hittable_position(&self, tick: u32, now: u32) -> Option<Point> {
         self.pvp.hittable_position(&self.body, tick, now)
@@ -198,6 +227,20 @@ impl Hero {
         set_pose(&mut self.thing, Pose::Die, now);
     }
 
+    /// Kills the hero outright. No barrier, rebirth or teammate can save it.
+    pub fn crush(&mut self, by: &str) {
+        self.vitals.health = 0;
+        self.vitals.killer = Some(by.into());
+        self.vitals.is_crushed = true;
+    }
+
+    /// Moves the hero to the middle of its tile, if a neighbouring tile that it overlaps has become solid.
+    pub fn step_clear_of_walls(&mut self, terrain: &Terrain) {
+        if !can_stand_at(terrain, self.body.position) {
+            self.body.position = self.body.position.tile().centre();
+        }
+    }
+
     /// Revives a downed hero with `percent` of its maximum health.
     pub fn stand_up(&mut self, percent: i32, now: u32) {
         self.state = HeroState::Playing(Activity::Standing);
@@ -215,6 +258,7 @@ impl Hero {
         self.thing.position = arrival;
         self.exploration = Exploration::default();
         self.attacks.projectiles.clear();
+        self.attacks.areas.clear();
         self.state.cancel_extraction();
         self.player.is_searching = false;
         self.pvp.clear_history();
@@ -228,12 +272,21 @@ impl Hero {
         self.state = HeroState::Gone(self.state.ending());
     }
 
-    /// Subtracts health and interrupts extraction. The Rebirth stat cancels one killing blow per run. `by` is the name
-    /// recorded as the killer if the hero has no health left.
+    /// Subtracts health and interrupts extraction, unless a barrier absorbs all the damage. The Rebirth stat cancels one
+    /// killing blow per run. `by` is the name recorded as the killer if the hero has no health left.
     pub fn take_damage(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         let vitals = &mut self.vitals;
-        vitals.health -= amount;
-        if vitals.health <= 0 && self.stats[Stat::Rebirth] > 0 && self.passives.rebirth == Rebirth::Unused {
+        let absorbed = amount.min(vitals.barrier.amount);
+        vitals.barrier.amount -= absorbed;
+        if absorbed == amount {
+            return;
+        }
+        vitals.health -= amount - absorbed;
+        if vitals.health <= 0
+            && !vitals.is_crushed
+            && self.stats[Stat::Rebirth] > 0
+            && self.passives.rebirth == Rebirth::Unused
+        {
             vitals.health = (self.stats[Stat::Hp] * self.stats[Stat::Rebirth].min(100) / 100).max(1);
             vitals.statuses = StatusEffects::default();
             self.passives.rebirth = Rebirth::Triggered;
@@ -261,21 +314,46 @@ impl Hero {
 
     /// Recomputes the stats and the loadout. Call it when the build or the inventory's items change.
     pub fn recompute_stats(&mut self, content: &Content) {
-        self.stats = self.build.stats(self.inventory.worn.values(), content);
-        self.vitals.health = self.vitals.health.min(self.stats[Stat::Hp]);
+        let stats = self.build.stats(self.inventory.worn.values(), content);
+        self.stats = stats + self.vitals.buffs.iter().map(|buff| buff.stats).sum();
+        self.vitals.health = self.vitals.health.min(self.stats[Stat::Hp].max(1));
+        self.moveset = self.build.moveset(self.inventory.worn.get(&Slot::Weapon), content);
+        self.archetypes.are_stale = true;
         let item_card = |item: &Item| ItemCard { sell_value: item.dungeon_sell_value(content), ..item.card(content) };
         self.loadout = Arc::new(Loadout {
-            move_config: character::move_config(&self.build.class, self.stats),
-            actions: Move::ALL.map(|which| self.build.action_card(which, self.stats)),
-            stats: self.stats.lines(),
+            move_config: self.moveset.move_config(stats),
+            actions: Move::ALL.map(|which| self.moveset.card(which, stats)),
+            stats: stats.lines(),
             worn: self.inventory.worn.values().map(item_card).collect(),
             bag: self.inventory.bag.iter().map(item_card).collect(),
             bag_size: content.loot.bag,
             rescued_count: self.inventory.rescued.len() as u16,
-            // These two are set when the run starts, and never change.
+            favoured: favoured_names(&self.build.class, content),
+            // These three are set when the run starts, and never change.
             team: self.loadout.team.clone(),
             contest: self.loadout.contest.clone(),
+            collapse: self.loadout.collapse,
+            name_tags: Vec::new(),
         });
+    }
+
+    /// Rebuilds `build_card`. Call it when the boons, the curses, the offer or the pouch change.
+    pub fn update_build_card(&mut self, content: &Content) {
+        let boons = &self.build.boons;
+        self.build_card = Arc::new(RunBuild {
+            pouch: self.inventory.pouch.cards(content),
+            pouch_size: content.consumables.pouch_size,
+            boons: boons.held_cards(&content.boons),
+            offer: boons.offer_cards(&content.boons),
+            families: boons.family_cards(&content.boons),
+        });
+    }
+
+    /// Adds temporary stats, or restarts their time if the hero has them already.
+    pub fn add_buff(&mut self, BuffDef { stats, lasts }: BuffDef, now: u32) {
+        if self.vitals.add_buff(stats, now + lasts.0) {
+            self.stats = self.stats + stats;
+        }
     }
 
     pub fn heal(&mut self, amount: i32, effects: &mut Effects) {
@@ -286,47 +364,21 @@ impl Hero {
         }
     }
 
+    /// Heals by a percentage of maximum health or, if that is negative, hurts. It never kills.
+    pub fn change_health_by_percent(&mut self, percent: i32, effects: &mut Effects) {
+        let amount = (self.stats[Stat::Hp] * percent.abs() + 99) / 100;
+        if percent > 0 {
+            self.heal(amount, effects);
+        } else {
+            self.vitals.health -= amount.min(self.vitals.health - 1).max(0);
+        }
+    }
+
     /// Heals the hero by the Drain stat's percentage of the damage dealt.
     pub fn apply_lifesteal(&mut self, damage: i32, effects: &mut Effects) {
         self.passives.lifesteal_remainder += damage * self.stats[Stat::Drain].max(0);
         self.heal(self.passives.lifesteal_remainder / 100, effects);
         self.passives.lifesteal_remainder %= 100;
-    }
-
-    /// Credits a kill: counts it, grants its reward, heals (Leech stat) and shortens cooldowns (Tempo stat). A hero
-    /// whose run has ended gets nothing, because its result is already final.
-    pub fn credit_kill(&mut self, reward: KillReward, content: &Content, effects: &mut Effects) {
-        if !self.is_playing() {
-            return;
-        }
-        self.record.kills += 1;
-        self.grant_reward(reward, content, effects);
-        self.heal(self.stats[Stat::Leech], effects);
-        for which in [Move::Skill, Move::Ability].map(|which| which as usize) {
-            let refund =
-                i32::from(self.loadout.move_config.moves[which].cooldown) * self.stats[Stat::Tempo].clamp(0, 100) / 100;
-            self.body.cooldowns[which] = self.body.cooldowns[which].saturating_sub(refund as u16);
-        }
-    }
-
-    pub fn grant_reward(
-        &mut self,
-        KillReward { experience, cores }: KillReward,
-        content: &Content,
-        effects: &mut Effects,
-    ) {
-        if cores > 0 {
-            self.inventory.cores = self.inventory.cores.saturating_add(cores);
-            self.notify("An Aether Core! Now get it out.", NoticeKind::Core, Some(Rarity::Epic), effects);
-        }
-        let old_level = self.build.level();
-        self.record.experience += experience;
-        self.build.experience = self.build.experience.saturating_add(experience);
-        let level = self.build.level();
-        if level > old_level {
-            self.recompute_stats(content);
-            self.notify(format!("Level {level}!"), NoticeKind::LevelUp, Some(Rarity::Legendary), effects);
-        }
     }
 
     pub fn send_event(&self, event: GameEvent, effects: &mut Effects) {
@@ -339,7 +391,19 @@ impl Hero {
         self.send_event(GameEvent::Notice { text: text.into(), kind, rarity }, effects);
     }
 
-    pub fn end_tick(&mut self, now: u32) {
+    pub fn end_tick(&mut self, content: &Content, sim: &mut SimContext) {
+        let now = sim.now;
+        if let Some(expired) = self.vitals.expire(now) {
+            self.stats = self.stats - expired;
+        }
+        if self.is_up() && self.build.boons.roll_offer(&content.boons, &mut sim.boon_rng) {
+            self.update_build_card(content);
+        }
+        if self.archetypes.are_stale && self.is_up() {
+            self.archetypes =
+                HeroArchetypes::new(character::art(&self.build.class, self.build.look), &self.moveset, sim);
+            self.thing.archetype = self.archetypes.standing;
+        }
         if self.thing.pose_tick == now && !matches!(self.thing.pose, Pose::Idle | Pose::Walk) {
             self.pvp.make_noise(now);
         }
@@ -352,17 +416,10 @@ impl Hero {
         self.thing.flags = (self.vitals.statuses.flags(self.client_tick))
             .with(StatusFlags::EXTRACTING, activity.extracting_since().is_some())
             .with(StatusFlags::DOWNED, activity.downed_since().is_some())
+            .with(StatusFlags::HUNTED, self.is_hunted)
+            .with(StatusFlags::SHIELDED, self.vitals.barrier.amount > 0)
+            .with(StatusFlags::HIDDEN, self.is_hidden(now))
             .with(StatusFlags::BOT, self.player.is_bot);
         self.exploration.visit(self.body.position);
-    }
-}
-
-fn standing_archetype(class: &Class, look: u8) -> Archetype {
-    let sounds = Move::ALL.map(|which| (which.pose(), class.action(which).sound.clone()));
-    Archetype {
-        glow: Some(LANTERN_GLOW),
-        sounds: sounds.into_iter().chain([(Pose::Die, "death".into())]).collect(),
-        effects: Move::ALL.map(|which| (which.pose(), class.action(which).effect.clone())).into(),
-        ..Archetype::new(character::art(class, look), Role::Hero)
     }
 }

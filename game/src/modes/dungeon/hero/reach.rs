@@ -5,8 +5,8 @@ use protocol::{Point, Thing};
 use super::Hero;
 use crate::mode::Seat;
 use crate::modes::dungeon::level::Level;
-use crate::progression::character::USE_REACH;
 use crate::progression::item::Item;
+use crate::progression::moveset::USE_REACH;
 
 /// The area in which a hero can use and take things.
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ impl<'a> UseReach<'a> {
     /// server agree.
     pub fn contains(self, thing: &Thing) -> bool {
         self.here.within(thing.position.floor_to_pixel(), USE_REACH)
+            && self.level.terrain.code(thing.position.tile()) != self.level.rubble_code
             && self.level.terrain.in_sight(self.here.tile(), thing.position.tile())
     }
 }

@@ -1,5 +1,6 @@
 //! What a hero has achieved in a run, and the map that it has explored.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use protocol::{Point, TILE, Tile};
@@ -27,12 +28,23 @@ pub(crate) struct Exploration {
     /// Tiles that the hero has stood on, from which a client reveals the map.
     pub trail: Arc<Vec<Tile>>,
     pub exits_found: Vec<Tile>,
+    /// Whether the hero has used a map here.
+    pub is_charted: bool,
+    /// The indices of the special rooms that the hero has entered.
+    pub special_rooms: BTreeSet<usize>,
 }
 
 digest_fields!(RunRecord { experience, kills, finds_by_rarity, encounters });
-digest_fields!(Exploration { trail, exits_found });
+digest_fields!(Exploration { trail, exits_found, is_charted, special_rooms });
 
 impl Exploration {
+    /// Records an exit, and returns whether it is new to the hero.
+    pub fn find_exit(&mut self, exit: Tile) -> bool {
+        let is_new = !self.exits_found.contains(&exit);
+        self.exits_found.extend(is_new.then_some(exit));
+        is_new
+    }
+
     /// Extends the trail, unless it already passes near `position`.
     pub fn visit(&mut self, position: Point) {
         if self.trail.iter().rev().all(|tile| !tile.centre().within(position, TRAIL_SPACING)) {

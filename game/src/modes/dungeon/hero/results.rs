@@ -1,19 +1,24 @@
 //! A hero's run result: what is kept and what is lost for each outcome.
 
-use protocol::RunOutcome;
+use protocol::{Companion, CompanionFate, RunOutcome};
 
 use super::{Ending, Hero};
 use crate::content::{CorpseRule, TICK_RATE};
 use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::world::{Rules, SimContext};
+use crate::progression::character;
 use crate::progression::item::Item;
+use crate::progression::pouch::{self, Pouch};
 
 /// Ends a hero's run, sets aside the loot for its corpse, and returns its result.
 pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: &mut SimContext) -> RunResult {
     let ending = Ending::from(&outcome);
     let sold = std::mem::take(&mut hero.inventory.pending_sales);
     hero.inventory.add_currency(sold.iter().map(|item| item.dungeon_sell_value(&rules.content)).sum());
+    if ending == Ending::Extracted {
+        pay_for_recall(hero, rules);
+    }
     let inventory = &hero.inventory;
     let worn: Vec<Item> = inventory.worn.values().cloned().collect();
     let bag = inventory.bag.clone();
@@ -29,6 +34,9 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
         finds_by_rarity: hero.record.finds_by_rarity,
         encounters: hero.record.encounters.clone(),
         potions: 0,
+        pouch: Pouch::default(),
+        boons: hero.build.boons.held.iter().map(|boon| boon.def.icon.clone()).collect(),
+        teammates: Vec::new(),
         purse_lost_percent: 0,
         brought: inventory.brought.clone(),
         worn: Vec::new(),
@@ -44,6 +52,7 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
             result.worn = worn;
             result.carried = bag;
             result.potions = inventory.potions;
+            result.pouch = inventory.pouch.clone();
             result.rescued =
                 inventory.rescued.iter().filter_map(|loot_item| Some((loot_item.owner?, loot_item.item.id))).collect();
         }
@@ -55,6 +64,7 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
             result.carried = brought_bag;
             result.left_behind = [found_worn, found_bag].concat();
             result.potions = inventory.potions_brought;
+            result.pouch = inventory.pouch_brought.clone();
         }
         Ending::Died => {
             let (kit, mut own): (Vec<Item>, Vec<Item>) = worn.into_iter().partition(|item| item.starter);
@@ -76,4 +86,30 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
     }
     hero.state.end_run(ending);
     result
+}
+
+/// Uses up the consumable with which the hero has extracted, if it used one, and takes its toll.
+fn pay_for_recall(hero: &mut Hero, rules: &Rules) {
+    let Some(recall) = hero.recall else { return };
+    let inventory = &mut hero.inventory;
+    if let Some((id, _)) = pouch::kind(recall.consumable, &rules.content) {
+        inventory.pouch.take(id);
+    }
+    for amount in [&mut inventory.crux, &mut inventory.aether] {
+        *amount -= (u64::from(*amount) * u64::from(recall.toll_percent) / 100) as u32;
+    }
+}
+
+/// Describes a hero for a teammate's report.
+pub(crate) fn companion(hero: &Hero) -> Companion {
+    Companion {
+        name: hero.player.name.clone(),
+        art: character::art(&hero.build.class, hero.build.look).into(),
+        weapon: hero.moveset.held_art().into(),
+        fate: match hero.state.ending() {
+            None => CompanionFate::StillInside,
+            Some(Ending::Died) => CompanionFate::Died,
+            Some(Ending::Extracted | Ending::Withdrew) => CompanionFate::GotOut,
+        },
+    }
 }

@@ -31,7 +31,8 @@ pub(crate) enum HeroState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activity {
     Standing,
-    /// The hero is at an exit. It can still move and fight, but damage or leaving the exit cancels the extraction.
+    /// The hero is at an exit, or has a [`Recall`]. It can still move and fight, but damage or leaving the exit cancels
+    /// the extraction.
     Extracting(Channel),
     /// The hero ran out of health on the server tick `since`, and waits to be revived.
     Downed {
@@ -62,6 +63,17 @@ pub(crate) struct Revive {
     pub channel: Channel,
 }
 
+/// An extraction by a consumable. The consumable is used up, and the toll paid, only if the extraction succeeds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recall {
+    /// The consumable's number.
+    pub consumable: u16,
+    pub ticks: u32,
+    /// The percentage of the Crux and Aether found that is lost.
+    pub toll_percent: u8,
+}
+
+digest_fields!(Recall { consumable, ticks, toll_percent });
 digest_fields!(Channel { since, since_client_tick });
 digest_fields!(Revive { target, channel });
 

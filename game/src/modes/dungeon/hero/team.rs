@@ -6,7 +6,7 @@ use super::player::LastPing;
 use super::{Channel, Hero, HeroState, Revive};
 use crate::content::TICK_RATE;
 use crate::mode::{Effects, Seat};
-use crate::progression::character::USE_REACH;
+use crate::progression::moveset::USE_REACH;
 
 pub(crate) const REVIVE_TICKS: u32 = TICK_RATE * 3 / 2;
 /// How long a ping is shown.
@@ -32,7 +32,7 @@ pub(crate) fn advance_revive(heroes: &mut [Hero], reviver: Seat, now: u32, effec
     let Some(Revive { target, channel }) = heroes[reviver.index()].reviving else { return };
     let Ok([reviver, target]) = heroes.get_disjoint_mut([reviver.index(), target.index()]) else { return };
     let is_near = reviver.depth == target.depth && reviver.body.position.within(target.body.position, 2 * USE_REACH);
-    if !(reviver.is_up() && target.is_downed() && is_near) {
+    if !(reviver.is_up() && target.is_downed() && !target.vitals.is_crushed && is_near) {
         reviver.reviving = None;
     } else if channel.has_lasted(REVIVE_TICKS, now, reviver.client_tick) {
         reviver.reviving = None;

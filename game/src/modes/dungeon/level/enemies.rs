@@ -5,7 +5,7 @@ use protocol::{Angle, NoticeKind, Point, SIGHT_RANGE, TILE, Thing};
 use super::visual_effects::Fx;
 use super::{Announcement, Level};
 use crate::content::TICK_RATE;
-use crate::modes::dungeon::enemy::ai::{is_unaware, update_ai};
+use crate::modes::dungeon::enemy::ai::{follow_route, is_unaware, update_ai};
 use crate::modes::dungeon::enemy::attacks::is_heal_target;
 use crate::modes::dungeon::enemy::context::{AiAction, AiContext, Perception};
 use crate::modes::dungeon::enemy::flow_field::FlowField;
@@ -37,8 +37,16 @@ impl Level {
         }
     }
 
-    /// Updates each enemy and trap that is near one of `heroes`. Any other enemy drops its aggro and is not updated.
-    pub fn update_enemies(&mut self, heroes: &[Point], rules: &Rules, sim: &mut SimContext) {
+    /// Makes every enemy idle. Call it in place of `update_enemies` while no hero is up on the level.
+    pub fn calm_enemies(&mut self) {
+        for enemy in &mut self.enemies {
+            enemy.drop_aggro();
+        }
+    }
+
+    /// Updates each enemy and trap that is near one of `heroes`. Enemies notice only the `unhidden` ones. Any other
+    /// enemy drops its aggro, and only walks its route if it has one.
+    pub fn update_enemies(&mut self, heroes: &[Point], unhidden: &[Point], rules: &Rules, sim: &mut SimContext) {
         if !heroes.iter().map(|hero| hero.tile()).eq(self.flow_field.hero_tiles.iter().copied()) {
             self.flow_field = FlowField::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
         }
@@ -47,6 +55,7 @@ impl Level {
             let (before, rest) = self.enemies.split_at_mut(index);
             let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
+            let heroes = if enemy.is_mid_action() { heroes } else { unhidden };
             let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
             let target_priority =
                 |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
@@ -59,6 +68,9 @@ impl Level {
             };
             let Some(target) = target else {
                 enemy.drop_aggro();
+                if enemy.state == AiState::Idle {
+                    follow_route(enemy, &self.terrain, sim.now);
+                }
                 continue;
             };
             let perception =
@@ -79,13 +91,16 @@ impl Level {
         }
         self.separate(&active);
         self.kill_spent_bombers(sim.now);
+        let chasers: Vec<Point> = active.iter().map(|&index| self.enemies[index].thing.position).collect();
         self.props.trigger_traps(
             heroes,
-            rules.portal.strength.attack.into(),
+            &chasers,
+            self.tuning.enemy_scaling,
             &mut self.hazards,
             &mut self.visuals,
             sim,
         );
+        self.explode_kegs(rules, sim);
     }
 
     fn apply_ai_action(&mut self, action: AiAction, actor: usize, rules: &Rules, sim: &mut SimContext) {
@@ -102,7 +117,7 @@ impl Level {
             AiAction::Summon { enemy_id, spots } => {
                 for spot in spots {
                     let mut minion =
-                        Enemy::new(&rules.content.enemies[&enemy_id], None, rules.enemy_scaling, spot, sim);
+                        Enemy::new(&rules.content.enemies[&enemy_id], None, self.tuning.enemy_scaling, spot, sim);
                     minion.reveal();
                     minion.summoner = Some(id);
                     minion.attack_ready_at = sim.now + MINION_DELAY_TICKS;

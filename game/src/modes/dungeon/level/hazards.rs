@@ -4,9 +4,12 @@ use protocol::{Angle, Point, Shape, Thing, ThingId};
 
 use super::telegraphs::{Telegraph, Telegraphs};
 use super::visual_effects::{Fx, VisualEffects};
-use crate::content::StatusKind;
+use crate::content::{EnemyScaling, StatusKind};
 use crate::mode::MAX_REWIND_TICKS;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
+
+/// The dungeon's own hazards hurt enemies this many times as much as heroes, so that luring one in is worth the trouble.
+const ENEMY_DAMAGE_FACTOR: i32 = 2;
 
 /// A hitbox that damages heroes. Its position is a function of the tick, so each hero can be tested at its own client
 /// tick.
@@ -19,6 +22,8 @@ pub(crate) struct Hazard {
     pub first_tick: u32,
     pub last_tick: u32,
     pub damage: i32,
+    /// The damage to enemies on the first tick. It is 0 for an enemy's own attack.
+    pub enemy_damage: i32,
     pub inflicts: Option<StatusKind>,
     /// The name shown as the cause of death if the hazard kills a hero.
     pub killer: String,
@@ -31,7 +36,7 @@ pub(crate) struct Hazard {
 }
 
 digest_fields!(Hazard {
-    shape, origin, angle, speed, first_tick, last_tick, damage, inflicts, owner, projectile, hit_seats,
+    shape, origin, angle, speed, first_tick, last_tick, damage, enemy_damage, inflicts, owner, projectile, hit_seats,
 } except { killer });
 
 impl Hazard {
@@ -45,11 +50,21 @@ impl Hazard {
             first_tick: tick,
             last_tick: tick,
             damage,
+            enemy_damage: 0,
             inflicts: None,
             killer: killer.into(),
             owner: None,
             projectile: None,
             hit_seats: 0,
+        }
+    }
+
+    /// Creates a round hazard of the dungeon itself, which hurts enemies too. `atk` is its damage before scaling.
+    pub fn environmental(radius: i32, at: Point, tick: u32, atk: u16, name: &str, scaling: EnemyScaling) -> Self {
+        let scale = |percent: u16| i32::from(atk) * i32::from(percent) / 100;
+        Self {
+            enemy_damage: ENEMY_DAMAGE_FACTOR * scale(scaling.health),
+            ..Self::stationary(Shape::Circle { radius }, at, tick, scale(scaling.attack), name)
         }
     }
 

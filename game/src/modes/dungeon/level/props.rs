@@ -1,13 +1,13 @@
-//! A level's props: traps, breakables, shrines, the vault's gate, the Dungeon Compactor (a machine that buys items) and
+//! A level's props: traps, breakables, kegs, shrines, the vault's gate, the Dungeon Compactor (a machine that buys items) and
 //! an animal's cage.
 
 use std::sync::Arc;
 
-use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thing, Tile, UsePrompt};
+use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, TILE, Terrain, Thing, Tile, UsePrompt};
 
 use super::hazards::{Hazard, Hazards};
 use super::visual_effects::{Fx, VisualEffects};
-use crate::content::{ShrineDef, TrapDef};
+use crate::content::{EnemyScaling, ShrineDef, TrapDef};
 use crate::mode::Seat;
 use crate::modes::dungeon::world::{SimContext, digest_fields};
 use crate::progression::animal::NewAnimal;
@@ -58,10 +58,20 @@ pub(crate) struct Cage {
     pub animal: NewAnimal,
 }
 
+#[derive(Debug)]
+pub(crate) struct Keg {
+    pub thing: Thing,
+    /// The tick on which the keg explodes, once it has been lit.
+    pub explodes_at: Option<u32>,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Props {
     pub traps: Vec<Trap>,
     pub breakables: Vec<Thing>,
+    pub kegs: Vec<Keg>,
+    /// The characters who stand by offers.
+    pub keepers: Vec<Thing>,
     pub shrines: Vec<Shrine>,
     pub gate: Vec<GateHalf>,
     pub compactor: Option<Thing>,
@@ -72,7 +82,8 @@ digest_fields!(Trap { thing, ready_at } except { kind });
 digest_fields!(Shrine { thing, used_by } except { kind });
 digest_fields!(GateHalf { thing } except { open_code });
 digest_fields!(Cage { thing, animal });
-digest_fields!(Props { traps, breakables, shrines, gate, compactor, cage });
+digest_fields!(Keg { thing, explodes_at });
+digest_fields!(Props { traps, breakables, kegs, keepers, shrines, gate, compactor, cage });
 
 impl Props {
     pub fn add_trap(&mut self, kind: &Arc<TrapDef>, tile: Tile, sim: &mut SimContext) {
@@ -83,6 +94,11 @@ impl Props {
     pub fn add_breakable(&mut self, art: &str, tile: Tile, sim: &mut SimContext) {
         let archetype = Archetype { sounds: vec![(Pose::Die, "smash".into())], ..Archetype::new(art, Role::Breakable) };
         self.breakables.push(sim.spawn(archetype, tile.centre()));
+    }
+
+    pub fn add_keg(&mut self, tile: Tile, sim: &mut SimContext) {
+        let thing = sim.spawn(Archetype::new("powder_keg", Role::Breakable), tile.centre());
+        self.kegs.push(Keg { thing, explodes_at: None });
     }
 
     pub fn add_shrine(&mut self, kind: &Arc<ShrineDef>, tile: Tile, sim: &mut SimContext) {
@@ -104,7 +120,7 @@ impl Props {
     pub fn add_compactor(&mut self, tile: Tile, sim: &mut SimContext) {
         let screen = Interaction::Screen { name: "compactor".into(), greeting: "FEED ME. NO REFUNDS.".into() };
         let name = "Dungeon Compactor".into();
-        let prompt = Some(UsePrompt { verb: "Sell".into(), interaction: screen });
+        let prompt = Some(UsePrompt::new("Sell", screen));
         let archetype =
             Archetype { name, prompt, glow: Some(BRASS_GLOW), ..Archetype::new("compactor", Role::Fixture) };
         self.compactor = Some(sim.spawn(archetype, tile.centre()));
@@ -127,11 +143,12 @@ impl Props {
         }
     }
 
-    /// Fires the traps that are due. `attack_percent` is the portal's attack multiplier, in percent.
+    /// Fires the traps that are due. `heroes` and `chasers` (the enemies that are after one) press the plates.
     pub fn trigger_traps(
         &mut self,
         heroes: &[Point],
-        attack_percent: i32,
+        chasers: &[Point],
+        scaling: EnemyScaling,
         hazards: &mut Hazards,
         visuals: &mut VisualEffects,
         sim: &mut SimContext,
@@ -141,12 +158,12 @@ impl Props {
             let is_due = kind.is_pressure_plate
                 || (now + u32::from(thing.id.0) * TRAP_OFFSET_TICKS).is_multiple_of(kind.windup.0 + kind.rest.0);
             let range = if kind.is_pressure_plate { PLATE_RADIUS } else { TRAP_ACTIVE_RANGE };
-            if !is_due || !heroes.iter().any(|&hero| thing.position.within(hero, range)) {
+            let chasers = if kind.is_pressure_plate { chasers } else { &[] };
+            if !is_due || !heroes.iter().chain(chasers).any(|&actor| thing.position.within(actor, range)) {
                 continue;
             }
-            let shape = Shape::Circle { radius: kind.radius.0 };
-            let damage = i32::from(kind.atk) * attack_percent / 100;
-            let hazard = Hazard::stationary(shape, thing.position, now + kind.windup.0, damage, &kind.name);
+            let lands_at = now + kind.windup.0;
+            let hazard = Hazard::environmental(kind.radius.0, thing.position, lands_at, kind.atk, &kind.name, scaling);
             hazards.schedule(
                 Hazard { inflicts: kind.inflicts, ..hazard },
                 Fx::new(&kind.effect, &kind.sound),
@@ -166,6 +183,8 @@ impl Props {
         let shrines = self.shrines.iter().map(move |shrine| shrine.thing_for(seat));
         traps
             .chain(self.breakables.iter().copied())
+            .chain(self.kegs.iter().map(|keg| keg.thing))
+            .chain(self.keepers.iter().copied())
             .chain(shrines)
             .chain(gate)
             .chain(self.compactor)

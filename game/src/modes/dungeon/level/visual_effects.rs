@@ -38,6 +38,13 @@ impl VisualEffects {
         self.schedule(fx, at, sim.now, sim);
     }
 
+    /// Spawns an effect from content that may leave out its art, its sound or both.
+    pub fn spawn_if_any(&mut self, art: &str, sound: &str, at: Point, sim: &mut SimContext) {
+        if !(art.is_empty() && sound.is_empty()) {
+            self.spawn_effect(Fx::new(art, sound), at, sim);
+        }
+    }
+
     /// Spawns an effect that starts on `tick`.
     pub(super) fn schedule(&mut self, fx: Fx, at: Point, tick: u32, sim: &mut SimContext) {
         // Content may leave a sound's name empty.

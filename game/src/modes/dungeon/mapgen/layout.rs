@@ -2,18 +2,23 @@
 
 use protocol::{DijkstraMap, Terrain, Tile, TileKind};
 
+use super::corridors::{self, define_tile};
+use super::room_graph::Grid;
 use crate::content::{MAX_ROOM_SIZE, Room, Tileset};
 use crate::core::rng::Rng;
+use crate::modes::dungeon::level::doors::DoorwayCodes;
+use crate::modes::dungeon::level::floor_plan::{CorridorPlan, Doorway, FloorPlan, RoomPlan, TileArea};
 
-/// The rock between a room and the edge of its cell, which leaves space for a corridor to turn.
-const MARGIN_TILES: i32 = 3;
-const CELL_WIDTH_TILES: i32 = MAX_ROOM_SIZE.0 + 2 * MARGIN_TILES;
-const CELL_HEIGHT_TILES: i32 = MAX_ROOM_SIZE.1 + 2 * MARGIN_TILES;
-/// The chance that two neighbouring rooms that are already connected get a direct corridor too. The first such pair
-/// always gets one.
-const LOOP_PERCENT: i32 = 35;
-/// The chance that a corridor tile has clutter on it.
-const CLUTTER_PERCENT: i32 = 7;
+/// The rooms that a map needs.
+#[derive(Clone, Copy)]
+pub(super) struct LayoutRequest {
+    /// The map's size in rooms, as columns and rows.
+    pub size: [u8; 2],
+    pub teams: usize,
+    pub goals: usize,
+    /// The number of dead ends wanted besides the boss's room and the vault. A small map gets fewer.
+    pub side_rooms: usize,
+}
 
 /// A generated map, before it is populated.
 pub(super) struct Layout<'a> {
@@ -26,10 +31,13 @@ pub(super) struct Layout<'a> {
     /// The index of the boss's room. It and the vault are dead ends, so no route passes through them.
     pub boss_room: usize,
     pub vault: usize,
-    /// The vault's doorway.
-    pub gate: [Tile; 2],
+    /// The other dead ends, which can be shut off.
+    pub side_rooms: Vec<usize>,
+    pub corridors: Vec<CorridorPlan>,
     /// The tiles between the rooms.
-    pub corridors: Vec<Tile>,
+    pub corridor_tiles: Vec<Tile>,
+    pub doorway_codes: DoorwayCodes,
+    pub rubble_code: u8,
 }
 
 /// A room template at its position on the map.
@@ -60,6 +68,11 @@ impl PlacedRoom<'_> {
         plan.terrain.tiles().filter(is_inside).filter(|&tile| !plan.has_marker(tile)).map(|tile| self.to_map_tile(tile))
     }
 
+    pub fn area(&self) -> TileArea {
+        let (width, height) = self.room.template.terrain.size();
+        TileArea { min: self.corner, max: self.corner.offset(i32::from(width) - 1, i32::from(height) - 1) }
+    }
+
     fn to_map_tile(&self, tile: Tile) -> Tile {
         self.corner.offset(tile.x, tile.y)
     }
@@ -68,51 +81,94 @@ impl PlacedRoom<'_> {
 impl<'a> Layout<'a> {
     /// Generates a map. It never needs to retry: content validation ensures that every room is passable, and the
     /// spanning tree connects them all.
-    pub fn generate(tileset: &'a Tileset, [columns, rows]: [u8; 2], teams: usize, goals: usize, rng: &mut Rng) -> Self {
-        let mut terrain = Terrain::new(columns * CELL_WIDTH_TILES as u8, rows * CELL_HEIGHT_TILES as u8);
-        let rock = define_tile(&mut terrain, &tileset.rock);
-        for tile in terrain.tiles() {
-            terrain.set(tile, rock);
-        }
-
-        let columns = usize::from(columns);
-        let rows = usize::from(rows);
+    pub fn generate(tileset: &'a Tileset, request: LayoutRequest, rng: &mut Rng) -> Self {
+        let grid = Grid { columns: request.size[0].into(), rows: request.size[1].into() };
         // The boss's room and the vault are dead ends. A grid without two corners is still connected, so they go there.
-        let corners = [0, columns - 1, (rows - 1) * columns, rows * columns - 1];
-        let start = rng.below(4) as usize;
-        let boss_room = corners[3 - start];
-        let vault = corners[start ^ (1 + rng.below(2) as usize)];
-        let rooms =
-            place_rooms(tileset, columns, rows, [(boss_room, &tileset.boss_room), (vault, &tileset.vault)], rng);
+        let corners = grid.corners();
+        let corner = rng.below(4) as usize;
+        let start = corners[corner];
+        let boss_room = corners[3 - corner];
+        let vault = corners[corner ^ (1 + rng.below(2) as usize)];
+        let mut dead_ends = vec![boss_room, vault];
+        let spare_rooms = grid.cell_count().saturating_sub(dead_ends.len() + request.teams + request.goals);
+        grid.add_dead_ends(&mut dead_ends, request.side_rooms.min(spare_rooms / 2), start, rng);
+
+        let (cell_width, cell_height) = cell_size(tileset);
+        let mut terrain = Terrain::new(request.size[0] * cell_width as u8, request.size[1] * cell_height as u8);
+        let doorway_codes = DoorwayCodes {
+            walled: define_tile(&mut terrain, &tileset.rock),
+            open: define_tile(&mut terrain, &tileset.corridor),
+            barred: define_tile(&mut terrain, &TileKind { solid: true, ..tileset.corridor.clone() }),
+        };
+        let rubble_code = define_tile(&mut terrain, &tileset.rubble);
+        for tile in terrain.tiles() {
+            terrain.set(tile, doorway_codes.walled);
+        }
+        let rooms = place_rooms(tileset, grid, [(boss_room, &tileset.boss_room), (vault, &tileset.vault)], rng);
         for placed in &rooms {
             paint_room(&mut terrain, placed);
         }
-        let mut corridors = Vec::new();
-        let mut gate = [Tile::default(); 2];
-        for (first, second) in choose_corridors(columns, rows, [boss_room, vault], rng) {
-            let eastwards = second == first + 1;
-            corridors.extend(corridor_tiles(&rooms[first], &rooms[second], eastwards));
-            if let Some(side) = [first, second].iter().position(|&room| room == vault) {
-                let door = facing_doors(&rooms[first], &rooms[second], eastwards)[side];
-                gate = [door, door.offset((!eastwards).into(), eastwards.into())];
-            }
-        }
-        carve_corridors(&mut terrain, tileset, &corridors, rng);
-        let floor = define_tile(&mut terrain, &tileset.corridor);
-        for tile in gate {
-            terrain.set(tile, floor);
-        }
 
-        let mut layout =
-            Self { terrain, rooms, spawns: vec![corners[start]], goals: Vec::new(), boss_room, vault, gate, corridors };
-        layout.choose_spawns_and_goals(teams, goals);
+        let mut layout = Self {
+            terrain,
+            rooms,
+            spawns: vec![start],
+            goals: Vec::new(),
+            boss_room,
+            vault,
+            side_rooms: dead_ends[2..].to_vec(),
+            corridors: Vec::new(),
+            corridor_tiles: Vec::new(),
+            doorway_codes,
+            rubble_code,
+        };
+        for (first, second) in grid.choose_corridors(tileset.plan, &dead_ends, start, rng) {
+            layout.add_corridor([first, second], tileset, rng);
+        }
+        corridors::carve(&mut layout.terrain, tileset, &layout.corridor_tiles, rng);
+        layout.choose_spawns_and_goals(request.teams, request.goals);
         layout
     }
 
-    /// Returns the rooms that are not dead ends: all but the boss's room and the vault.
+    /// Returns the rooms that are not dead ends.
     pub fn through_rooms(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        let dead_ends = [self.boss_room, self.vault];
+        let dead_ends = [&[self.boss_room, self.vault], &self.side_rooms[..]].concat();
         (0..self.rooms.len()).filter(move |room| !dead_ends.contains(room))
+    }
+
+    /// Returns the two doorways of a dead end's only corridor: its own, and the one in the room that leads to it.
+    pub fn way_into(&self, dead_end: usize) -> [Doorway; 2] {
+        let corridor = self.corridors.iter().find(|corridor| corridor.rooms.contains(&dead_end));
+        let CorridorPlan { rooms, doorways, .. } = corridor.expect("every room has a corridor");
+        if rooms[0] == dead_end { *doorways } else { [doorways[1], doorways[0]] }
+    }
+
+    pub fn floor_plan(&self) -> FloorPlan {
+        let room_plan = |(index, placed): (usize, &PlacedRoom)| RoomPlan {
+            area: placed.area(),
+            centre: placed.centre(),
+            enemy_spots: placed.marked_tiles("enemy"),
+            is_open_ground: self.through_rooms().any(|room| room == index),
+            special: None,
+        };
+        let rooms = self.rooms.iter().enumerate().map(room_plan).collect();
+        FloorPlan { rooms, corridors: self.corridors.clone(), ..FloorPlan::default() }
+    }
+
+    /// Opens the doorways of two neighbouring rooms, and plans the corridor between them.
+    fn add_corridor(&mut self, rooms: [usize; 2], tileset: &Tileset, rng: &mut Rng) {
+        let is_eastwards = rooms[1] == rooms[0] + 1;
+        let [first, second] = rooms.map(|room| &self.rooms[room]);
+        let (out, into) =
+            if is_eastwards { (first.room.east, second.room.west) } else { (first.room.south, second.room.north) };
+        let doors = [first.to_map_tile(out), second.to_map_tile(into)];
+        let style = tileset.plan.corridors;
+        let corridor = corridors::plan(rooms, doors, is_eastwards, style);
+        for &tile in corridor.doorways.as_flattened() {
+            self.terrain.set(tile, self.doorway_codes.open);
+        }
+        self.corridor_tiles.extend(corridors::tiles(&corridor, cell_size(tileset), style, rng));
+        self.corridors.push(corridor);
     }
 
     /// Chooses the remaining spawn rooms and the goal rooms, each as far as possible from those chosen before, and sets
@@ -142,32 +198,34 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn define_tile(terrain: &mut Terrain, kind: &TileKind) -> u8 {
-    terrain.intern_kind(kind).expect("content validation ensures that a biome's tiles fit in one legend")
+/// Returns the width and height of a grid cell, in tiles: the largest room, and a margin for corridors on each side.
+fn cell_size(tileset: &Tileset) -> (i32, i32) {
+    let margins = 2 * i32::from(tileset.plan.margin);
+    (MAX_ROOM_SIZE.0 + margins, MAX_ROOM_SIZE.1 + margins)
 }
 
 /// Places one room in each grid cell. No template repeats until every template has been used.
 fn place_rooms<'a>(
     tileset: &'a Tileset,
-    columns: usize,
-    rows: usize,
+    grid: Grid,
     special: [(usize, &'a Room); 2],
     rng: &mut Rng,
 ) -> Vec<PlacedRoom<'a>> {
+    let (cell_width, cell_height) = cell_size(tileset);
+    let margin = i32::from(tileset.plan.margin);
     let mut room_pool: Vec<&Room> = tileset.rooms.iter().collect();
     rng.shuffle(&mut room_pool);
     let mut room_pool = room_pool.into_iter().cycle();
     let mut rooms = Vec::new();
-    for cell in 0..columns * rows {
+    for cell in 0..grid.cell_count() {
         let room = match special.into_iter().find(|&(at, _)| at == cell) {
             Some((_, room)) => room,
             None => room_pool.next().expect("content validation ensures that a biome has rooms"),
         };
         let (width, height) = room.template.terrain.size();
-        let x = (cell % columns) as i32 * CELL_WIDTH_TILES
-            + rng.between(MARGIN_TILES, CELL_WIDTH_TILES - MARGIN_TILES - i32::from(width));
-        let y = (cell / columns) as i32 * CELL_HEIGHT_TILES
-            + rng.between(MARGIN_TILES, CELL_HEIGHT_TILES - MARGIN_TILES - i32::from(height));
+        let x = (cell % grid.columns) as i32 * cell_width + rng.between(margin, cell_width - margin - i32::from(width));
+        let y =
+            (cell / grid.columns) as i32 * cell_height + rng.between(margin, cell_height - margin - i32::from(height));
         rooms.push(PlacedRoom { room, corner: Tile::new(x, y), remoteness: 0 });
     }
     rooms
@@ -178,75 +236,6 @@ fn paint_room(terrain: &mut Terrain, placed: &PlacedRoom) {
     let codes: Vec<u8> = plan.legend().iter().map(|kind| define_tile(terrain, kind)).collect();
     for tile in plan.tiles() {
         terrain.set(placed.to_map_tile(tile), codes[usize::from(plan.code(tile))]);
-    }
-}
-
-/// Returns the pairs of cells to connect. It runs Kruskal's algorithm over the grid's edges in random order, and keeps
-/// some of the edges that close a loop. The `dead_ends` are connected last, by one corridor each.
-fn choose_corridors(columns: usize, rows: usize, dead_ends: [usize; 2], rng: &mut Rng) -> Vec<(usize, usize)> {
-    let cells = columns * rows;
-    let eastwards = (0..cells).filter(|cell| cell % columns + 1 < columns).map(|cell| (cell, cell + 1));
-    let mut pairs: Vec<_> = eastwards.chain((0..cells - columns).map(|cell| (cell, cell + columns))).collect();
-    rng.shuffle(&mut pairs);
-    let ends =
-        |&(first, second): &(usize, usize)| dead_ends.iter().filter(|&&end| end == first || end == second).count();
-    pairs.sort_by_key(ends);
-    let mut components: Vec<usize> = (0..cells).collect();
-    let mut has_loop = false;
-    let mut corridors = Vec::new();
-    for pair @ (first, second) in pairs {
-        let kept = components[first];
-        let merged = components[second];
-        if kept != merged {
-            for component in components.iter_mut().filter(|component| **component == merged) {
-                *component = kept;
-            }
-            corridors.push(pair);
-        } else if ends(&pair) == 0 && (!has_loop || rng.percent(LOOP_PERCENT)) {
-            has_loop = true;
-            corridors.push(pair);
-        }
-    }
-    corridors
-}
-
-/// Returns the doors with which two neighbouring rooms face each other.
-fn facing_doors(first: &PlacedRoom, second: &PlacedRoom, eastwards: bool) -> [Tile; 2] {
-    let (out, into) =
-        if eastwards { (first.room.east, second.room.west) } else { (first.room.south, second.room.north) };
-    [first.to_map_tile(out), second.to_map_tile(into)]
-}
-
-/// Returns the tiles of a corridor, two tiles wide, between two facing doors. It bends on the boundary of their cells.
-fn corridor_tiles(first: &PlacedRoom, second: &PlacedRoom, eastwards: bool) -> Vec<Tile> {
-    // The corridor is computed as if it ran east. One that runs south is the same with X and Y swapped.
-    let transpose = |tile: Tile| if eastwards { tile } else { Tile::new(tile.y, tile.x) };
-    let [from, to] = facing_doors(first, second, eastwards).map(transpose);
-    let cell = if eastwards { CELL_WIDTH_TILES } else { CELL_HEIGHT_TILES };
-    let bend = to.x / cell * cell;
-    let strips = [
-        (from.x..=bend, from.y..=from.y + 1),
-        (bend - 1..=bend, from.y.min(to.y)..=from.y.max(to.y) + 1),
-        (bend..=to.x, to.y..=to.y + 1),
-    ];
-    strips
-        .into_iter()
-        .flat_map(|(xs, ys)| xs.flat_map(move |x| ys.clone().map(move |y| transpose(Tile::new(x, y)))))
-        .collect()
-}
-
-fn carve_corridors(terrain: &mut Terrain, tileset: &Tileset, tiles: &[Tile], rng: &mut Rng) {
-    let [rock, lit_rock, floor] =
-        [&tileset.rock, &tileset.lit_rock, &tileset.corridor].map(|kind| define_tile(terrain, kind));
-    for &tile in tiles {
-        let clutter = if rng.percent(CLUTTER_PERCENT) { rng.pick(&tileset.clutter) } else { None };
-        let code = if let Some(kind) = clutter { define_tile(terrain, kind) } else { floor };
-        terrain.set(tile, code);
-    }
-    for wall in tiles.iter().map(|tile| tile.offset(0, -1)) {
-        if terrain.code(wall) == rock && wall.around(4).all(|near| terrain.kind(near).glow.is_none()) {
-            terrain.set(wall, lit_rock);
-        }
     }
 }
 
@@ -274,8 +263,10 @@ mod tests {
             let size = content.portals.get(seed % 7).map_or([3 + seed as u8 % 2, 3], |portal| portal.rooms);
             let mut rng = Rng::new(Seed::from(seed as u64), RngStream::Map);
             let teams = 1 + seed % 4;
-            let Layout { mut terrain, rooms, spawns, goals, boss_room, vault, gate, .. } =
-                Layout::generate(tilesets[seed / 12 % tilesets.len()], size, teams, 3, &mut rng);
+            let request = LayoutRequest { size, teams, goals: 3, side_rooms: seed % 3 };
+            let layout = Layout::generate(tilesets[seed / 12 % tilesets.len()], request, &mut rng);
+            let [gate, _] = layout.way_into(layout.vault);
+            let Layout { mut terrain, rooms, spawns, goals, boss_room, vault, .. } = layout;
             let chests: Vec<Tile> = rooms.iter().flat_map(|placed| placed.marked_tiles("chest")).collect();
             for &tile in &chests {
                 make_solid(&mut terrain, tile).unwrap();

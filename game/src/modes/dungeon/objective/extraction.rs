@@ -4,18 +4,25 @@ use protocol::{NoticeKind, RunOutcome};
 
 use super::{Objective, RevealTiming};
 use crate::content::{PortalTier, Ruleset};
-use crate::core::digest::StateHasher;
+use crate::core::rng::Seed;
 use crate::mode::{Commit, Effect, Effects, Seat};
 use crate::modes::dungeon::RunResult;
+use crate::modes::dungeon::collapse::{self, Collapse};
 use crate::modes::dungeon::hero::Hero;
-use crate::modes::dungeon::world::{Digest, World};
+use crate::modes::dungeon::world::{Rules, World, digest_fields};
 
-/// The objective of a portal run. A hero who dies loses its gear, and each player can leave once their own run has
-/// ended.
-pub(crate) struct Extraction;
+/// The objective of a portal run. The dungeon collapses in stages, a hero who dies loses its gear, and each player can
+/// leave once their own run has ended.
+pub(crate) struct Extraction {
+    collapse: Collapse,
+}
 
-impl Digest for Extraction {
-    fn add_to(&self, _hasher: &mut StateHasher) {}
+digest_fields!(Extraction { collapse });
+
+impl Extraction {
+    pub fn new(seed: Seed) -> Self {
+        Self { collapse: Collapse::new(seed) }
+    }
 }
 
 impl Objective for Extraction {
@@ -23,8 +30,22 @@ impl Objective for Extraction {
         format!("{} {}", portal.name, ruleset.name)
     }
 
+    fn adjust_rules(&self, rules: &mut Rules) {
+        rules.collapse = Some(collapse::schedule(rules));
+        rules.has_extras = true;
+        rules.deep_level = rules.portal.stair;
+        rules.ruleset.levels += u8::from(rules.deep_level.is_some());
+    }
+
+    fn before_gameplay(&mut self, world: &mut World, effects: &mut Effects) {
+        self.collapse.update(world, effects);
+    }
+
     fn on_last_minute(&mut self, world: &mut World, effects: &mut Effects) {
-        world.notify_all("One minute left. Get out!", NoticeKind::Alarm, effects);
+        // The last stage announces itself, and on a ten-minute clock it begins on this very tick.
+        if world.rules.collapse.is_none_or(|schedule| !schedule.0.contains(&world.sim.now)) {
+            world.notify_all("One minute left. Get out!", NoticeKind::Alarm, effects);
+        }
     }
 
     fn on_exit_found(&mut self, hero: &Hero, effects: &mut Effects) {

@@ -4,7 +4,7 @@ use protocol::{Podium, StatusFlags};
 
 use super::*;
 use crate::mode::setup::MatchSetup;
-use crate::modes::arena::hidden_deadline::roll_collapse_tick;
+use crate::modes::arena::hidden_deadline::{SAFE_TICKS, roll_collapse_tick};
 use crate::modes::arena::lobby::LobbySettings;
 use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
 use crate::sim::headless::new_character;
@@ -61,7 +61,7 @@ impl TestRun {
     fn leave_by_the_last_exit(&mut self, seat: usize) {
         let (depth, level) = self.dungeon.world.levels.iter().enumerate().next_back().unwrap();
         self.dungeon.world.heroes[seat].depth = depth as u8;
-        self.dungeon.world.heroes[seat].body.position = level.exits[0].position;
+        self.dungeon.world.heroes[seat].body.position = level.exits[0].thing.position;
         let use_it = [(Seat(seat as u8), Input::Controls { controls: Controls::EXTRACT, lag: 0 })];
         for _ in 0..90 {
             self.dungeon.step(&use_it, &mut self.effects);
@@ -120,7 +120,7 @@ fn a_forfeited_match_pays_little_and_the_quitter_places_below_the_dead() {
 fn an_extraction_outlasts_a_lost_connection_and_two_on_one_tick_share_the_win() {
     let finish = |seats: &[usize], abandoned_since| {
         let mut run = TestRun::contest("race", 3);
-        let exit = run.dungeon.world.levels[2].exits[0].position;
+        let exit = run.dungeon.world.levels[2].exits[0].thing.position;
         for &seat in seats {
             let hero = &mut run.dungeon.world.heroes[seat];
             hero.depth = 2;
@@ -182,15 +182,16 @@ fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
 
 /// Uses the Kolmogorov-Smirnov test, at the 1 % level.
 #[test]
-fn the_collapse_comes_at_exponentially_distributed_times() {
+fn the_collapse_comes_at_exponentially_distributed_times_after_30_safe_seconds() {
     const DRAWS: u64 = 2000;
     for (first, chain) in (0..).step_by(DRAWS as usize).zip(&content().chains.chain) {
         let mut ticks: Vec<u32> =
             (first..first + DRAWS).map(|seed| roll_collapse_tick(chain.mean_seconds, seed.into())).collect();
         ticks.sort_unstable();
-        let mean = f64::from(chain.mean_seconds) * f64::from(crate::content::TICK_RATE);
+        assert!(ticks[0] > 30 * crate::content::TICK_RATE);
+        let mean = f64::from(u32::from(chain.mean_seconds) * crate::content::TICK_RATE - SAFE_TICKS);
         let gap = |(below, tick): (u32, u32)| {
-            ((f64::from(below) + 0.5) / DRAWS as f64 - (1.0 - (-f64::from(tick) / mean).exp())).abs()
+            ((f64::from(below) + 0.5) / DRAWS as f64 - (1.0 - (-f64::from(tick - SAFE_TICKS) / mean).exp())).abs()
         };
         let distance = (0..).zip(ticks).map(gap).fold(0.0, f64::max) + 0.5 / DRAWS as f64;
         assert!(distance < 1.63 / (DRAWS as f64).sqrt(), "{}: {distance}", chain.id);

@@ -60,7 +60,7 @@ impl TestRun {
 
     pub(crate) fn go_to_exit(&mut self, seat: usize) {
         self.dungeon.world.sim.now += self.dungeon.world.rules.ruleset.exits_open.0;
-        self.dungeon.world.heroes[seat].body.position = self.dungeon.world.levels[0].exits[0].position;
+        self.dungeon.world.heroes[seat].body.position = self.dungeon.world.levels[0].exits[0].thing.position;
     }
 
     pub(crate) fn extract(&mut self, seat: usize) -> RunResult {

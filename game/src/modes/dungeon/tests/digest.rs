@@ -3,6 +3,7 @@
 use super::*;
 use crate::content::Difficulty;
 use crate::mode::setup::MatchSetup;
+use crate::modes::dungeon::level::loot::Seal;
 use crate::sim::headless;
 
 #[test]
@@ -32,8 +33,11 @@ fn each_part_of_the_world_changes_the_digest() {
         |world| world.heroes[0].vitals.health -= 1,
         |world| world.heroes[0].inventory.worn.values_mut().next().unwrap().id.0 += 50,
         |world| world.heroes[0].leave(),
-        |world| world.levels[0].enemies[0].alert(),
-        |world| world.levels[0].loot.unseal(),
+        |world| world.levels[0].enemies.iter_mut().for_each(Enemy::alert),
+        |World { levels, sim, .. }| {
+            let Level { loot, visuals, .. } = &mut levels[0];
+            loot.unseal(Seal::Stage(1), visuals, sim);
+        },
         |world| world.levels[0].props.gate.clear(),
     ];
     let mut dungeon = Dungeon::new(&first_run_setup(1.into(), "unstable", &content()), content()).unwrap();

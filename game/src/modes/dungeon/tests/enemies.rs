@@ -272,7 +272,12 @@ fn a_boss_goes_through_its_phases_and_its_death_gives_a_core_and_unseals_its_che
             }
             assert!(run.was_notified(&phase.announcement), "{id}");
         }
-        let chest = run.dungeon.world.levels[0].loot.chests.iter().position(|chest| chest.seal.is_some()).unwrap();
+        let chest = run.dungeon.world.levels[0]
+            .loot
+            .chests
+            .iter()
+            .position(|chest| chest.seal.as_ref().is_some_and(|seal| seal.kind == level::loot::Seal::Boss))
+            .unwrap();
         let open = |run: &mut TestRun| {
             run.hero().vitals.health = 100;
             run.hero().body.stun_ticks = 0;

@@ -23,7 +23,7 @@ fn lagging(controls: Controls, lag: u8) -> Input {
 fn high_health_hero(class: &str) -> TestRun {
     let mut run = TestRun::with_content(content(), |setup, _| setup.roster[0] = new_character(class, 0));
     run.go_to_boss_room();
-    run.hero().build.shrine_buffs = crate::content::Stats::only(Stat::Hp, HIGH_HEALTH);
+    run.hero().build.run_bonuses = crate::content::Stats::only(Stat::Hp, HIGH_HEALTH);
     run.hero().recompute_stats(&content());
     run.hero().vitals.health = HIGH_HEALTH;
     run
@@ -51,7 +51,7 @@ fn under_a_barrage(seed: u64) -> TestRun {
     let mut run = high_health_hero(["warden", "rogue", "ranger", "mage"][seed as usize % 4]);
     let defences = [(Stat::Block, 20), (Stat::Aegis, 20), (Stat::Regen, 3)];
     let (stat, amount) = defences[seed as usize % defences.len()];
-    run.hero().build.shrine_buffs = run.hero().build.shrine_buffs + crate::content::Stats::only(stat, amount);
+    run.hero().build.run_bonuses = run.hero().build.run_bonuses + crate::content::Stats::only(stat, amount);
     run.hero().recompute_stats(&content());
     run.hero().inventory.potions = 3;
     let statuses = [

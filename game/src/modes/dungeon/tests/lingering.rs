@@ -65,7 +65,7 @@ fn damage_over_time_continues_whatever_happens_to_its_source() {
 #[test]
 fn a_projectile_keeps_flying_when_its_shooter_is_downed() {
     let mut run = TestRun::with_teams("pve", &[0, 0]);
-    run.hero().build.class = content().class("ranger").clone();
+    run.hero().inventory.worn.insert(Slot::Weapon, Item::plain(ItemId(90), "bent_bow", &content()));
     run.hero().recompute_stats(&content());
     run.go_to_boss_room();
     run.spawn_enemy("spitvalve").attack_ready_at = u32::MAX;

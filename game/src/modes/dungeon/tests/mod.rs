@@ -1,4 +1,4 @@
-//! Tests of the dungeon's rules. Most clear a dungeon of enemies, traps and breakables, and add back only what they
+//! Tests of the dungeon's rules. Most clear a dungeon of enemies, traps, breakables and the guards of its exits, and add back only what they
 //! test.
 
 mod arena;
@@ -11,6 +11,7 @@ mod lingering;
 mod objective;
 mod props;
 mod race_conditions;
+mod run;
 mod solo;
 mod stats;
 mod teams;
@@ -66,6 +67,10 @@ impl TestRun {
         let mut dungeon = Dungeon::new(&setup, content).unwrap();
         let boss_room = dungeon.world.levels[0].enemies.iter().find(|enemy| enemy.kind.is_boss()).unwrap().home;
         for level in &mut dungeon.world.levels {
+            for exit in &mut level.exits {
+                exit.set_lock(None, &mut dungeon.world.sim);
+                exit.next_wave_at = u32::MAX;
+            }
             level.enemies.clear();
             level.props.traps.clear();
             level.props.breakables.clear();

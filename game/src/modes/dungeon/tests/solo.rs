@@ -100,7 +100,7 @@ fn a_potion_heals_has_a_cooldown_and_is_reported_only_if_it_was_brought() {
 #[test]
 fn extraction_needs_an_open_exit_and_three_unharmed_seconds() {
     let mut run = TestRun::new();
-    let exit = run.dungeon.world.levels[0].exits[0].position;
+    let exit = run.dungeon.world.levels[0].exits[0].thing.position;
     run.teleport(exit);
     run.hold(Controls::EXTRACT, 200);
     assert!(run.first_result().is_none() && run.was_notified("wakes in"));
@@ -144,6 +144,7 @@ fn a_death_destroys_half_the_gear_and_is_not_shown_until_it_is_stored() {
 #[test]
 fn a_hero_still_inside_at_the_deadline_dies() {
     let mut run = TestRun::new();
+    run.dungeon.world.rules.collapse = None;
     run.hold(Controls::NONE, 10 * 60 * TICK_RATE - run.dungeon.tick() - 1);
     assert!(run.was_notified("One minute") && run.first_result().is_none());
     run.hold(Controls::NONE, 1);

@@ -38,7 +38,8 @@ fn run_fight(content: &Arc<Content>, class: &str, buffs: Stats, customise: impl 
         customise(&mut setup.roster[0]);
     });
     run.go_to_boss_room();
-    run.hero().build.shrine_buffs = buffs;
+    run.dungeon.world.rules.collapse = None;
+    run.hero().build.run_bonuses = buffs;
     run.hero().inventory.crux = 500;
     run.hero().recompute_stats(content);
     let mut positions = Vec::new();
@@ -174,7 +175,10 @@ fn more_of_a_stat_is_better() {
 fn each_class_damages_an_enemy_with_each_move_and_only_two_attack_at_range() {
     let content = content();
     let hurts = |class: &str, controls, tiles| {
-        let mut run = TestRun::with_content(content.clone(), |setup, _| setup.roster[0].class = class.into());
+        let mut run = TestRun::with_content(content.clone(), |setup, content| {
+            setup.roster[0].class = class.into();
+            setup.roster[0].worn = vec![Item::starter(ItemId(1), &content.class(class).kit[0], content)];
+        });
         run.go_to_boss_room();
         run.spawn_enemy("spitvalve").attack_ready_at = u32::MAX;
         run.enemy().thing.position = run.boss_room + Point::new(tiles * TILE, 0);
@@ -189,7 +193,7 @@ fn each_class_damages_an_enemy_with_each_move_and_only_two_attack_at_range() {
             [true; 3],
             "{class}"
         );
-        assert_eq!(hurts(class, Controls::ATTACK, 5), ["ranger", "mage"].contains(&class.as_str()), "{class}");
+        assert_eq!(hurts(class, Controls::ATTACK, 4), ["ranger", "mage"].contains(&class.as_str()), "{class}");
         assert!(!hurts(class, Controls::DODGE, 1), "{class}");
     }
 }

@@ -273,7 +273,7 @@ fn a_bot_rival_attacks_and_loots_when_healthy_and_flees_at_low_health() {
 
     let (mut run, mut play) = run_with_bots("pvpve", 2 * TILE);
     run.dungeon.world.heroes[2].body.position = run.hero().body.position;
-    run.dungeon.world.heroes[0].body.position = run.dungeon.world.levels[0].exits[0].position;
+    run.dungeon.world.heroes[0].body.position = run.dungeon.world.levels[0].exits[0].thing.position;
     let prize = run.dungeon.world.heroes[2].inventory.worn.values().find(|item| !item.starter).unwrap().id;
     run.wait(1);
     play(&mut run, 20 * TICK_RATE);

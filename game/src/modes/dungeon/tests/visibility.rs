@@ -61,7 +61,7 @@ fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_s
         let mut encoder = Encoder::default();
         let World { rules, sim, levels, heroes, .. } = &mut run.dungeon.world;
         let spot = heroes[1].body.position;
-        heroes[1].build.shrine_buffs = crate::content::Stats::only(Stat::Wave, 50);
+        heroes[1].build.run_bonuses = crate::content::Stats::only(Stat::Wave, 50);
         heroes[1].recompute_stats(&rules.content);
         levels[0].loot.add_chest(0, spot, rules, sim);
         if is_busy {

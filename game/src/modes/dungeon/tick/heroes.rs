@@ -67,7 +67,7 @@ fn update_hero(
     let now = sim.now;
     if !hero.is_up() {
         lag_compensation::advance_inactive_clock(hero, now);
-        if hero.attacks.projectiles.is_empty() {
+        if hero.attacks.is_idle() {
             return;
         }
     }
@@ -76,7 +76,7 @@ fn update_hero(
     let (teammates, mut rivals): (Vec<_>, Vec<_>) = others.partition(is_protected);
     rivals.retain(|rival| rival.is_up() && !rules.is_truce(now));
     if !hero.is_up() {
-        return hero_attack::update_projectiles(&mut CombatContext { hero, rivals, level, rules, sim, effects, hits });
+        return CombatContext { hero, rivals, level, rules, sim, effects, hits }.update_active_attacks();
     }
     if hero.player.disconnected_since.is_some() {
         // A disconnected hero is simulated at the maximum lag. A player who reconnects sees the world some ticks late,
@@ -87,6 +87,10 @@ fn update_hero(
     let mut ctx = CombatContext { hero, rivals, level, rules, sim, effects, hits };
     lag_compensation::catch_up(&mut ctx, input);
     hero_attack::apply_area_passives(&mut ctx);
+    if ctx.hero.vitals.health > 0 {
+        ctx.use_queued_consumable();
+        ctx.trigger_boons();
+    }
     if now.is_multiple_of(CODEX_INTERVAL_TICKS) && !hero.player.is_bot {
         update_codex(hero, level, effects);
     }
@@ -100,6 +104,9 @@ fn update_hero(
         if took_stairs {
             let arrival = levels[usize::from(hero.depth) + 1].spawn_position(hero.team, hero.seat);
             hero.descend(arrival, now, effects);
+            if rules.has_extras {
+                hero.offer_boon();
+            }
         }
     }
 }

@@ -65,6 +65,9 @@ fn apply_command(
             hero.inventory.equip(id);
             hero.recompute_stats(&world.rules.content);
         }
+        Command::TakeAndWear(id) if hero.is_up() => InteractContext::new(world, seat, effects).take_and_wear(id),
+        Command::ChooseBoon(number) if hero.is_up() => hero.choose_boon(number, &world.rules.content, effects),
+        Command::Consume(number) if hero.is_up() => hero.attacks.queued_consumable = Some(number),
         Command::Drop(id) if hero.is_up() => InteractContext::new(world, seat, effects).drop_item(id),
         Command::Take(id) if hero.is_up() => InteractContext::new(world, seat, effects).take_item(id),
         Command::Sell(id) if hero.is_up() => InteractContext::new(world, seat, effects).sell(id),

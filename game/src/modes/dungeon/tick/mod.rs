@@ -2,8 +2,9 @@
 
 pub(super) mod broadcast;
 pub(super) mod clock;
-pub(super) mod damage_over_time;
 pub(super) mod heroes;
+pub(super) mod indirect_damage;
 pub(super) mod input;
 pub(super) mod interact;
 pub(super) mod outcome;
+pub(super) mod special_rooms;

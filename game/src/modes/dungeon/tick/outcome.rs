@@ -5,6 +5,7 @@ use protocol::{NoticeKind, Pose, RunOutcome};
 use crate::content::{CorpseRule, DisconnectRule, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};
+use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::hero::{Activity, Ending, Hero, HeroState, results, team};
 use crate::modes::dungeon::level::corpse::Corpse;
 use crate::modes::dungeon::objective::{Objective, RevealTiming};
@@ -41,10 +42,11 @@ impl OutcomeContext<'_> {
 
     pub fn end_run(&mut self, seat: Seat, outcome: RunOutcome) {
         let World { rules, sim, heroes, .. } = &mut *self.world;
+        let teammates = team::teammates(heroes, &heroes[seat.index()]).map(results::companion).collect();
         let hero = &mut heroes[seat.index()];
         let is_abandoned = hero.player.disconnected_since.is_some() && hero.vitals.health > 0;
         hero.player.has_given_up |= is_abandoned && outcome != RunOutcome::Extracted;
-        let result = results::end_run(hero, outcome, rules, sim);
+        let result = RunResult { teammates, ..results::end_run(hero, outcome, rules, sim) };
         if self.objective.on_run_ended(hero, result, self.effects) == RevealTiming::Now {
             self.reveal_ending(seat);
         }
@@ -62,14 +64,16 @@ impl OutcomeContext<'_> {
         hero.thing.archetype = hero.archetypes.standing;
         set_pose(&mut hero.thing, if is_dead { Pose::Die } else { Pose::Open }, sim.now);
 
-        let loot = &mut levels[usize::from(hero.depth)].loot;
+        let level = &mut levels[usize::from(hero.depth)];
+        let at = level.clear_of_rubble(hero.body.position);
+        let loot = &mut level.loot;
         if std::mem::take(&mut hero.inventory.has_key) {
-            loot.add_key(hero.body.position, sim);
+            loot.add_key(at, sim);
         }
         let items = std::mem::take(&mut hero.inventory.corpse_loot);
         if is_dead || !items.is_empty() {
             loot.corpses.push(Corpse {
-                thing: Corpse::spawn_thing(is_dead, hero.body.position, sim),
+                thing: Corpse::spawn_thing(is_dead, at, sim),
                 seat,
                 looter_team: (rules.ruleset.corpses == CorpseRule::Rescue).then_some(hero.team),
                 items,
@@ -145,12 +149,12 @@ impl OutcomeContext<'_> {
         let died = |killer: &str| Some(RunOutcome::Died { killer: killer.into() });
         let awaits_revive = activity.downed_since().is_some_and(|since| {
             let is_being_revived = team::revive_of(&self.world.heroes, hero.seat).is_some();
-            self.has_reviver(hero) && (now < since + ruleset.downed.0 || is_being_revived)
+            !hero.vitals.is_crushed && self.has_reviver(hero) && (now < since + ruleset.downed.0 || is_being_revived)
         });
         if hero.vitals.health <= 0 && !awaits_revive {
             died(hero.vitals.killer.as_deref().unwrap_or("The dark"))
         } else if let Activity::Extracting(channel) = activity
-            && channel.has_lasted(ruleset.extraction.0, now, hero.client_tick)
+            && channel.has_lasted(hero.extraction_ticks(&self.world.rules), now, hero.client_tick)
         {
             Some(RunOutcome::Extracted)
         } else if let Some(outcome) = self.objective.forced_outcome(self.world, hero) {
@@ -167,7 +171,8 @@ impl OutcomeContext<'_> {
 
     fn can_be_revived(&self, hero: &Hero) -> bool {
         let rules = &self.world.rules;
-        rules.self_revives || rules.ruleset.downed.0 > 0 && !hero.vitals.was_downed && self.has_reviver(hero)
+        let is_first_fall = !hero.vitals.was_downed && !hero.vitals.is_crushed;
+        rules.self_revives || rules.ruleset.downed.0 > 0 && is_first_fall && self.has_reviver(hero)
     }
 
     fn has_reviver(&self, hero: &Hero) -> bool {

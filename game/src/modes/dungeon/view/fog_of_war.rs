@@ -30,11 +30,15 @@ impl<'a> FogOfWar<'a> {
         !self.terrain.in_sight_or_earshot(self.viewpoint.tile(), spot.tile())
     }
 
-    /// Returns whether a thing other than a hero is hidden. Exits and stairs never are, because they reveal nothing
+    /// Returns whether a thing other than a hero is hidden. Exits, stairs and warnings of cave-ins never are, because they reveal nothing
     /// about rivals. Nor is a boss, so that its health bar and music continue while it is behind a pillar.
     pub fn hides_thing(self, thing: &Thing, role: &Role) -> bool {
         match *role {
-            Role::Exit | Role::Stairs | Role::Enemy { rank: EnemyRank::Boss { .. }, .. } => false,
+            Role::Exit
+            | Role::Stairs
+            | Role::CaveIn(_)
+            | Role::Guide
+            | Role::Enemy { rank: EnemyRank::Boss { .. }, .. } => false,
             Role::Telegraph { shape, .. }
                 if shape.touches(thing.position, thing.angle, self.viewpoint, TELEGRAPH_RANGE) =>
             {

@@ -11,6 +11,7 @@ use self::fog_of_war::FogOfWar;
 use super::hero::team::{self, PING_TICKS, REVIVE_TICKS};
 use super::hero::{Ending, Hero, HeroState, UseReach};
 use super::level::Level;
+use super::level::exits::Exit;
 use super::tick::interact::EXIT_RADIUS;
 use super::world::{Rules, SimContext, World};
 use crate::content::Stat;
@@ -51,9 +52,10 @@ impl ViewBuilder<'_> {
         };
         let mut things = Vec::with_capacity(TYPICAL_THING_COUNT);
         // `for_each` is much faster than `collect` here, because it runs each of the chained iterators as its own loop.
-        level.things(viewpoint.seat, now).filter(is_shown).for_each(|it| things.push(it));
+        level.things(viewpoint.seat, viewpoint.body.position, now).filter(is_shown).for_each(|it| things.push(it));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
-            things.extend(hero.attacks.projectiles.iter().map(|projectile| projectile.thing).filter(is_shown));
+            let flags = StatusFlags::default().with(StatusFlags::ALLY, hero.team == me.team);
+            things.extend(hero.attacks.things().filter(is_shown).map(|thing| Thing { flags, ..thing }));
             if is_in_range(&hero.thing) && (hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now)))
             {
                 things.push(self.with_team_flags(hero));
@@ -66,8 +68,9 @@ impl ViewBuilder<'_> {
             trail: viewpoint.exploration.trail.clone(),
             archetypes,
             body: viewpoint.body,
-            status: Status { me: me.thing.id, run: Some(self.status(viewpoint)) },
+            status: Status { me: me.thing.id, run: Some(self.status(viewpoint, level)) },
             loadout: me.loadout.clone(),
+            build: me.build_card.clone(),
             team: team::teammates(self.heroes, me).map(|mate| teammate_status(mate, viewpoint, level)).collect(),
             nearby_loot: if me.player.is_searching && me.is_up() { self.loot_entries(level) } else { Vec::new() },
             things,
@@ -90,17 +93,19 @@ impl ViewBuilder<'_> {
         }
     }
 
-    fn status(&self, viewpoint: &Hero) -> RunStatus {
+    fn status(&self, viewpoint: &Hero, level: &Level) -> RunStatus {
         let me = self.me;
         let ruleset = &self.rules.ruleset;
         let teammates = team::teammates(self.heroes, self.me);
         let activity = me.state.shown_activity();
         let revive = me.reviving.map(|revive| revive.channel).or(team::revive_of(self.heroes, me.seat));
         let potion_cooldown = &me.vitals.potion_cooldown.hud_span;
+        let found = &viewpoint.exploration.exits_found;
         let pings =
             teammates.chain([me]).filter_map(|hero| hero.player.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
             health: Gauge::new(me.shown_health() as u16, me.stats[Stat::Hp] as u16),
+            barrier: me.vitals.barrier.amount as u16,
             potions: Gauge::new(me.inventory.potions, self.rules.content.loot.max_potions),
             potion_cooldown: TickSpan { start: potion_cooldown.start, end: potion_cooldown.end },
             crux: me.inventory.crux,
@@ -111,8 +116,11 @@ impl ViewBuilder<'_> {
             exits_open_tick: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: self.rules.shows_clock.then_some(self.rules.deadline),
-            extracting: activity.extracting_since().map(|start| TickSpan { start, end: start + ruleset.extraction.0 }),
-            exits: viewpoint.exploration.exits_found.clone().into(),
+            extracting: activity
+                .extracting_since()
+                .map(|start| TickSpan { start, end: start + me.extraction_ticks(self.rules) }),
+            exits: level.exits.iter().filter_map(Exit::known).filter(|exit| found.contains(&exit.tile)).collect(),
+            is_map_charted: viewpoint.exploration.is_charted,
             downed: activity.downed_since().map(|start| TickSpan { start, end: start + ruleset.downed.0 }),
             reviving: revive.map(|channel| TickSpan { start: channel.since, end: channel.since + REVIVE_TICKS }),
             spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),

@@ -14,6 +14,7 @@ use crate::core::rng::Rng;
 use crate::mode::Seat;
 use crate::progression::animal::NewAnimal;
 use crate::progression::item::Item;
+use crate::progression::pouch::Pouch;
 
 /// State that is part of the digest.
 pub(crate) trait Digest {
@@ -53,6 +54,7 @@ digest_as_number! {
     u32: |number| *number;
     u64: |number| number.cast_signed();
     i32: |number| *number;
+    usize: |number| *number as i64;
     Angle: |angle| angle.0;
     Seat: |seat| seat.0;
     ThingId: |id| id.0;
@@ -127,7 +129,8 @@ impl Digest for Thing {
 impl Digest for MoveState {
     fn add_to(&self, hasher: &mut StateHasher) {
         hasher.point(self.position).number(self.facing.0).number(self.dash_direction.0);
-        hasher.number(self.slow_ticks).number(self.stun_ticks);
+        hasher.number(self.slow_ticks).number(self.stun_ticks).number(self.sprint_ticks);
+        hasher.number(self.combo).number(self.combo_ticks);
         self.active_move.map(|active| (active.kind as u8, active.ticks_left)).add_to(hasher);
         self.cooldowns.add_to(hasher);
     }
@@ -169,5 +172,13 @@ impl Digest for EnemyDef {
 impl Digest for NewAnimal {
     fn add_to(&self, hasher: &mut StateHasher) {
         hasher.id(&self.species).number(self.rarity as u8);
+    }
+}
+
+impl Digest for Pouch {
+    fn add_to(&self, hasher: &mut StateHasher) {
+        for (id, count) in self.counts() {
+            hasher.id(id).number(count);
+        }
     }
 }

@@ -7,7 +7,7 @@ mod sim_context;
 use protocol::{NoticeKind, Point};
 
 pub(crate) use self::digest::{Digest, digest_fields};
-pub(crate) use self::rules::{Rules, TICKS_PER_MINUTE};
+pub(crate) use self::rules::{LevelTuning, Rules, TICKS_PER_MINUTE};
 pub(crate) use self::sim_context::{MapRngs, SimContext};
 use super::hero::Hero;
 use super::level::Level;
@@ -44,8 +44,14 @@ impl World {
     pub(super) fn update_enemies(&mut self) {
         for (depth, level) in (0..).zip(&mut self.levels) {
             let heroes = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
-            let positions: Vec<Point> = heroes.map(|hero| hero.body.position).collect();
-            level.update_enemies(&positions, &self.rules, &mut self.sim);
+            let position = |hero: &Hero| hero.body.position;
+            let all: Vec<Point> = heroes.clone().map(position).collect();
+            let unhidden: Vec<Point> = heroes.filter(|hero| !hero.is_hidden(self.sim.now)).map(position).collect();
+            if !all.is_empty() {
+                level.update_enemies(&all, &unhidden, &self.rules, &mut self.sim);
+            } else {
+                level.calm_enemies();
+            }
         }
     }
 
@@ -56,7 +62,7 @@ impl World {
             level.end_tick(self.sim.now);
         }
         for hero in &mut self.heroes {
-            hero.end_tick(self.sim.now);
+            hero.end_tick(&self.rules.content, &mut self.sim);
         }
     }
 }

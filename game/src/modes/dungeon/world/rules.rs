@@ -2,14 +2,27 @@
 
 use std::sync::Arc;
 
-use crate::content::{Content, EnemyScaling, PortalTier, Ruleset, TICK_RATE};
+use protocol::CollapseSchedule;
+
+use crate::content::{Content, DeepLevel, EnemyScaling, ModifierDef, PortalTier, Ruleset, TICK_RATE};
 use crate::mode::SetupError;
 use crate::modes::dungeon::{MAX_HEROES, Setup};
+use crate::progression::portal::newcomer_scaling;
 
 pub(crate) const TICKS_PER_MINUTE: u32 = 60 * TICK_RATE;
 /// The enemy strength added for each teammate, in percent. It is mostly health, because a team deals more damage than
 /// one hero, but each of its heroes is no tougher.
 const STRENGTH_PER_TEAMMATE: EnemyScaling = EnemyScaling { health: 45, attack: 5 };
+
+/// How strong one level's enemies are, and how rich its loot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LevelTuning {
+    pub enemy_scaling: EnemyScaling,
+    /// The multiplier for the portal's currency drops, in percent.
+    pub riches: u32,
+    /// The number of tiers by which each chest is raised.
+    pub luck: u8,
+}
 
 /// The settings that do not change during a run. The objective may adjust any of them before it starts.
 pub(crate) struct Rules {
@@ -33,6 +46,13 @@ pub(crate) struct Rules {
     pub is_map_revealed: bool,
     /// Whether all teams spawn in one room.
     pub has_shared_spawn: bool,
+    /// The stages of the collapse. With `None`, there is none, and exits are neither locked nor guarded.
+    pub collapse: Option<CollapseSchedule>,
+    /// How the last level differs from the others, if it does.
+    pub deep_level: Option<DeepLevel>,
+    /// Whether levels have special rooms, and heroes find boons and consumables.
+    pub has_extras: bool,
+    pub modifier: Option<Arc<ModifierDef>>,
 }
 
 impl Rules {
@@ -55,21 +75,19 @@ impl Rules {
             can_spectate_rivals: false,
             is_map_revealed: false,
             has_shared_spawn: false,
+            collapse: None,
+            deep_level: None,
+            has_extras: false,
+            modifier: setup.options.modifier.as_ref().and_then(|id| content.modifiers.get(id)).cloned(),
             content,
         })
     }
 
-    /// Weakens the portal's enemies if the setup has `eases_enemies`, then sets `enemy_scaling` for the size of the largest
-    /// team.
+    /// Sets `enemy_scaling` from the portal, the modifier, the easing for newcomers and the size of the largest team.
     pub fn scale_enemies(&mut self, setup: &Setup) {
-        let base = &mut self.portal.strength;
-        if setup.options.eases_enemies
-            && let Some(eased) = self.portal.newcomer_scaling
-        {
-            let ease = |base: u16, eased: u16| (u32::from(base) * u32::from(eased)).div_ceil(100) as u16;
-            base.health = ease(base.health, eased.health);
-            base.attack = ease(base.attack, eased.attack);
-        }
+        let easing = setup.options.newcomer_level.and_then(|level| newcomer_scaling(&self.portal, level));
+        let of_modifier = self.modifier.as_ref().and_then(|modifier| modifier.strength);
+        let base = easing.into_iter().chain(of_modifier).fold(self.portal.strength, EnemyScaling::times);
         let team_size = |team| setup.roster.iter().filter(|character| character.team == team).count() as u16;
         let teammates = setup.roster.iter().map(|character| team_size(character.team) - 1).max().unwrap_or(0);
         let scale_for_team =
@@ -84,6 +102,33 @@ impl Rules {
     pub fn is_truce(&self, now: u32) -> bool {
         now < self.truce_end_tick
     }
+
+    /// Returns the stage of the collapse. It is 0 before the first, and in a dungeon that has none.
+    pub fn stage(&self, now: u32) -> u8 {
+        self.collapse.map_or(0, |schedule| schedule.stage_at(now))
+    }
+
+    pub fn level_tuning(&self, depth: u8) -> LevelTuning {
+        let deep = self.deep_level.filter(|_| depth + 1 == self.ruleset.levels);
+        let modifier = self.modifier.as_deref();
+        let riches = deep.map(|deep| deep.riches).into_iter().chain(modifier.map(|modifier| modifier.riches));
+        let luck = deep.map(|deep| deep.luck).into_iter().chain(modifier.map(|modifier| modifier.luck));
+        LevelTuning {
+            enemy_scaling: deep.map_or(self.enemy_scaling, |deep| self.enemy_scaling.times(deep.strength)),
+            riches: riches.fold(100, |total, percent| total * u32::from(percent) / 100),
+            luck: luck.fold(self.portal.chest_tier_bonus, u8::saturating_add),
+        }
+    }
+
+    /// Returns the chance that an enemy pack has an elite, in percent.
+    pub fn elite_chance(&self) -> i32 {
+        i32::from(self.portal.elite_chance) + self.modifier.as_ref().map_or(0, |it| it.elite_chance.into())
+    }
+
+    /// Returns a price in Crux, scaled as the portal scales what drops.
+    pub fn scale_price(&self, crux: u16) -> u32 {
+        u32::from(crux) * u32::from(self.portal.loot_scale.crux) / 100
+    }
 }
 
 #[cfg(test)]
@@ -94,17 +139,19 @@ mod tests {
     use crate::sim::headless::run_setup;
 
     #[test]
-    fn a_run_is_gentle_only_on_the_first_portal_for_newcomers_with_no_rivals() {
+    fn damage_ramps_up_evenly_over_five_levels_on_the_first_portal_with_no_rivals() {
         let content = Arc::new(Content::embedded().unwrap());
-        let is_gentle = |portal, ruleset, level| {
+        let percent_of_full = |portal, ruleset, level| {
             let mut setup = run_setup(1.into(), portal, ruleset, &[2], false, &content);
             setup.roster[1].experience = LevelProgress::experience_at(level);
             let attack = |setup: &Setup| Dungeon::new(setup, content.clone()).unwrap().world.rules.enemy_scaling.attack;
-            attack(&setup) > attack(&setup.with_newcomer_easing(&content))
+            let full = attack(&setup);
+            100 * attack(&setup.with_newcomer_easing(&content)) / full
         };
-        assert!(is_gentle("unstable", "pve", 1));
-        assert!(!is_gentle("unstable", "pve", 2));
-        assert!(!is_gentle("unstable", "pvpve", 1));
-        assert!(!is_gentle("stable", "pve", 1));
+        let ramp = [1, 2, 3, 4, 5, 6].map(|level| percent_of_full("unstable", "pve", level));
+        assert!(ramp[0] < 60 && ramp[5] == 100, "{ramp:?}");
+        assert!(ramp.windows(2).all(|pair| pair[0] < pair[1] && 2 * pair[1] < 3 * pair[0]), "{ramp:?}");
+        assert_eq!(percent_of_full("unstable", "pvpve", 1), 100);
+        assert_eq!(percent_of_full("stable", "pve", 1), 100);
     }
 }

@@ -13,12 +13,13 @@ pub(crate) struct SimContext {
     pub loot_rng: Rng,
     pub ai_rng: Rng,
     pub combat_rng: Rng,
+    pub boon_rng: Rng,
     pub archetypes: ArchetypeTable,
     transient_ids: TransientIds,
     next_item: ItemId,
 }
 
-digest_fields!(SimContext { now, loot_rng, ai_rng, combat_rng, next_item } except { archetypes, transient_ids });
+digest_fields!(SimContext { now, loot_rng, ai_rng, combat_rng, boon_rng, next_item } except { archetypes, transient_ids });
 
 impl SimContext {
     pub fn new(setup: &Setup) -> Self {
@@ -27,6 +28,7 @@ impl SimContext {
             loot_rng: Rng::new(setup.seed, RngStream::Loot),
             ai_rng: Rng::new(setup.seed, RngStream::Ai),
             combat_rng: Rng::new(setup.seed, RngStream::Combat),
+            boon_rng: Rng::new(setup.seed, RngStream::Boon),
             archetypes: ArchetypeTable::default(),
             transient_ids: TransientIds::default(),
             next_item: setup.first_item,

@@ -24,7 +24,7 @@ pub fn lobby(host: CharacterCard) -> ArenaLobby {
 pub fn client_messages() -> Vec<ClientMessage> {
     use ArenaOrder::*;
     let cycle = CycleSetting { index: 2, forwards: true };
-    let orders = [Browse, Host, Join("Ash".into()), Leave, cycle, Kick("Rue".into()), Start];
+    let orders = [Browse, Host, Join("Ash".into()), Leave, cycle, Kick("Rue".into()), Start, ChooseGame("g".into())];
     let seed_messages = [ClientMessage::ContributeSeed(RunId(300), [5; 32]), ClientMessage::GetSeedReveal(RunId(300))];
     orders.into_iter().map(ClientMessage::Arena).chain(seed_messages).collect()
 }
@@ -72,12 +72,15 @@ pub fn server_messages() -> Vec<ServerMessage> {
         CandyEvent::Clashed { first: 1, second: 2 },
     ];
     vec![
-        ServerMessage::ArenaLobbies(vec![ArenaLobbyListing {
-            host: "Ash".into(),
-            game: "G".into(),
-            player_count: 2,
-            is_playing: true,
-        }]),
+        ServerMessage::ArenaLobbies {
+            games: vec![ArenaGameCard { id: "g".into(), name: "G".into(), art: "a".into(), blurb: "B".into() }],
+            lobbies: vec![ArenaLobbyListing {
+                host: "Ash".into(),
+                game: "G".into(),
+                player_count: 2,
+                is_playing: true,
+            }],
+        },
         ServerMessage::Candy {
             snapshot: CandySnapshot::new(None, &view),
             acked_input: None,

@@ -7,7 +7,7 @@ use super::*;
 use crate::*;
 
 fn run_choice(fill: FillMode) -> RunChoice {
-    RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill }
+    RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill, place: Some("crypt".into()) }
 }
 
 pub(crate) fn item() -> ItemCard {
@@ -16,6 +16,7 @@ pub(crate) fn item() -> ItemCard {
         name: "Mace".into(),
         icon: "item.mace".into(),
         slot: Slot::Charm,
+        family: "F".into(),
         rarity: Rarity::Epic,
         stats: vec![StatLine { icon: "i".into(), label: "ATK".into(), value: -3, unit: "%".into() }],
         augments: vec![None, Some("a".into())],
@@ -24,6 +25,17 @@ pub(crate) fn item() -> ItemCard {
         power: 300,
         is_starter: false,
         is_locked: true,
+    }
+}
+
+pub(crate) fn consumable() -> ConsumableCard {
+    ConsumableCard {
+        number: 2,
+        name: "Bomb".into(),
+        icon: "i".into(),
+        text: "t".into(),
+        usage: ConsumableUse::Escape,
+        count: 3,
     }
 }
 
@@ -79,11 +91,18 @@ fn client_messages() -> Vec<ClientMessage> {
         request(Request::Undelete(CharacterId(20))),
         ClientMessage::Party(PartyOrder::DeclineQueue),
         ClientMessage::Quit,
+        request(Request::ChooseAbility("a".into())),
+        request(Request::WearAll(vec![ItemId(21), ItemId(22)])),
+        request(Request::SaveGearSet(2)),
+        ClientMessage::Command(Command::TakeAndWear(ItemId(23))),
+        ClientMessage::Command(Command::ChooseBoon(24)),
+        ClientMessage::Command(Command::Consume(25)),
     ]
 }
 
 fn market() -> Market {
-    let goods = [Goods::Potion { blurb: "b".into(), belt_size: 3 }, Goods::Gear(item())];
+    let goods =
+        [Goods::Potion { blurb: "b".into(), belt_size: 3 }, Goods::Consumable(consumable()), Goods::Gear(item())];
     let cost = vec![CurrencyAmount { currency: Currency::Bank, amount: 4 }];
     Market {
         wares: goods.map(|goods| Ware { id: "w".into(), price: 25, goods }).into(),
@@ -115,10 +134,12 @@ fn server_messages() -> Vec<ServerMessage> {
         name: "Ash".into(),
         class: "Warden".into(),
         art: "w0".into(),
+        weapon: "h".into(),
         level: 2,
         is_in_run: true,
     };
-    let class = ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()] };
+    let class =
+        ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()], weapon: "h".into() };
     let price = CurrencyAmount { currency: Currency::Aether, amount: 20 };
     let portal = PortalCard {
         name: "S".into(),
@@ -132,6 +153,7 @@ fn server_messages() -> Vec<ServerMessage> {
             name: "P".into(),
             blurb: "b".into(),
             has_rivals: true,
+            danger: Danger::High,
         }],
     };
     let report = |outcome| {
@@ -148,6 +170,16 @@ fn server_messages() -> Vec<ServerMessage> {
             rescued_count: 5,
             animals: vec![tower::prize()],
             podium: Some(arena::podium()),
+            experience_bars: vec![ExperienceBar { level: 6, from: 7, to: 8, needed: 9 }],
+            unlocks: vec!["u".into()],
+            bounties: vec![BountyProgress { task: "t".into(), before: 10, after: 11, target: 12 }],
+            teammates: vec![Companion {
+                name: "Elm".into(),
+                art: "a".into(),
+                weapon: "h".into(),
+                fate: CompanionFate::GotOut,
+            }],
+            boons: vec!["b".into()],
         })
     };
     let [first, second] = crate::snapshot::encoder::tests::two_snapshots();
@@ -163,6 +195,7 @@ fn server_messages() -> Vec<ServerMessage> {
             deleted: vec![DeletedCharacterCard { character: character.clone(), seconds_left: 60 }],
             logged_out_of: Some("Elm".into()),
             classes: vec![class],
+            glossary: vec![CodexPage::default()],
         }),
         ServerMessage::Profile(Box::new(Profile {
             character: character.clone(),
@@ -177,7 +210,26 @@ fn server_messages() -> Vec<ServerMessage> {
             worn: vec![item()],
             stash: vec![],
             stash_size: 48,
+            pouch: vec![consumable()],
+            pouch_size: 4,
+            favoured: vec!["F".into()],
+            gear_sets: [vec![ItemId(8)], vec![], vec![]],
             portals: vec![portal],
+            places: vec![PlaceCard {
+                id: "c".into(),
+                name: "C".into(),
+                art: "a".into(),
+                modifier: "M".into(),
+                modifier_text: "t".into(),
+            }],
+            abilities: vec![AbilityCard {
+                id: "a".into(),
+                name: "A".into(),
+                icon: "i".into(),
+                description: "d".into(),
+                level: 2,
+                is_chosen: true,
+            }],
             perks: vec![PerkCard {
                 id: "p".into(),
                 name: "P".into(),
