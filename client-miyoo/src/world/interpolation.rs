@@ -16,7 +16,7 @@ const RESYNC_TICKS: f64 = 8.0;
 const MAX_SLEW_RATE: f64 = 0.15;
 const MAX_SAMPLES: usize = 32;
 /// The capacity reserved for one sample's entities, so that a growing crowd causes no reallocation.
-const THINGS_CAPACITY: usize = 256;
+const THINGS_CAPACITY: usize = 512;
 
 struct Sample {
     tick: u32,

@@ -6,7 +6,7 @@ use blackthorn::app::App;
 use blackthorn::dev::bench::{BenchRun, MEASURED_FRAMES, scenes};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
-use protocol::{ArchetypeId, GameEvent, Loadout};
+use protocol::{ArchetypeId, GameEvent, Loadout, RunBuild};
 
 /// The text-bearing data received from the server so far. New text must be stored, so a frame that receives some may
 /// allocate.
@@ -14,6 +14,7 @@ use protocol::{ArchetypeId, GameEvent, Loadout};
 struct ReceivedText {
     archetypes: BTreeSet<ArchetypeId>,
     loadout: Loadout,
+    build: RunBuild,
 }
 
 impl ReceivedText {
@@ -23,7 +24,9 @@ impl ReceivedText {
         let known = self.archetypes.len();
         self.archetypes.extend(replica.things().iter().map(|thing| thing.archetype));
         let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
+        let build = std::mem::replace(&mut self.build, replica.build().clone());
         self.archetypes.len() > known
+            || build != self.build
             || loadout != self.loadout
             || replica.events().iter().any(|event| matches!(event, GameEvent::Notice { .. }))
     }

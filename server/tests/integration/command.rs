@@ -71,7 +71,7 @@ fn a_simulation_repeats_itself_and_follows_the_content() {
     let command = "simulate dungeon --runs 2 --portal unstable --class rogue --content mine";
     run(here, "content --export mine").unwrap();
     let portals = here.join("mine/content/portals.toml");
-    edit(&portals, "attack = 100", "attack = 1");
+    edit(&portals, "\nstrength = {", "\nstrength = { health = 100, attack = 1 } # {");
     let table = run(here, command).unwrap();
     assert!(table.contains("100.0%") && table.contains("#|#") && table.contains("too easy"), "{table}");
     assert_eq!(run(here, command).unwrap(), table);

@@ -159,7 +159,7 @@ impl Screen for DungeonScreen {
         if active_mode(&context.session).is_none() {
             self.tutorial.update(context, controls);
         }
-        if !context.world.is_uncontrollable() && self.boon_offers.update(context) {
+        if !context.world.is_uncontrollable() && !self.hud.title_card.is_showing() && self.boon_offers.update(context) {
             context.sound.play(Sound::BoonOffer);
             return Transition::open(BoonChoice::default());
         }
@@ -167,6 +167,7 @@ impl Screen for DungeonScreen {
         let replica = context.session.replica();
         let transition = match &replica.status().run {
             Some(run) if !is_spectating && self.wants_bag(context, run) => {
+                self.boon_offers.mark_seen(replica.build());
                 Transition::open(Bag::new(replica.loadout()))
             }
             _ if input.pressed(Button::L2) => Transition::open(MapScreen),

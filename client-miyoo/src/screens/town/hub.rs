@@ -40,11 +40,12 @@ impl Hub {
     }
 }
 
-/// Draws the other players' names over their heads. A party member's is green.
+/// Draws the other players' names over their heads. A party member's is green, and a muted player's is left out.
 fn draw_name_tags(ui: &mut Painter, context: &Context) {
     let replica = context.session.replica();
     for (thing, _) in context.world.visible_things(replica).filter(|(thing, _)| thing.id != replica.status().me) {
-        let Some(NameTag { name, .. }) = replica.loadout().name_tags.iter().find(|tag| tag.thing == thing.id) else {
+        let tag = replica.loadout().name_tags.iter().find(|tag| tag.thing == thing.id);
+        let Some(NameTag { name, .. }) = tag.filter(|tag| !context.saves.settings.is_muted(&tag.name)) else {
             continue;
         };
         let is_in_party = context.session.social.party.iter().any(|member| member.name == *name);

@@ -47,7 +47,8 @@ impl Fixture {
             it[enemy_id]["pack"] = toml_value("[1, 1]");
         });
         edit(&mut sources, "content/biomes.toml", |it| {
-            it["crypt"]["enemies"] = toml_value(&format!("{{ {enemy_id} = 1 }}"))
+            it.retain(|id, _| id == "crypt");
+            it["crypt"]["enemies"] = toml_value(&format!("{{ {enemy_id} = 1 }}"));
         });
         edit(&mut sources, "content/portals.toml", |it| it["portal"][0]["packs"] = toml_value("[1, 1]"));
         let mut fixture = Self::in_a_run(&sources).await;
@@ -257,7 +258,9 @@ async fn the_client_reconnects_within_two_seconds_of_a_suspend_and_survives_a_st
 
 #[tokio::test(start_paused = true)]
 async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
-    let mut fixture = Fixture::in_a_run(&rig::easy_content()).await;
+    let mut sources = rig::easy_content();
+    edit(&mut sources, "content/collapse.toml", |it| it["exits"]["wave_packs"] = toml_value("[0, 0, 0, 0, 0]"));
+    let mut fixture = Fixture::in_a_run(&sources).await;
     let carried = |app: &App| {
         let loadout = app.session().replica().loadout();
         let mut ids: Vec<i64> = loadout.worn.iter().chain(&loadout.bag).map(|item| item.id.0).collect();

@@ -161,22 +161,11 @@ async fn fight_and_audit(seed: u8) -> bool {
     reports.iter().any(was_killed_by_player) && before.iter().any(|profile| !owned(profile).is_disjoint(&looted))
 }
 
+/// Plays PvPvE with a 150 ms round trip, 50 ms of jitter, a stall every 20 s and a cut during the cave-ins. Every
+/// blow is weak, so that most heroes live to see the last stage.
 #[tokio::test(start_paused = true)]
-async fn eight_players_stay_through_the_last_stage_of_a_short_run_over_a_bad_link() {
-    let sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "minutes = 10", "minutes = 3");
-    stay_through_the_last_stage(&rig::edit_content(sources, "content/portals.toml", "[5, 4]", "[3, 3]")).await;
-}
-
-#[tokio::test(start_paused = true)]
-#[ignore = "long: `make test-long` runs it"]
 async fn eight_players_stay_through_the_last_stage_over_a_bad_link() {
-    stay_through_the_last_stage(&rig::easy_content()).await;
-}
-
-/// Plays PvPvE with a 150 ms round trip, 50 ms of jitter, a stall every 20 s and a cut during the cave-ins. Heroes do
-/// little damage to each other, so that the collapse decides the run.
-async fn stay_through_the_last_stage(sources: &Sources) {
-    let mut sources = sources.clone();
+    let mut sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "attack = 12 }", "attack = 4 }");
     let soften = |line: &str| if line.starts_with("against_rivals") { "against_rivals = 2" } else { line }.to_owned();
     let classes: Vec<String> = sources.get("content/classes.toml").unwrap().lines().map(soften).collect();
     sources.set("content/classes.toml", &classes.join("\n"));
@@ -248,7 +237,7 @@ async fn two_players_form_a_party_give_a_gift_and_each_pay_the_entry_fee() {
     fixture.form_party().await;
     let before = fixture.profiles();
     fixture
-        .play(&["tap Select; tap A; wait 300; tap R1; tap R2; until gift; tap A; until stash; tap B; wait 200", ""])
+        .play(&["tap Select; tap Y; wait 300; tap R1; tap R2; until gift; tap A; until stash; tap B; wait 200", ""])
         .await;
     assert!(fixture.shows(1, "Ash gave you"));
     let after = fixture.profiles();

@@ -30,7 +30,7 @@ async fn tips_say_what_to_do_next_and_are_not_repeated() {
     let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
     assert!(!player.play_until("until hub; wait 3000", |app| shows(app, "Welcome to the Hollow")).await);
     player.play("autoplay result; autoplay hub; wait 1000").await;
-    assert!(shows(&player.app, "You own better than you wear"), "{:?}", player.app.script_state().text);
+    assert!(shows(&player.app, "A perk waits"), "{:?}", player.app.script_state().text);
 }
 
 #[tokio::test(start_paused = true)]

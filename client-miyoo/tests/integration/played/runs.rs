@@ -140,3 +140,13 @@ async fn the_arena_opens_a_lobby_for_the_game_whose_picture_is_chosen() {
     player.play("tap A; until lobby; wait 400").await;
     assert!(shows(&player.app, "The Delve") && shows(&player.app, "Pace"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn every_ware_fits_its_card() {
+    let (_folder, _host, mut player) = veteran(&rig::easy_content()).await;
+    player.play("autoplay trader").await;
+    for _ in 0..profile(&player).market.wares.len() {
+        player.play("tap Down").await;
+        assert_legible(&player.app);
+    }
+}

@@ -98,7 +98,7 @@ impl ScreenTour {
              type {password}; tap Start; wait 2000; autoplay hub; tap Start; tap Up; tap Up; tap Up; tap A;
              until characters; wait 500; tap Y; until edit; wait 300; tap A; wait 300; tap B; tap Down; tap A; wait 300;
              tap Down; tap A; until characters; wait 300; tap Down; tap A; wait 500; autoplay hub",
-            taps("R1", 9)
+            taps("R1", 11)
         ))
         .await;
     }
@@ -109,7 +109,12 @@ impl ScreenTour {
         let grid_rows = grid_row.repeat(6);
         for visit in [
             "hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 3000".into(),
-            format!("autoplay stash; {grid_rows} tap A; wait 300; {}", format!("tap R1; {grid_row} {rows}").repeat(4)),
+            format!("autoplay stash; {grid_rows} tap A; wait 300; {}", format!("tap R1; {grid_row} {rows}").repeat(5)),
+            format!(
+                "autoplay stash; tap L1; tap A; until slot; {}",
+                "tap L2; until terms; tap Up; tap B; tap Down;".repeat(12)
+            ),
+            "autoplay stash; tap L1; tap Up; tap A; until sets; tap Y; wait 300; tap Y; wait 300".into(),
             format!("autoplay compactor; {grid_rows} tap Y; wait 100; tap Down; tap A; wait 4000; tap R1; {grid_row}"),
             format!("autoplay trader; {rows} tap R1; hold Left 9000; hold Right 15000; tap A; wait 500"),
             format!("autoplay forge; {grid_row} tap A; tap A; wait 4000; {rows}"),
@@ -117,7 +122,8 @@ impl ScreenTour {
             format!("autoplay codex; {}", format!("{} tap R1;", taps("Down", 45)).repeat(5)),
             format!(
                 "autoplay portal; {}",
-                format!("wait 300; tap A; until entry; {rows} tap B; tap Right; tap Down;").repeat(3)
+                format!("wait 300; tap A; until entry; {rows} tap Right; tap Right; tap B; tap Right; tap Down;")
+                    .repeat(3)
             ),
         ] {
             self.play_first(&format!("{visit}; {RETURN_TO_HUB}")).await;

@@ -40,7 +40,7 @@ fn is_hunted(replica: &Replica) -> bool {
 
 /// The large text that names the level on arrival, and then each stage as it begins.
 #[derive(Default)]
-pub(super) struct TitleCard {
+pub(in crate::modes::dungeon) struct TitleCard {
     /// The stage at the last update, or `None` before the first.
     last_stage: Option<u8>,
     /// The stage that is being named, or `None` for the level.
@@ -65,8 +65,12 @@ impl TitleCard {
         }
     }
 
+    pub fn is_showing(&self) -> bool {
+        self.left_ms > 0
+    }
+
     pub fn draw(&self, ui: &mut Painter, replica: &Replica) {
-        if self.left_ms == 0 {
+        if !self.is_showing() {
             return;
         }
         let zone = replica.zone();

@@ -38,7 +38,7 @@ pub(super) struct Hud {
     last_seconds_left: u32,
     last_potion_cooldown: Option<TickSpan>,
     heartbeat_in_ms: u32,
-    title_card: TitleCard,
+    pub title_card: TitleCard,
     pub belt: Belt,
 }
 

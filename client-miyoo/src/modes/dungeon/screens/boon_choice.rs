@@ -6,6 +6,7 @@ use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::modes::dungeon::hud::draw_header;
+use crate::screens::options::pause::PauseMenu;
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{self, ASH, CREAM, GOLD, SILVER, SLATE, WHITE};
 use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
@@ -29,12 +30,14 @@ fn is_threatened(context: &Context, range: i32) -> bool {
         || replica.cave_in_tick(here.tile()).is_some()
 }
 
-/// Decides when to open the choice. It opens once for each offer, and the bag opens it again.
+/// Decides when to open the choice. It opens once for each offer, or again if an enemy closed it. The bag can always open it.
 #[derive(Default)]
 pub(in crate::modes::dungeon) struct BoonOfferWatcher {
     calm_ms: u32,
     /// The number of boons that the hero had when the choice last opened. Each offer comes at a different count.
     shown_at_count: Option<usize>,
+    /// Whether the last update opened the choice.
+    has_just_opened: bool,
 }
 
 impl BoonOfferWatcher {
@@ -42,15 +45,30 @@ impl BoonOfferWatcher {
     pub fn update(&mut self, context: &Context) -> bool {
         let replica = context.session.replica();
         let build = replica.build();
+        if std::mem::take(&mut self.has_just_opened) && must_fight(context) {
+            self.shown_at_count = None;
+        }
         let is_busy = replica.status().run.as_ref().is_none_or(|run| run.extracting.or(run.reviving).is_some());
         let is_due = !build.offer.is_empty() && self.shown_at_count != Some(chosen_count(build));
         let is_calm = is_due && !is_busy && context.session.can_send_input() && !is_threatened(context, CALM_RANGE);
         self.calm_ms = if is_calm { self.calm_ms + context.elapsed_ms } else { 0 };
-        if self.calm_ms >= CALM_MS {
+        self.has_just_opened = self.calm_ms >= CALM_MS;
+        if self.has_just_opened {
+            self.mark_seen(build);
+        }
+        self.has_just_opened
+    }
+
+    /// Stops the choice from opening by itself for the offer that is waiting, if one is.
+    pub fn mark_seen(&mut self, build: &RunBuild) {
+        if !build.offer.is_empty() {
             self.shown_at_count = Some(chosen_count(build));
         }
-        self.calm_ms >= CALM_MS
     }
+}
+
+fn must_fight(context: &Context) -> bool {
+    !context.session.is_offline() && is_threatened(context, DANGER_RANGE)
 }
 
 /// Returns the number of the hero's boons, without its curses.
@@ -88,7 +106,10 @@ impl Screen for BoonChoice {
             context.sound.play(Sound::MenuConfirm);
             return Transition::Close;
         }
-        let must_fight = !context.session.is_offline() && is_threatened(context, DANGER_RANGE);
+        if context.input.pressed(Button::Start) {
+            return Transition::open(PauseMenu::new(&context.session));
+        }
+        let must_fight = must_fight(context);
         if must_fight {
             context.toasts.show("Your boon waits until you are safe.", None);
         }
@@ -133,5 +154,29 @@ fn draw_card(ui: &mut Painter, card: Rect, boon: &BoonCard, build: &RunBuild, is
         let is_lit = pip < held || pip == held && is_chosen && ui.now_ms % 600 < 400;
         let x = inside.right() - 14 * (i32::from(family.set_size) - pip as i32);
         ui.fill(Rect::new(x, y + 2, 10, 10), if is_lit { tint } else { SLATE });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use game::content::Content;
+
+    use super::*;
+    use crate::gfx::atlas::Atlas;
+    use crate::gfx::draw_list::{DrawList, UiCommand};
+
+    #[test]
+    fn every_boons_text_fits_its_card() {
+        let atlas = Atlas::embedded().unwrap();
+        for boon in Content::embedded().unwrap().boons.boons.values() {
+            let draw_list = &mut DrawList::default();
+            let ui =
+                &mut Painter { draw_list, atlas: &atlas, key_names: None, bindings: Default::default(), now_ms: 0 };
+            let (name, text) = (boon.name.clone(), boon.text.clone());
+            let card = BoonCard { number: 0, name, icon: boon.icon.clone(), text, family: None, second_family: None };
+            draw_card(ui, CARD, &card, &RunBuild::default(), true);
+            let Some((_, UiCommand::Text { text: last_line, .. })) = draw_list.ui_commands.last() else { panic!() };
+            assert!(boon.text.ends_with(draw_list.text(last_line)), "{}", boon.name);
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::mode::Effects;
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::cave_ins::CaveIns;
+use crate::modes::dungeon::level::exits::EXIT_RADIUS;
 use crate::modes::dungeon::level::floor_plan::TileArea;
 use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::visual_effects::Fx;
@@ -132,9 +133,12 @@ fn crush_or_push_clear(heroes: &mut [&mut Hero], level: &Level) {
     }
 }
 
+/// Starts the warning of a falling rock, unless it would reach into an exit: a hero must be able to stand there to extract.
 pub(crate) fn drop_rock(at: Point, level: &mut Level, rules: &Rules, sim: &mut SimContext) {
     let def = &rules.content.collapse.cave_ins;
-    if !level.terrain.kind(at.tile()).solid {
+    let shelter = EXIT_RADIUS + def.rock_radius.0;
+    let is_sheltered = level.exits.iter().any(|exit| !exit.is_closed() && at.within(exit.thing.position, shelter));
+    if !is_sheltered && !level.terrain.kind(at.tile()).solid {
         let tick = sim.now + def.rock_windup.0;
         let scaling = level.tuning.enemy_scaling;
         let rock = Hazard::environmental(def.rock_radius.0, at, tick, def.rock_atk, "A falling rock", scaling);

@@ -1,10 +1,12 @@
 //! A level's exits, with their locks, and its stairs.
 
-use protocol::{Archetype, ExitLock, Glow, KnownExit, Point, Role, Thing, UsePrompt};
+use protocol::{Archetype, ExitLock, Glow, KnownExit, PIXEL, Point, Role, Thing, UsePrompt};
 
 use crate::core::digest::StateHasher;
 use crate::modes::dungeon::world::{Digest, SimContext, digest_fields};
 
+/// The distance from an exit's centre within which an extracting hero must stay, in world units.
+pub(crate) const EXIT_RADIUS: i32 = 22 * PIXEL;
 const AWAKE_GLOW: Glow = Glow { colour: [40, 130, 160], radius: 5, flicker: false };
 const ASLEEP_GLOW: Glow = Glow { colour: [20, 44, 64], radius: 3, flicker: false };
 

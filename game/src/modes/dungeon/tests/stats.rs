@@ -29,7 +29,7 @@ impl Trace {
 /// over loot and drinks potions. It is kept alive until near the end.
 fn run_fight(content: &Arc<Content>, class: &str, buffs: Stats, customise: impl Fn(&mut CharacterSetup)) -> Trace {
     let mut run = TestRun::with_content(content.clone(), |setup, content| {
-        let worn = vec![Item::plain(ItemId(1), "rusty_sword", content)];
+        let worn = vec![Item::plain(ItemId(1), &content.class(class).kit[0], content)];
         setup.roster[0] = CharacterSetup {
             experience: LevelProgress::experience_at(20),
             worn,

@@ -1,15 +1,14 @@
 //! Finding and unlocking exits, and extracting at them.
 
-use protocol::{DijkstraMap, ExitLock, NoticeKind, PIXEL, TILE, Tile};
+use protocol::{DijkstraMap, ExitLock, NoticeKind, TILE, Tile};
 
 use super::InteractContext;
 use crate::content::TICK_RATE;
 use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
+use crate::modes::dungeon::level::exits::EXIT_RADIUS;
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::modes::dungeon::objective::Objective;
 
-/// The distance from an exit's centre within which an extracting hero must stay, in world units.
-pub(crate) const EXIT_RADIUS: i32 = 22 * PIXEL;
 const EXIT_DISCOVERY_RANGE: i32 = 9 * TILE;
 /// The walking distance from an exit at which its wave of enemies appears, in tiles.
 const WAVE_STEPS: u16 = 5;

@@ -7,7 +7,6 @@ mod pickups;
 
 use protocol::{Controls, ItemId, NoticeKind, Pose, Rarity, Thing};
 
-pub(crate) use self::exits::EXIT_RADIUS;
 use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};
 use crate::modes::dungeon::hero::{Channel, Hero, Revive, UseReach};
