@@ -160,6 +160,8 @@ impl App {
         // No prompt opens over a keyboard, where further typing would be taken as its answer.
         let can_answer = self.stack.base.flags().contains(ScreenFlags::ALLOWS_JOIN_PROMPT) && !self.is_typing();
         if let Some(prompt) = self.join_queue_watcher.update(&mut self.context, can_answer) {
+            // The answer to the prompt replaces a request to go again.
+            self.context.is_going_again = false;
             self.stack.push_unique(prompt);
         }
     }

@@ -10,7 +10,7 @@ use crate::ui::item::TERMS_BUTTON;
 use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 4;
-const ROW_HEIGHT: i32 = 92;
+const ROW_HEIGHT: i32 = 90;
 
 pub(crate) struct Terms {
     item: ItemCard,
@@ -43,11 +43,17 @@ impl Screen for Terms {
         Transition::close_if(context.cancels() || context.input.pressed(TERMS_BUTTON))
     }
 
-    fn draw(&self, ui: &mut Painter, _: &Context) {
-        let inside = ui.panel(Rect::centred(8, 636, 436));
-        let title = TextStyle::new(colour::of_rarity(self.item.rarity)).centred();
-        ui.text(inside.centre_x(), inside.y + 4, title, &self.item.name);
-        let rows = Rect { width: inside.width - 4, ..inside.inset_top(34) };
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let plate = Rect::centred(6, 636, 38);
+        ui.border(plate, "ui.inset");
+        ui.text(plate.x + 16, plate.y + 11, TextStyle::new(colour::of_rarity(self.item.rarity)), &self.item.name);
+        // A run goes on behind this screen.
+        if let Some(run) = context.session.replica().status().run.as_ref().filter(|_| context.session.in_run()) {
+            let health = format_args!("{} / {}", run.health.current, run.health.max);
+            ui.icon_text(plate.right() - 16, plate.y + 11, "icon.heart", TextStyle::PLAIN.right(), health);
+        }
+        let inside = ui.panel(Rect::centred(50, 636, 394));
+        let rows = Rect { width: inside.width - 4, ..inside };
         if self.terms.is_empty() {
             ui.text(rows.centre_x(), rows.y + 150, TextStyle::new(ASH).centred(), "There is nothing to explain.");
         }

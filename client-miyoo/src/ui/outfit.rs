@@ -31,9 +31,12 @@ impl<'a> Outfit<'a> {
     }
 
     /// Returns the best of `items` for each slot in which it beats what is worn.
-    pub fn best_upgrades(self, items: &'a [ItemCard]) -> impl Iterator<Item = &'a ItemCard> {
+    pub fn best_upgrades(
+        self,
+        items: impl IntoIterator<Item = &'a ItemCard> + Clone,
+    ) -> impl Iterator<Item = &'a ItemCard> {
         Slot::ALL.into_iter().filter_map(move |slot| {
-            let upgrades = items.iter().filter(|item| item.slot == slot && self.is_upgrade(item));
+            let upgrades = items.clone().into_iter().filter(|item| item.slot == slot && self.is_upgrade(item));
             upgrades.max_by_key(|item| item.rating(self.favoured))
         })
     }

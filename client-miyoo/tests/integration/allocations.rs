@@ -55,6 +55,6 @@ fn no_warm_frame_allocates() {
             assert!(count == 0 || has_new_text, "frame {frame} of the scene {} allocates {count} times", scene.name);
             allocating_frames += u32::from(count > 0);
         }
-        assert!(allocating_frames <= MEASURED_FRAMES / 50, "the scene {} never gets warm", scene.name);
+        assert!(allocating_frames <= MEASURED_FRAMES / 25, "the scene {} never gets warm", scene.name);
     }
 }

@@ -19,7 +19,7 @@ use crate::world::view::{Loadout, LootEntry, Status, Zone};
 use crate::world::visibility::{Visibility, VisibilityMap};
 
 /// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
-const THINGS_RESERVED: usize = 256;
+const THINGS_RESERVED: usize = 512;
 /// How far from its last confirmed position a predicted hero can meet a large enemy, in world units.
 const BLOCKER_RANGE: i32 = 5 * TILE;
 
@@ -190,7 +190,7 @@ impl Replica {
     /// Returns the centre and the size of each area in range that is about to cave in, and the tick on which it falls.
     pub fn cave_ins(&self) -> impl Iterator<Item = (Point, CaveIn, u32)> {
         self.things.iter().filter_map(|thing| match self.archetype(thing.archetype)?.role {
-            Role::CaveIn(area) => Some((thing.position, area, thing.pose_tick + u32::from(area.ticks))),
+            Role::CaveIn(area) => Some((thing.position, area, thing.pose_tick.saturating_add(area.ticks.into()))),
             _ => None,
         })
     }

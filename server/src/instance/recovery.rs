@@ -35,8 +35,8 @@ async fn resume(server: &ServerState, run: RunId) -> anyhow::Result<()> {
     let log = server.store.call(move |tx| replays::read(tx, run)).await?;
     let Replayed { header, mode, effects, valid_length, .. } = replay(&log, server.content.clone())?;
 
-    // The log may be ahead of the database, so its sales and results are committed again, which is safe to repeat. A
-    // used potion, the only commit with no confirmation, is skipped because it could be charged twice.
+    // The log may be ahead of the database, so its sales and results are committed again, which is safe to repeat. Used
+    // potions and consumables, which have no confirmation, are skipped because they could be charged twice.
     let mut confirmations = Vec::new();
     for (seat, effect) in effects {
         let Effect::Commit(commit) = effect else { continue };

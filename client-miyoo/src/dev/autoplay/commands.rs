@@ -34,27 +34,9 @@ impl PressQueue {
 
     /// Queues the presses that give `command` from the screen that is showing, if the buttons can give it there.
     pub fn push_command(&mut self, command: Command, app: &App, world: &Replica) {
-        let build = world.build();
         match (command, app.screen()) {
-            (Command::Consume(number), ScreenId::Dungeon) => {
-                // The belt's first place is the potion.
-                let place = |number| build.pouch.iter().position(|it| Some(it.number) == number).map_or(0, |it| it + 1);
-                let picked = app.base_screen::<DungeonScreen>().and_then(|screen| screen.picked_consumable(world));
-                let places = build.pouch.len() + 1;
-                self.push(
-                    ScreenId::Dungeon,
-                    Button::L1,
-                    (place(Some(number)) + places - place(picked)) % places,
-                    PRESS_MS,
-                );
-                self.push(ScreenId::Dungeon, Button::X, 1, 0);
-            }
-            (Command::Wear(_), ScreenId::Dungeon) => {
-                self.push(ScreenId::Dungeon, Button::Select, 1, 0);
-                self.push(ScreenId::Bag, Button::X, 1, PRESS_MS);
-                self.push(ScreenId::Bag, Button::B, 1, 0);
-            }
-            (Command::Drop(item), ScreenId::Dungeon) => {
+            (Command::Consume(number), ScreenId::Dungeon) => self.push_belt(Some(number), app, world),
+            (Command::Wear(item) | Command::Drop(item), ScreenId::Dungeon) => {
                 // The bag opens on its last item. Its first column has a cell in every row.
                 let bag = &world.loadout().bag;
                 let Some(index) = bag.iter().position(|card| card.id == item) else { return };
@@ -63,7 +45,12 @@ impl PressQueue {
                 self.push(ScreenId::Bag, Button::Left, last % columns, PRESS_MS);
                 self.push(ScreenId::Bag, Button::Up, last / columns - index / columns, PRESS_MS);
                 self.push(ScreenId::Bag, Button::Right, index % columns, PRESS_MS);
-                self.push(ScreenId::Bag, Button::Y, 1, PRESS_MS);
+                self.push(
+                    ScreenId::Bag,
+                    if command == Command::Drop(item) { Button::Y } else { Button::A },
+                    1,
+                    MENU_DELAY_MS,
+                );
                 self.push(ScreenId::Bag, Button::B, 1, 0);
             }
             (Command::ChooseBoon(_), ScreenId::Dungeon) => {
@@ -71,12 +58,31 @@ impl PressQueue {
                 self.push(ScreenId::Bag, Button::R1, 1, PRESS_MS);
             }
             (Command::ChooseBoon(number), ScreenId::Boon) => {
-                let place = build.offer.iter().position(|boon| boon.number == number).unwrap_or(0);
+                let place = world.build().offer.iter().position(|boon| boon.number == number).unwrap_or(0);
                 self.push(ScreenId::Boon, Button::Right, place, PRESS_MS);
                 self.push(ScreenId::Boon, Button::A, 1, MENU_DELAY_MS);
             }
             _ => {}
         }
+    }
+
+    /// Queues the presses that drink a potion, if a consumable is picked instead. Returns whether one is.
+    pub fn push_potion(&mut self, app: &App, world: &Replica) -> bool {
+        let is_needed = picked(app, world).is_some() && self.is_empty();
+        if is_needed {
+            self.push_belt(None, app, world);
+        }
+        is_needed
+    }
+
+    /// Queues the presses that use a consumable, or with `None` a potion.
+    fn push_belt(&mut self, wanted: Option<u16>, app: &App, world: &Replica) {
+        let pouch = &world.build().pouch;
+        // The belt's first place is the potion.
+        let place = |number| pouch.iter().position(|it| Some(it.number) == number).map_or(0, |it| it + 1);
+        let places = pouch.len() + 1;
+        self.push(ScreenId::Dungeon, Button::L1, (place(wanted) + places - place(picked(app, world))) % places, 0);
+        self.push(ScreenId::Dungeon, Button::X, 1, 0);
     }
 
     /// Advances the sequence, and returns the button to hold in this frame.
@@ -98,4 +104,8 @@ impl PressQueue {
     fn push(&mut self, screen: ScreenId, button: Button, times: usize, delay_ms: u32) {
         self.presses.extend((0..times).map(|_| Press { screen, button, delay_ms }));
     }
+}
+
+fn picked(app: &App, world: &Replica) -> Option<u16> {
+    app.base_screen::<DungeonScreen>()?.picked_consumable(world)
 }

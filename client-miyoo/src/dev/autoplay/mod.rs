@@ -22,8 +22,6 @@ const LOOTING_MS: u32 = 1000;
 const LOOTING_MS_PER_ITEM: u32 = 150;
 /// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in world units.
 const SAFE_DISTANCE: i32 = 7 * TILE;
-/// The controls that the hero keeps to while autoplay works the belt.
-const WALKING: Controls = Controls::NORTH.union(Controls::SOUTH).union(Controls::WEST).union(Controls::EAST);
 
 /// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
 /// first choice of each menu on the way to a run, and backs out of any other menu.
@@ -78,9 +76,7 @@ impl Autoplay {
                 let decision = self.play_run(app, goal, world, body, is_decision_due);
                 match self.presses.is_empty() {
                     true => decision,
-                    false => Decision::Hold(
-                        to_buttons(self.plan & WALKING) | self.presses.advance(ScreenId::Dungeon, elapsed_ms),
-                    ),
+                    false => Decision::Hold(self.presses.advance(ScreenId::Dungeon, elapsed_ms)),
                 }
             }
             // A resumed offline run stays paused until any button is pressed.
@@ -159,6 +155,10 @@ impl Autoplay {
         }
         match find_opener(goal, world) {
             Some(opener) if is_safe => self.walk_to_and_use(opener, Button::R1, world, body),
+            // The bot's strafing can be as brief as a tap, which picks from the belt. The potion is then picked again.
+            _ if self.plan.has(Controls::POTION) && self.presses.push_potion(app, world) => {
+                Decision::Hold(Buttons::NONE)
+            }
             _ => Decision::Hold(to_buttons(self.plan)),
         }
     }

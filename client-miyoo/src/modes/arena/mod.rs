@@ -6,7 +6,7 @@ mod objective;
 mod podium;
 mod state;
 
-use protocol::{Channel, RunReport, RunStatus};
+use protocol::{Channel, RunStatus};
 
 use self::browser::LobbyBrowser;
 use self::lobby::LobbyScreen;
@@ -51,7 +51,7 @@ impl ClientMode for ArenaMode {
             Phase::World if session.social.lobby.is_some() => {
                 Some(Route::new(ScreenId::Lobby, |_| Box::new(LobbyScreen::default())))
             }
-            Phase::Result(RunReport { podium: Some(_), .. }) => {
+            Phase::Result(ref report) if report.podium.is_some() => {
                 Some(Route::new(ScreenId::Result, |context| Box::new(ArenaResultScreen::new(context))))
             }
             _ => None,

@@ -6,7 +6,6 @@ use super::state::MAX_PLAYERS;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::net::session::Phase;
 use crate::screens::history::draw_last_fairness;
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::colour::{ASH, CREAM, GOLD, SHADE, SILVER, WHITE};
@@ -19,7 +18,7 @@ pub(crate) struct ArenaResultScreen;
 impl ArenaResultScreen {
     pub fn new(context: &mut Context) -> Self {
         let is_won =
-            matches!(&context.session.phase, Phase::Result(RunReport { podium: Some(podium), .. }) if podium.is_won);
+            matches!(context.session.phase.report(), Some(RunReport { podium: Some(podium), .. }) if podium.is_won);
         context.sound.play(if is_won { Sound::Podium } else { Sound::Notice });
         Self
     }
@@ -40,7 +39,7 @@ impl Screen for ArenaResultScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let Phase::Result(RunReport { podium: Some(podium), gained, seconds, .. }) = &context.session.phase else {
+        let Some(RunReport { podium: Some(podium), gained, seconds, .. }) = context.session.phase.report() else {
             return;
         };
         let height = 32 + 112 + ROW_HEIGHT * podium.rows.len().min(MAX_PLAYERS) as i32;

@@ -228,6 +228,7 @@ impl Screen for DungeonScreen {
 
 impl BaseScreen for DungeonScreen {
     fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+        self.hud.belt.advance(elapsed_ms);
         let is_near = hud::hunter(context.session.replica()).is_some();
         self.hunter_music_ms = if is_near { HUNTER_MUSIC_MS } else { self.hunter_music_ms.saturating_sub(elapsed_ms) };
     }

@@ -15,7 +15,7 @@ impl Session {
                 self.login.is_resuming = false;
             }
             ServerMessage::Report(report) => {
-                self.phase = Phase::Result(report);
+                self.phase = Phase::Result(Box::new(report));
                 self.seed_audit.request_reveals();
             }
             ServerMessage::Social(social) => self.on_social(*social),

@@ -22,7 +22,7 @@ pub enum Phase {
     Match(Box<dyn Any>),
     /// Between a mode's matches, away from town. The value is the mode's state for the intermission.
     Intermission(Box<dyn Any>),
-    Result(RunReport),
+    Result(Box<RunReport>),
     /// The session has ended, for this reason.
     Failed(String),
 }
@@ -30,6 +30,10 @@ pub enum Phase {
 impl Phase {
     pub fn is_world(&self) -> bool {
         matches!(self, Self::World)
+    }
+
+    pub fn report(&self) -> Option<&RunReport> {
+        if let Self::Result(report) = self { Some(report) } else { None }
     }
 
     /// Returns the state of the match or intermission, if it is a `T`.

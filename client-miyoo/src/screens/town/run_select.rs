@@ -61,13 +61,18 @@ impl RunSelect {
         Self { portal: portal.clone(), places, list: List::default(), warning: None, is_confirmed: false }
     }
 
-    /// Opens on the last run's choices. If that run is free and its danger is no worse than fair, it starts at once.
+    /// Opens on the last run's choices. If that run is free, open, still at the same place and no worse than
+    /// fair in its danger, it starts at once.
     pub fn again(context: &Context) -> Option<Self> {
         let (profile, last_run) = (context.session.profile.as_ref()?, context.session.last_run.as_ref()?);
         let Destination { portal, option } = Destination::find(last_run, profile)?;
+        let is_place_open = profile.places.iter().any(|place| Some(&place.id) == last_run.place.as_ref());
         Some(Self {
             list: List::at(portal.choices.iter().position(|card| card == option)?),
-            is_confirmed: portal.cost.is_none() && option.danger <= Danger::Fair,
+            is_confirmed: is_place_open
+                && portal.blocker.is_none()
+                && portal.cost.is_none()
+                && option.danger <= Danger::Fair,
             ..Self::new(portal, &profile.places, Some(last_run))
         })
     }

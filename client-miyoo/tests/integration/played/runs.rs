@@ -68,10 +68,7 @@ async fn a_boon_waits_for_calm_pauses_an_offline_run_and_can_be_chosen_later() {
     assert_eq!(player.app.session().replica().tick(), tick);
 
     let second = build(&player.app).offer[1].clone();
-    player.play("tap B; wait 300").await;
-    while player.app.screen() != ScreenId::Dungeon {
-        player.play("tap B; wait 300").await;
-    }
+    player.play("tap B; until dungeon 300").await;
     assert!(!player.play_until("wait 1500", |app| app.screen() == ScreenId::Boon).await);
     player.play("tap Select; until bag; tap R1; until boon; wait 600; tap Right; tap A; wait 500").await;
     assert_eq!(build(&player.app).boons.last(), Some(&second));

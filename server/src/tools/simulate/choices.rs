@@ -107,9 +107,10 @@ pub(super) fn boons<'a>(classes: &[&'a str], content: &'a Content) -> Vec<Choice
     [None].into_iter().chain(content.boons.boons.keys().map(|id| Some(id.as_str()))).map(choice).collect()
 }
 
+/// Lists each family of boons for each build. A build is a class with one favoured weapon family, or with one ability.
 pub(super) fn builds<'a>(classes: &[&'a str], content: &'a Content) -> Vec<Choice<'a>> {
     let mut choices = Vec::new();
-    for Choice { name, trials } in weapons(classes, content) {
+    for Choice { name, trials } in weapons(classes, content).into_iter().chain(abilities(classes, content)) {
         for family in content.boons.families.keys() {
             let trial = Trial { boon_family: Some(family), ..trials[0] };
             choices.push(Choice { name: format!("{name} {family}"), trials: vec![trial] });
@@ -123,9 +124,10 @@ fn middling(class: &str) -> Trial<'_> {
 }
 
 fn table(rows: &[ChoiceRow]) -> Result<String, std::fmt::Error> {
-    let mut text = String::from("choice                    runs  extract  median  profit/run  /extraction  profit/h\n");
+    let mut text =
+        String::from("choice                       runs  extract  median  profit/run  /extraction  profit/h\n");
     for row in rows {
-        write!(text, "{:<24} {:>5} {:>7.1}% {:>7} ", row.choice, row.runs, row.extract_percent, row.median_seconds)?;
+        write!(text, "{:<27} {:>5} {:>7.1}% {:>7} ", row.choice, row.runs, row.extract_percent, row.median_seconds)?;
         writeln!(
             text,
             "{:>11.0} {:>12.0} {:>9.0}",

@@ -24,21 +24,27 @@ impl Belt {
     pub fn update(&mut self, context: &mut Context) {
         let Context { input, session, sound, elapsed_ms, .. } = context;
         let build = session.replica().build();
-        self.since_pick_ms = self.since_pick_ms.saturating_add(*elapsed_ms);
-        if self.since_pick_ms > RETURN_MS || self.picked(build).is_none() {
+        if self.picked(build).is_none() {
             self.picked = None;
         }
         if input.pressed(Button::L1) {
             self.tap_ms = Some(0);
         }
-        // L1 with A is strafing, however briefly it is held.
-        self.tap_ms = self.tap_ms.map(|ms| ms + *elapsed_ms).filter(|&ms| ms <= TAP_MS && !input.held(Button::A));
+        // A step or an attack that begins while L1 is down is strafing, however brief it is.
+        let is_strafing = Button::ALL.into_iter().any(|it| (it.is_direction() || it == Button::A) && input.pressed(it));
+        self.tap_ms = self.tap_ms.map(|ms| ms + *elapsed_ms).filter(|&ms| ms <= TAP_MS && !is_strafing);
         if !input.held(Button::L1) && self.tap_ms.take().is_some() && !build.pouch.is_empty() {
             let current = build.pouch.iter().position(|card| Some(card.number) == self.picked);
             self.picked = build.pouch.get(current.map_or(0, |index| index + 1)).map(|card| card.number);
             self.since_pick_ms = 0;
             sound.play(Sound::Belt);
         }
+    }
+
+    /// Counts the time since the last pick. Call it in every frame, whichever screen is on top.
+    pub fn advance(&mut self, elapsed_ms: u32) {
+        self.since_pick_ms = self.since_pick_ms.saturating_add(elapsed_ms);
+        self.picked.take_if(|_| self.since_pick_ms > RETURN_MS);
     }
 
     /// Returns the consumable that is picked, or `None` if the potion is.

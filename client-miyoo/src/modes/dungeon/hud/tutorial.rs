@@ -143,8 +143,11 @@ pub(in crate::modes::dungeon) struct Tutorial {
 
 impl Tutorial {
     pub fn update(&mut self, context: &mut Context, controls: Controls) {
-        let is_done =
-            |lesson: &&Lesson| lesson.control.map_or(context.input.pressed(lesson.button), |it| controls.has(it));
+        // L1 also keeps the hero's facing, which teaches nothing about the belt.
+        let is_pressed = |lesson: &Lesson| {
+            context.input.pressed(lesson.button) && (lesson.button != Button::L1 || (lesson.is_due)(context))
+        };
+        let is_done = |lesson: &&Lesson| lesson.control.map_or_else(|| is_pressed(lesson), |it| controls.has(it));
         if let Some(lesson) = LESSONS.iter().filter(is_done).find(|lesson| !has_learnt(context, lesson.id)) {
             context.saves.settings.learnt.push(lesson.id.into());
             if self.showing.take_if(|showing| showing.id == lesson.id).is_some() {

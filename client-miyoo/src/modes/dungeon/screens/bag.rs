@@ -25,6 +25,8 @@ pub(in crate::modes::dungeon) struct Bag {
     /// The compactor (a machine that buys items) at which the screen was opened. Selling is possible only at one.
     compactor: Option<Compactor>,
     sell_confirmation: Option<SellConfirmation>,
+    /// Whether the choice of a boon has been opened over this screen, which then closes with it.
+    closes_next: bool,
 }
 
 struct Compactor {
@@ -42,7 +44,7 @@ impl Bag {
     pub fn new(loadout: &Loadout) -> Self {
         let mut grid = Grid::new(WORN_SLOTS);
         grid.cursor = loadout.bag.len().checked_sub(1).map_or(0, |last| WORN_SLOTS + last);
-        Self { grid, compactor: None, sell_confirmation: None }
+        Self { grid, compactor: None, sell_confirmation: None, closes_next: false }
     }
 
     pub fn at_compactor(loadout: &Loadout, art: &str, greeting: &str) -> Self {
@@ -71,9 +73,17 @@ impl Bag {
     }
 }
 
+/// Returns the bag's best item for each slot that it improves. A weapon of another family is left to the player, since
+/// it would change the hero's attack in mid-run.
+fn upgrades(loadout: &Loadout) -> impl Iterator<Item = &ItemCard> {
+    let outfit = Outfit::from(loadout);
+    let fits = move |item: &&ItemCard| outfit.in_slot(item.slot).is_none_or(|worn| worn.family == item.family);
+    outfit.best_upgrades(loadout.bag.iter().filter(fits))
+}
+
 fn wear_best(context: &mut Context) {
     let loadout = context.session.replica().loadout();
-    let upgrades: Vec<ItemId> = Outfit::from(loadout).best_upgrades(&loadout.bag).map(|item| item.id).collect();
+    let upgrades: Vec<ItemId> = upgrades(loadout).map(|item| item.id).collect();
     context.sound.play(if upgrades.is_empty() { Sound::MenuDeny } else { Sound::Equip });
     for item in upgrades {
         context.session.send(&ClientMessage::Command(Command::Wear(item)));
@@ -97,6 +107,9 @@ impl Screen for Bag {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
+        if self.closes_next {
+            return Transition::Close;
+        }
         if let Some(SellConfirmation { item, dialog }) = &mut self.sell_confirmation {
             let answer = dialog.update(&context.input, &mut context.sound);
             if answer == Some(true) {
@@ -116,6 +129,7 @@ impl Screen for Bag {
         } else if self.compactor.is_none() && context.input.pressed(Button::R1) {
             let is_offered = !context.session.replica().build().offer.is_empty();
             context.sound.play(Sound::Page);
+            self.closes_next = is_offered;
             return if is_offered {
                 Transition::open(BoonChoice::default())
             } else {
@@ -154,7 +168,7 @@ impl Screen for Bag {
             let hint = (Button::R1, if is_offered { "Choose a boon" } else { "Boons" });
             let x = inside.right() - 4 - button_hints::width(ui, hint);
             button_hints::draw_hint(ui, x, inside.y + 4, hint, TextStyle::new(if is_offered { GOLD } else { SILVER }));
-            let best = Outfit::from(loadout).best_upgrades(&loadout.bag).next().map_or("", |_| "Wear best");
+            let best = upgrades(loadout).next().map_or("", |_| "Wear best");
             return button_hints::draw_bar(
                 ui,
                 &[(Button::B, "Back"), (Button::A, wear), (Button::X, best), (Button::Y, if_own("Drop")), MENU_HINT],

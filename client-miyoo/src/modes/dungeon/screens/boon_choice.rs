@@ -2,6 +2,7 @@
 
 use protocol::{BoonCard, ClientMessage, Command, Role, RunBuild, TILE};
 
+use super::build::BuildScreen;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
@@ -16,10 +17,10 @@ const CARD: Rect = Rect::new(4, 54, 208, 306);
 /// The screen opens by itself once no enemy has been within this distance, in world units, for `CALM_MS`.
 const CALM_RANGE: i32 = 8 * TILE;
 const CALM_MS: u32 = 700;
-/// Online, it closes by itself if an enemy comes within this distance.
+/// Online, it closes by itself if the hero is hurt, or an enemy comes within this distance.
 const DANGER_RANGE: i32 = 4 * TILE;
-/// A is ignored for this long, since the screen can open while the player is pressing it.
-const CONFIRM_GUARD_MS: u32 = 450;
+/// A and B are ignored for this long, since the screen can open just as the player presses one.
+const PRESS_GUARD_MS: u32 = 450;
 
 /// Returns whether an enemy, a warning of an attack or a cave-in is within `range` of the hero.
 fn is_threatened(context: &Context, range: i32) -> bool {
@@ -45,12 +46,17 @@ impl BoonOfferWatcher {
     pub fn update(&mut self, context: &Context) -> bool {
         let replica = context.session.replica();
         let build = replica.build();
-        if std::mem::take(&mut self.has_just_opened) && must_fight(context) {
+        if std::mem::take(&mut self.has_just_opened)
+            && !context.session.is_offline()
+            && is_threatened(context, CALM_RANGE)
+        {
             self.shown_at_count = None;
         }
         let is_busy = replica.status().run.as_ref().is_none_or(|run| run.extracting.or(run.reviving).is_some());
         let is_due = !build.offer.is_empty() && self.shown_at_count != Some(chosen_count(build));
-        let is_calm = is_due && !is_busy && context.session.can_send_input() && !is_threatened(context, CALM_RANGE);
+        let is_acting = [Button::A, Button::B, Button::X, Button::Y].into_iter().any(|it| context.input.held(it));
+        let is_calm =
+            is_due && !is_busy && !is_acting && context.session.can_send_input() && !is_threatened(context, CALM_RANGE);
         self.calm_ms = if is_calm { self.calm_ms + context.elapsed_ms } else { 0 };
         self.has_just_opened = self.calm_ms >= CALM_MS;
         if self.has_just_opened {
@@ -67,10 +73,6 @@ impl BoonOfferWatcher {
     }
 }
 
-fn must_fight(context: &Context) -> bool {
-    !context.session.is_offline() && is_threatened(context, DANGER_RANGE)
-}
-
 /// Returns the number of the hero's boons, without its curses.
 fn chosen_count(build: &RunBuild) -> usize {
     build.boons.iter().filter(|boon| boon.family.is_some()).count()
@@ -79,11 +81,13 @@ fn chosen_count(build: &RunBuild) -> usize {
 pub(in crate::modes::dungeon) struct BoonChoice {
     grid: Grid,
     age_ms: u32,
+    /// The hero's health at the last update, or `None` before the first.
+    health: Option<u16>,
 }
 
 impl Default for BoonChoice {
     fn default() -> Self {
-        Self { grid: Grid::new(COLUMNS), age_ms: 0 }
+        Self { grid: Grid::new(COLUMNS), age_ms: 0, health: None }
     }
 }
 
@@ -98,10 +102,18 @@ impl Screen for BoonChoice {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        let health = context.session.replica().status().run.as_ref().map(|run| run.health.current);
+        if self.health.is_none() {
+            // A direction that is still held from walking must not move the cursor.
+            context.input.consume(Button::Left);
+            context.input.consume(Button::Right);
+        }
+        let is_hurt = health < std::mem::replace(&mut self.health, health);
+        let is_ready = self.age_ms >= PRESS_GUARD_MS;
         let offer = &context.session.replica().build().offer;
         self.grid.update(&context.input, offer.len(), &mut context.sound);
         let Some(boon) = offer.get(self.grid.cursor) else { return Transition::Close };
-        if context.input.pressed(Button::A) && self.age_ms >= CONFIRM_GUARD_MS {
+        if context.input.pressed(Button::A) && is_ready {
             context.session.send(&ClientMessage::Command(Command::ChooseBoon(boon.number)));
             context.sound.play(Sound::MenuConfirm);
             return Transition::Close;
@@ -109,11 +121,15 @@ impl Screen for BoonChoice {
         if context.input.pressed(Button::Start) {
             return Transition::open(PauseMenu::new(&context.session));
         }
-        let must_fight = must_fight(context);
+        if context.input.pressed(Button::R1) {
+            context.sound.play(Sound::Page);
+            return Transition::open(BuildScreen::default());
+        }
+        let must_fight = !context.session.is_offline() && (is_hurt || is_threatened(context, DANGER_RANGE));
         if must_fight {
             context.toasts.show("Your boon waits until you are safe.", None);
         }
-        Transition::close_if(must_fight || context.cancels())
+        Transition::close_if(must_fight || is_ready && context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
@@ -130,7 +146,10 @@ impl Screen for BoonChoice {
             let text = format_args!("With {} {} boons: {}", family.set_size, family.name, family.bonus);
             ui.paragraph(inside.inset_top(2), TextStyle::new(colour::from_rgb(family.colour)).centred(), text);
         }
-        button_hints::draw_bar(ui, &[(Button::Left, "Choose"), (Button::A, "Take it"), (Button::B, "Later")]);
+        button_hints::draw_bar(
+            ui,
+            &[(Button::Left, "Choose"), (Button::A, "Take it"), (Button::B, "Later"), (Button::R1, "Your boons")],
+        );
     }
 }
 

@@ -33,7 +33,8 @@ fn entries(build: &RunBuild) -> impl Iterator<Item = Entry<'_>> {
         let (kind, colour) = family.map_or(("Curse", CORAL), |it| (&it.name, colour::from_rgb(it.colour)));
         Entry { icon: &boon.icon, name: &boon.name, text: &boon.text, kind, colour, count: None }
     });
-    let complete = (0..).zip(&build.families).filter(|(index, it)| build.count_in_family(*index) >= it.set_size.into());
+    let complete =
+        (0..=u8::MAX).zip(&build.families).filter(|(index, it)| build.count_in_family(*index) >= it.set_size.into());
     let bonuses = complete.map(|(_, family)| Entry {
         icon: &family.icon,
         name: &family.name,

@@ -6,7 +6,6 @@ use super::result_summary::{self, FillingBar, OUTCOME_PANEL};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Colour, Rect};
 use crate::input::button::Button;
-use crate::net::session::Phase;
 use crate::screens::history::draw_last_fairness;
 use crate::screens::town::gear::wear_best_request;
 use crate::screens::town::vendors::{sale_receipt, sell_all_dialog};
@@ -52,7 +51,7 @@ impl<'a> GainOrLoss<'a> {
 }
 
 fn report(context: &Context) -> Option<&RunReport> {
-    if let Phase::Result(report) = &context.session.phase { Some(report) } else { None }
+    context.session.phase.report()
 }
 
 fn is_among(item: &ItemCard, items: &[ItemCard]) -> bool {
@@ -70,6 +69,7 @@ impl RunResultScreen {
     pub fn new(context: &mut Context) -> Self {
         let has_died = matches!(report(context), Some(RunReport { outcome: RunOutcome::Died { .. }, .. }));
         context.sound.play(if has_died { Sound::Defeat } else { Sound::Notice });
+        context.is_going_again = false;
         Self { grid: Grid::new(COLUMNS), age_ms: 0, confirmation: None, receipt: None }
     }
 
@@ -135,6 +135,9 @@ impl RunResultScreen {
                 Some(profile) if Outfit::from(profile).is_upgrade(item) => {
                     ui.text(x + 40, y, TextStyle::new(LIME).right(), '▲');
                 }
+                Some(profile) if junk(report, profile).any(|other| other.id == item.id) => {
+                    ui.sprite(x + 22, y, "icon.compactor");
+                }
                 _ => {}
             }
         }
@@ -172,6 +175,7 @@ impl Screen for RunResultScreen {
             context.sound.play(Sound::MenuConfirm);
             context.session.send(&ClientMessage::DismissReport);
         }
+        context.is_going_again &= !context.input.confirms();
         context.handle_result_input();
         Transition::Stay
     }
@@ -198,6 +202,9 @@ impl Screen for RunResultScreen {
         let mut x = inside.x;
         for (_, button, label) in hints.into_iter().filter(|&(is_shown, ..)| is_shown) {
             x = button_hints::draw_hint(ui, x, inside.bottom() - 18, (button, label), TextStyle::new(SILVER)) + 18;
+        }
+        if has_junk {
+            ui.sprite(x - 12, inside.bottom() - 20, "icon.compactor");
         }
         let again = if can_go_again(context) { "Go again" } else { "" };
         let has_upgrade = profile.is_some_and(|profile| outfit.best_upgrades(&profile.stash).next().is_some());

@@ -66,7 +66,7 @@ fn draw_explanation(ui: &mut Painter, area: Rect, report: &RunReport) {
             let text = format_args!("You are out, and your fallen friends have {rescued_count} of their items back.");
             ui.paragraph(area, style, text)
         }
-        RunOutcome::Extracted => ui.paragraph(area, style, "You are out, with all that you carried."),
+        RunOutcome::Extracted => ui.paragraph(area, style, "You are out, with your gear and your bag."),
         RunOutcome::Died { killer } if *recoverable_count > 0 => {
             let text =
                 format_args!("Your killer: {killer}. Your team can bring back {recoverable_count} of your items.");

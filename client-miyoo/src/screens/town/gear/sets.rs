@@ -16,6 +16,8 @@ pub(super) struct GearSets {
     list: List,
     confirmation: Option<Confirmation>,
     receipt: Option<Receipt>,
+    /// The worn items in slots that the set being put on leaves empty. Each needs a request of its own.
+    to_take_off: Vec<ItemId>,
 }
 
 /// Returns the items of `set` that are among `items`.
@@ -28,21 +30,31 @@ fn owned<'a>(set: &'a [ItemId], profile: &'a Profile) -> impl Iterator<Item = &'
     members(set, &profile.worn).chain(members(set, &profile.stash))
 }
 
+/// Returns the worn items, other than the starter kit, that are not in `set`.
+fn extras<'a>(set: &'a [ItemId], profile: &'a Profile) -> impl Iterator<Item = &'a ItemCard> {
+    profile.worn.iter().filter(|item| !item.is_starter && !set.contains(&item.id))
+}
+
 impl GearSets {
     fn wear(&mut self, context: &mut Context) {
         let Some(profile) = &context.session.profile else { return };
         let set = &profile.gear_sets[self.list.cursor];
         let stashed: Vec<ItemId> = members(set, &profile.stash).map(|item| item.id).collect();
-        if stashed.is_empty() {
-            let is_worn = owned(set, profile).next().is_some();
-            return context.show_error(if is_worn { "You wear it already." } else { "There is nothing in that set." });
+        if owned(set, profile).next().is_none() {
+            return context.show_error("There is nothing in that set.");
         }
+        let is_replaced = |worn: &&ItemCard| owned(set, profile).any(|item| item.slot == worn.slot);
+        self.to_take_off = extras(set, profile).filter(|worn| !is_replaced(worn)).map(|worn| worn.id).collect();
         self.receipt = Some(Receipt { sound: Sound::Equip, text: format!("You wear set {}.", self.list.cursor + 1) });
         context.session.request(Request::WearAll(stashed));
     }
 
     fn save(&mut self, context: &mut Context) {
         let Some(profile) = &context.session.profile else { return };
+        if profile.worn.iter().all(|item| item.is_starter) {
+            return context.show_error("You wear only the free kit.");
+        }
+        self.to_take_off.clear();
         let request = Request::SaveGearSet(self.list.cursor as u8);
         self.receipt = Some(Receipt { sound: Sound::Key, text: format!("Saved as set {}.", self.list.cursor + 1) });
         if owned(&profile.gear_sets[self.list.cursor], profile).next().is_none() {
@@ -61,18 +73,21 @@ impl Screen for GearSets {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if context.poll_granted()
-            && let Some(receipt) = &self.receipt
-        {
-            context.show_receipt(receipt);
+        if context.poll_granted() {
+            match (self.to_take_off.pop(), &self.receipt) {
+                (Some(item), _) => context.session.request(Request::TakeOff(item)),
+                (None, Some(receipt)) => context.show_receipt(receipt),
+                (None, None) => {}
+            }
         }
         if context.update_confirmation(&mut self.confirmation) {
             return Transition::Stay;
         }
         self.list.update(&context.input, GEAR_SETS, &mut context.sound);
-        if context.input.confirms() {
+        let is_free = !context.session.has_pending_request();
+        if is_free && context.input.confirms() {
             self.wear(context);
-        } else if context.input.pressed(Button::Y) {
+        } else if is_free && context.input.pressed(Button::Y) {
             self.save(context);
         }
         Transition::close_if(context.cancels())
@@ -89,9 +104,11 @@ impl Screen for GearSets {
             let row = self.list.draw_row(ui, inside.inset_top(38), ROW_HEIGHT, index);
             ui.text(row.x + 20, row.y + 26, TextStyle::PLAIN, format_args!("Set {}", index + 1));
             let (x, y) = (row.x + 20, row.y + 52);
-            match set.len() - owned(set, profile).count() {
+            match set.len().saturating_sub(owned(set, profile).count()) {
                 _ if set.is_empty() => ui.text(x, y, TextStyle::new(ASH), "Empty"),
-                0 if members(set, &profile.stash).next().is_none() => ui.text(x, y, TextStyle::new(LIME), "Worn"),
+                0 if members(set, &profile.stash).chain(extras(set, profile)).next().is_none() => {
+                    ui.text(x, y, TextStyle::new(LIME), "Worn")
+                }
                 0 => ui.text(x, y, TextStyle::new(SILVER), "Ready"),
                 gone => ui.text(x, y, TextStyle::new(CORAL), format_args!("{gone} gone")),
             };

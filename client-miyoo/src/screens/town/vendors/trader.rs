@@ -74,7 +74,7 @@ impl Trader {
                 item::draw_supply_card(ui, [POTION_ICON, POTION_NAME, blurb], stock);
             }
             Some(Goods::Consumable(card)) => {
-                let held: u8 = profile.pouch.iter().map(|card| card.count).sum();
+                let held: u32 = profile.pouch.iter().map(|card| u32::from(card.count)).sum();
                 let stock = format_args!("Pouch: {held} / {}", profile.pouch_size);
                 item::draw_supply_card(ui, [&card.icon, &card.name, &card.text], stock);
             }

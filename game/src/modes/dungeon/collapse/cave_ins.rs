@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use protocol::{Angle, NoticeKind, Point, SIGHT_RANGE, TILE};
 
+use crate::content::DisconnectRule;
 use crate::core::rng::Rng;
 use crate::mode::Effects;
 use crate::modes::dungeon::hero::Hero;
@@ -27,7 +28,9 @@ pub(super) fn begin(World { rules, sim, levels, heroes, .. }: &mut World) {
         let cave_ins = CaveIns::schedule(&level.plan, &level.terrain, rules, sim);
         for exit in &mut level.exits {
             let tile = exit.thing.position.tile();
-            exit.closes_at = cave_ins.areas.iter().find(|it| it.area.contains(tile)).map(|it| it.marked_at);
+            // The first room is marked at once, so its exit gets half of the warning's time.
+            let room = cave_ins.areas.iter().find(|it| it.area.contains(tile));
+            exit.closes_at = room.map(|it| it.marked_at.max(sim.now.midpoint(it.falls_at)));
             if exit.closes_at.is_none() {
                 exit.set_lock(None, sim);
                 for hero in heroes.iter_mut().filter(|hero| hero.depth == level.zone.depth) {
@@ -63,7 +66,7 @@ pub(super) fn update(
         }
         if !falling.is_empty() {
             move_corpses_clear(level);
-            crush_or_push_clear(&mut present, level);
+            crush_or_push_clear(&mut present, level, rules);
         }
         for hero in present {
             if rock_interval.is_some_and(|ticks| rng.below(ticks.0) == 0) {
@@ -123,12 +126,17 @@ fn move_corpses_clear(level: &mut Level) {
     }
 }
 
-fn crush_or_push_clear(heroes: &mut [&mut Hero], level: &Level) {
+/// Kills the heroes under the rubble. A disconnected hero could not heed the warning, so if the ruleset would withdraw
+/// it, its grace period ends now instead.
+fn crush_or_push_clear(heroes: &mut [&mut Hero], level: &Level, rules: &Rules) {
     for hero in heroes {
-        if level.terrain.code(hero.body.position.tile()) == level.rubble_code {
-            hero.crush("A cave-in");
-        } else {
+        let can_withdraw = matches!(rules.ruleset.when_abandoned, DisconnectRule::Withdraw) && hero.is_up();
+        if level.terrain.code(hero.body.position.tile()) != level.rubble_code {
             hero.step_clear_of_walls(&level.terrain);
+        } else if let Some(since) = hero.player.disconnected_since.as_mut().filter(|_| can_withdraw) {
+            *since = since.saturating_sub(rules.ruleset.grace.0);
+        } else {
+            hero.crush("A cave-in");
         }
     }
 }

@@ -74,7 +74,10 @@ impl Hunt {
                 .filter(|it| it.depth == hero.depth && it.is_playing())
                 .map(|it| it.body.position)
                 .collect();
-            let Some(entry) = entry_point(&levels[depth], &distances, &watchers, sim.now) else { return };
+            let level = &levels[depth];
+            let buried_at = place.filter(|&(at, _)| at == depth).map(|(_, index)| level.enemies[index].thing.position);
+            let dug_out = || buried_at.map(|at| level.clear_of_rubble(at));
+            let Some(entry) = entry_point(level, &distances, &watchers, sim.now).or_else(dug_out) else { return };
             let mut hunter = match place {
                 Some((at, index)) => levels[at].enemies.remove(index),
                 None => {

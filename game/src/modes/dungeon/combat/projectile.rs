@@ -4,7 +4,8 @@ use protocol::{Angle, Archetype, PIXEL, Point, Role, Shape, TILE, Terrain, Thing
 
 use super::attack::HeroAttack;
 use crate::content::Splash;
-use crate::modes::dungeon::world::{SimContext, digest_fields};
+use crate::core::digest::StateHasher;
+use crate::modes::dungeon::world::{Digest, SimContext, digest_fields};
 
 /// How far a projectile can cut through a wall's corner, in world units, so that it can hit whatever the hero can see.
 const WALL_TOLERANCE: i32 = 4 * PIXEL;
@@ -66,7 +67,25 @@ pub(crate) struct Projectile {
 }
 
 digest_fields!(Blast { radius } except { art });
-digest_fields!(Projectile { thing, attack, volley, seeks, pierces, splash, already_hit, speed, radius, range_left } except { flight });
+digest_fields!(Projectile {
+    thing,
+    attack,
+    volley,
+    seeks,
+    pierces,
+    splash,
+    already_hit,
+    speed,
+    radius,
+    range_left,
+    flight
+});
+
+impl Digest for Flight {
+    fn add_to(&self, hasher: &mut StateHasher) {
+        hasher.number(*self as u8);
+    }
+}
 
 impl Projectile {
     pub(super) fn new(volley: Volley, from: Point, angle: Angle, sim: &mut SimContext) -> Self {

@@ -67,9 +67,10 @@ impl Hero {
         }
     }
 
-    /// Adds a curse, unless the hero has it already.
+    /// Gives the curse of this number or, if the hero has that one, the next that it lacks.
     pub fn curse(&mut self, number: u16, content: &Content, effects: &mut Effects) {
-        if !self.build.boons.curses.contains(&number)
+        let count = content.boons.curses.len() as u16;
+        if let Some(number) = (number..count).chain(0..number).find(|it| !self.build.boons.curses.contains(it))
             && let Some(curse) = curse_card(number, &content.boons)
         {
             self.build.boons.curses.push(number);

@@ -7,7 +7,7 @@ use crate::modes::dungeon::world::{Rules, SimContext, digest_fields};
 
 /// The time allowed for each tile of the way from a room to the next, between their falls. It is longer than a slow hero
 /// takes, so one who leaves at the warning stays ahead.
-const TICKS_PER_STEP: u32 = 11;
+pub(crate) const TICKS_PER_STEP: u32 = 11;
 /// How many tiles ahead of a hero the guide floats, at most.
 const GUIDE_LEAD_STEPS: usize = 4;
 const GUIDE_GLOW: Glow = Glow { colour: [40, 110, 130], radius: 3, flicker: false };
@@ -44,12 +44,11 @@ impl CaveIns {
         let corridors =
             plan.corridors.iter().map(|it| (it.area, false, falls_at[it.rooms[0]].max(falls_at[it.rooms[1]])));
         let doomed = rooms.chain(corridors).filter(|&(_, _, tick)| tick < rules.deadline);
-        let areas = doomed.map(|(area, is_room, falls_at)| DoomedArea {
-            area,
-            is_room,
-            marked_at: falls_at - warning_ticks,
-            falls_at,
-            warning: None,
+        let areas = doomed.map(|(area, is_room, falls_at)| {
+            // A corridor falls with the later of its rooms, which a hero in it has yet to cross, so it is marked sooner.
+            let warning_ticks = if is_room { warning_ticks } else { warning_ticks * 5 / 4 };
+            let marked_at = falls_at.saturating_sub(warning_ticks).max(sim.now);
+            DoomedArea { area, is_room, marked_at, falls_at, warning: None }
         });
         Self::new(areas.collect(), escape_routes, sim)
     }
@@ -117,8 +116,11 @@ fn room_fall_ticks(plan: &FloorPlan, escape_routes: &DijkstraMap, first: u32, ru
         };
         let latest = rules.deadline.saturating_sub(walk_to_exit(room));
         ticks[room] = ticks[room].max(evenly_spaced).min(latest).max(first);
-        let next = plan.next_room[room];
-        ticks[next] = ticks[next].max(ticks[room] + walk_to_exit(room).abs_diff(walk_to_exit(next)));
+        // The guide leads out of each corridor into the later of its two rooms, so that one must not fall first.
+        for (_, other) in plan.doorways(room).filter(|(_, other)| plan.fall_order[nth as usize..].contains(other)) {
+            let walk = if other == plan.next_room[room] { walk_to_exit(room).abs_diff(walk_to_exit(other)) } else { 0 };
+            ticks[other] = ticks[other].max(ticks[room] + walk);
+        }
     }
     ticks[plan.fall_order[count as usize]] = rules.deadline;
     ticks

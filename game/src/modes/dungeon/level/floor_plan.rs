@@ -95,7 +95,9 @@ impl FloorPlan {
     }
 
     /// Sets `fall_order` and `next_room` for a last exit in `last_room`. It runs Dijkstra's algorithm over the rooms.
-    pub fn plan_cave_ins(&mut self, last_room: usize) {
+    ///
+    /// Returns the length of the longest way to the last room, in tiles.
+    pub fn plan_cave_ins(&mut self, last_room: usize) -> u32 {
         let mut distances = vec![i32::MAX; self.rooms.len()];
         let mut next_room = vec![last_room; self.rooms.len()];
         let mut nearest_first: Vec<usize> = Vec::new();
@@ -116,5 +118,6 @@ impl FloorPlan {
         nearest_first.reverse();
         self.fall_order = nearest_first;
         self.next_room = next_room;
+        distances[self.fall_order[0]].cast_unsigned()
     }
 }

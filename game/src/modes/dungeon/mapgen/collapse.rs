@@ -3,6 +3,7 @@
 use protocol::{CollapseSchedule, ExitLock};
 
 use super::populator::Populator;
+use crate::modes::dungeon::level::cave_ins::TICKS_PER_STEP;
 use crate::modes::dungeon::level::doors::LeverTarget;
 use crate::modes::dungeon::level::loot::Seal;
 
@@ -14,12 +15,22 @@ impl Populator<'_> {
         let plan = &self.level.plan;
         let exit_rooms: Vec<usize> =
             self.level.exits.iter().filter_map(|it| plan.room_at(it.thing.position.tile())).collect();
-        let last_room = *self.rng.pick(&exit_rooms).expect("a portal's ruleset has at least one exit");
+        let last_room = self.choose_last_room(exit_rooms.clone());
         self.level.plan.plan_cave_ins(last_room);
         self.lock_exits(&exit_rooms);
         for stage in 1..=CollapseSchedule::STAGES as u8 {
             self.place_sealed_chests(stage);
         }
+    }
+
+    /// Picks the room of the last exit: a random one that can be reached from everywhere with time to spare, or else
+    /// the most central.
+    fn choose_last_room(&mut self, mut exit_rooms: Vec<usize>) -> usize {
+        let begins_at = self.rules.collapse.map_or(0, |schedule| schedule.start_of(CollapseSchedule::CAVE_INS));
+        let easy_steps = self.rules.deadline.saturating_sub(begins_at) / TICKS_PER_STEP / 2;
+        self.rng.shuffle(&mut exit_rooms);
+        let last_room = exit_rooms.into_iter().min_by_key(|&room| self.level.plan.plan_cave_ins(room).max(easy_steps));
+        last_room.expect("a portal's ruleset has at least one exit")
     }
 
     /// Locks some of the exits, each in a different way. One always stays free.

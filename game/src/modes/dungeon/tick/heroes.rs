@@ -67,6 +67,10 @@ fn update_hero(
     let now = sim.now;
     if !hero.is_up() {
         lag_compensation::advance_inactive_clock(hero, now);
+        // Nobody is sent the attacks of a hero who has left, so they must not go on hurting.
+        if !hero.is_present() {
+            hero.attacks = Default::default();
+        }
         if hero.attacks.is_idle() {
             return;
         }

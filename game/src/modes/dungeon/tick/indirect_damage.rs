@@ -33,13 +33,16 @@ pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mu
         }
         for (index, amount) in hazard_hits(level, sim.now) {
             // A hazard hurts only an enemy that a hero is near enough to see, and that hero is credited with it.
-            let at = level.enemies[index].thing.position;
+            let enemy = &level.enemies[index];
+            let at = enemy.thing.position;
+            // It never kills a boss or the hunter, whose reward or curse must not fall on a bystander.
+            let amount = if enemy.kind.is_boss() || enemy.is_hunter { amount.min(enemy.health - 1) } else { amount };
             let witnesses = heroes.iter_mut().filter(|hero| {
                 hero.depth == level.zone.depth
                     && hero.is_up()
                     && level.is_in_view(hero.body.position, at, WITNESS_RANGE)
             });
-            if let Some(hero) = witnesses.min_by_key(|hero| hero.body.position.distance(at)) {
+            if let Some(hero) = witnesses.min_by_key(|hero| hero.body.position.distance(at)).filter(|_| amount > 0) {
                 CombatContext { hero, rivals: Vec::new(), level, rules, sim, effects, hits }
                     .damage_enemy(index, amount, false);
             }

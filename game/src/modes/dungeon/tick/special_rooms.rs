@@ -59,6 +59,7 @@ impl Fight<'_> {
         if inside.is_empty() || self.rules.stage(self.sim.now) >= CollapseSchedule::CAVE_INS {
             self.open_doors();
         }
+        self.return_strays();
         let is_wave_alive =
             self.level.enemies.iter().any(|it| it.is_alive() && self.lock_in.enemies.contains(&it.thing.id));
         if is_wave_alive || inside.is_empty() {
@@ -78,6 +79,16 @@ impl Fight<'_> {
             }
         }
         true
+    }
+
+    /// Puts back any enemy of the wave that has leapt over the bars, since the fight could not end without it.
+    fn return_strays(&mut self) {
+        let room = &self.level.plan.rooms[self.level.offers[self.lock_in.offer].room];
+        for enemy in self.level.enemies.iter_mut().filter(|it| self.lock_in.enemies.contains(&it.thing.id)) {
+            if !self.lock_in.doors.is_empty() && enemy.is_alive() && !room.area.contains(enemy.thing.position.tile()) {
+                enemy.teleport(room.centre.centre());
+            }
+        }
     }
 
     /// Returns the indices of the heroes who are up and in the fight's room.

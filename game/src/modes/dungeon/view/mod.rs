@@ -3,8 +3,8 @@
 pub(super) mod fog_of_war;
 
 use protocol::{
-    ContestStatus, Gauge, LootEntry, Point, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus,
-    Thing, TickSpan, View,
+    ContestStatus, Gauge, LootEntry, Point, Role, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState,
+    TeammateStatus, Thing, TickSpan, View,
 };
 
 use self::fog_of_war::FogOfWar;
@@ -54,9 +54,15 @@ impl ViewBuilder<'_> {
         level.things(viewpoint.seat, viewpoint.body.position, now).filter(is_shown).for_each(|it| things.push(it));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
             let flags = StatusFlags::default().with(StatusFlags::ALLY, hero.team == me.team);
-            things.extend(hero.attacks.things().filter(is_shown).map(|thing| Thing { flags, ..thing }));
-            if is_in_range(&hero.thing) && (hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now)))
-            {
+            let is_seen = hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now));
+            // An area that follows a hidden rival would give away where the rival is.
+            let reveals_hero = |thing: &Thing| {
+                !is_seen
+                    && matches!(archetypes[usize::from(thing.archetype.0)].role, Role::AreaEffect { follows: Some(_) })
+            };
+            let attacks = hero.attacks.things().filter(|thing| is_shown(thing) && !reveals_hero(thing));
+            things.extend(attacks.map(|thing| Thing { flags, ..thing }));
+            if is_seen && is_in_range(&hero.thing) {
                 things.push(self.with_team_flags(hero));
             }
         }

@@ -28,9 +28,9 @@ fn script(tick: u32, is_attack_due: bool) -> Controls {
         _ if tick % 300 == 250 => Controls::POTION,
         _ if tick % 200 == 100 => Controls::SKILL | if tick % 400 == 100 { Controls::EAST } else { Controls::WEST },
         _ if is_attack_due && tick % 200 > 110 => {
-            Controls::DODGE | if tick % 2 == 0 { Controls::NORTH } else { Controls::SOUTH }
+            Controls::DODGE | if tick.is_multiple_of(2) { Controls::NORTH } else { Controls::SOUTH }
         }
-        _ if tick % 15 == 0 => Controls::ABILITY,
+        _ if tick.is_multiple_of(15) => Controls::ABILITY,
         _ => Controls::ATTACK,
     }
 }
@@ -172,4 +172,17 @@ fn a_boon_is_chosen_once_and_only_from_the_offer() {
     }
     let build = &run.hero().build_card;
     assert_eq!((Vec::from_iter(build.boons.iter().map(|boon| boon.number)), build.offer.len()), (vec![offer[1]], 0));
+}
+
+#[test]
+fn wearing_from_the_floor_with_a_full_bag_drops_the_old_item_and_costs_no_health() {
+    let mut run = TestRun::wearing(&["chainmail"]);
+    let content = content();
+    let filler = (10..).take(content.loot.bag.into()).map(|id| Item::plain(ItemId(id), "mace", &content));
+    run.hero().inventory.bag.extend(filler);
+    let health = run.hero().vitals.health;
+    run.spawn_item(90, "chainmail");
+    run.send(Input::Command(Command::TakeAndWear(ItemId(90))));
+    assert_eq!((run.hero().inventory.worn[&Slot::Body].id, run.hero().vitals.health), (ItemId(90), health));
+    assert!(run.level().loot.items.len() == 1 && run.was_notified("is on the floor"));
 }

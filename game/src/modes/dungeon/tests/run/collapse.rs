@@ -88,6 +88,22 @@ fn a_hero_who_ignores_the_warning_is_buried_and_the_other_exits_close() {
 }
 
 #[test]
+fn a_disconnected_hero_is_withdrawn_instead_of_buried() {
+    let mut run = TestRun::new();
+    run.skip_to_stage(CollapseSchedule::CAVE_INS);
+    let first_to_fall = run.level().plan.fall_order[0];
+    let centre = run.level().plan.rooms[first_to_fall].centre.centre();
+    run.teleport(centre);
+    run.hero().vitals.invulnerable_until = u32::MAX;
+    run.send(Input::Disconnected);
+    for _ in 0..25 * TICK_RATE {
+        run.level().enemies.clear();
+        run.dungeon.step(&[], &mut run.effects);
+    }
+    assert_eq!(run.first_result().unwrap().outcome, RunOutcome::Withdrew);
+}
+
+#[test]
 fn a_toll_is_paid_from_what_was_found_and_extracting_draws_a_wave() {
     let mut run = TestRun::new();
     let World { rules, sim, levels, .. } = &mut run.dungeon.world;

@@ -3,6 +3,7 @@
 use protocol::{ItemId, NoticeKind, Rarity};
 
 use super::InteractContext;
+use crate::content::Stat;
 use crate::mode::{Commit, Effect, Seat};
 use crate::modes::dungeon::hero::UseReach;
 use crate::modes::dungeon::level::corpse::LootItem;
@@ -92,18 +93,26 @@ impl InteractContext<'_> {
         let found = UseReach::of(self.hero, self.level).lootable_items().find(|(item, _)| item.id == id);
         // An item that is being rescued for a teammate cannot be worn.
         let Some((&Item { slot, .. }, None)) = found else { return self.take_item(id) };
+        let health = self.hero.vitals.health;
         let inventory = &mut self.hero.inventory;
         if inventory.bag.len() >= self.rules.content.loot.bag.into() && !self.hero.player.is_ally_bot {
             match inventory.worn.get(&slot) {
                 Some(old) if old.locked => return self.refuse("Your bag is full, and what you wear is locked."),
                 Some(old) if old.starter => drop(inventory.worn.remove(&slot)),
-                Some(&Item { id: old, .. }) => self.drop_item(old),
+                Some(old) => {
+                    let (id, rarity) = (old.id, old.rarity);
+                    let text = format!("Your bag is full. {} is on the floor.", old.name(&self.rules.content));
+                    self.drop_item(id);
+                    self.hero.notify(text, NoticeKind::Refusal, Some(rarity), self.effects);
+                }
                 None => {}
             }
         }
         self.take_item(id);
         self.hero.inventory.equip(id);
         self.hero.recompute_stats(&self.rules.content);
+        // While the slot was empty, the maximum health may have been lower.
+        self.hero.vitals.health = self.hero.vitals.health.max(health).min(self.hero.stats[Stat::Hp]);
     }
 
     /// Returns whether the hero can carry an item. An item carried for a teammate takes no bag space.
