@@ -63,7 +63,8 @@ pub struct Input {
 /// A request to change the server's stored state.
 ///
 /// `CreateCharacter`, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed only at character selection. All others
-/// except `Tower` are allowed only in town, though `Wear`, `WearAll` and `Sell` are also allowed while a report is shown.
+/// except `Tower` are allowed only in town, though `Wear`, `WearAll` and `Sell` are also allowed while a report is
+/// shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     /// Creates a character.

@@ -27,7 +27,6 @@ pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
         ("boon", |app| app.screen() == ScreenId::Boon && app.is_screen_ready() && boon_count(app) > 0),
         ("offer", |app| shows(app, "Price:")),
         ("hunter", |app| enemies_near(app, 3).any(|rank| *rank == EnemyRank::Hunter)),
-        ("cave-in", |app| shows(app, "The roof falls in 1")),
     ];
     let mut autoplay = Autoplay::with_bot(Bot::new(1.into(), 0).staying(Stay::Until(CollapseSchedule::FINAL)));
     let due = |app: &App, wanted: &[WantedShot]| wanted.iter().position(|(_, is_due)| is_due(app));
@@ -38,6 +37,23 @@ pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
     }
     camera.capture_after("wait 2500", "result").await;
     ensure!(wanted.is_empty(), "no picture of {}", wanted[0].0);
+    capture_cave_in(folder, scratch).await
+}
+
+/// Loots under a short clock, and stands still from the start of the cave-ins until the roof is about to fall.
+async fn capture_cave_in(folder: &Path, scratch: &Path) -> Result<()> {
+    let sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "minutes = 10", "minutes = 4");
+    let host = Host::new(&scratch.join("short"), None);
+    let player = host.launch_veteran(&scratch.join("device"), "mage", &sources).await;
+    let mut camera = SoloCamera { folder: folder.into(), player };
+    camera.player.play("autoplay entry; wait 300; tap Right; tap A; until dungeon").await;
+    let mut autoplay = Autoplay::with_bot(Bot::new(1.into(), 0).staying(Stay::Until(CollapseSchedule::FINAL)));
+    camera.player.autoplay_until(&mut autoplay, |app| shows(app, "Cave-ins") || shows(app, "The roof falls")).await;
+    ensure!(
+        camera.player.play_until("wait 70000", |app| shows(app, "The roof falls in 7")).await,
+        "no picture of a cave-in"
+    );
+    camera.capture_after("", "cave-in").await;
     Ok(())
 }
 

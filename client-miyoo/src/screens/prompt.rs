@@ -58,7 +58,9 @@ fn draw_with_detail(ui: &mut Painter, position: PromptPosition, hint: Hint, obje
         // The prompt follows the hero down the screen, because the hero is off centre where the camera stops at the
         // map's edge.
         PromptPosition::UnderHero(feet) => {
-            let y = (feet + 36).max(PROMPT_Y).min(button_hints::BAR.y - 2 - height) & !1;
+            // A tall prompt starts closer to the hero, to stay clear of the toasts.
+            let top = if detail.is_empty() { (feet + 36).max(PROMPT_Y) } else { feet + 22 };
+            let y = top.min(button_hints::BAR.y - 2 - height) & !1;
             (Rect::new(((WIDTH - width) / 2) & !1, y, width, height), "ui.inset")
         }
         PromptPosition::Corner(y) => (Rect::new(8, y, width, height), "ui.focus"),

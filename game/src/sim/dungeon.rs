@@ -100,8 +100,8 @@ pub fn run(content: &Arc<Content>, portal: &PortalTier, trial: Trial, seed: u64)
     play(content, portal, hero, trial, seed, |setup| setup)
 }
 
-/// Rolls a reference hero's item for one slot, or returns `None` to leave the slot to the starter kit. A weapon is of the
-/// trial's family, or else of one that the class favours.
+/// Rolls a reference hero's item for one slot, or returns `None` to leave the slot to the starter kit. A weapon is of
+/// the trial's family, or else of one that the class favours.
 fn reference_item(
     id: ItemId,
     slot: Slot,

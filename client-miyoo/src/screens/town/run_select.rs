@@ -1,4 +1,5 @@
-//! Run selection (the place; PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's queue.
+//! Run selection (the place; PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's
+//! queue.
 
 use std::fmt;
 
@@ -15,7 +16,7 @@ use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency};
 
-const VISIBLE_ROWS: usize = 4;
+const VISIBLE_ROWS: usize = 5;
 
 /// A portal and one of its run options. It displays as, for example, "Stable PvE".
 pub(super) struct Destination<'a> {
@@ -168,9 +169,9 @@ impl Screen for RunSelect {
             _ if has_party => "It starts when all of your party have agreed.",
             _ => "It starts at once.",
         };
-        let plate = Rect { y: choices.bottom(), height: 3 * LINE_HEIGHT + 16, ..choices };
+        let plate = Rect { y: choices.bottom(), height: 3 * LINE_HEIGHT + 8, ..choices };
         ui.border(plate, "ui.inset");
-        let below = ui.paragraph(plate.inset(10), TextStyle::new(CREAM).centred(), blurb);
+        let below = ui.paragraph(plate.inset(8), TextStyle::new(CREAM).centred(), blurb);
         ui.text(plate.centre_x(), below, TextStyle::new(SILVER).centred(), start);
         button_hints::draw_bar(ui, &[(Button::Up, "Choose"), (Button::A, "Enter"), (Button::B, "Back")]);
         let (right, y) = (button_hints::BAR.right() - 10, button_hints::BAR.y + 8);

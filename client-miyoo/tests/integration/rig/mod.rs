@@ -284,8 +284,8 @@ impl Player {
     }
 }
 
-/// Lets each player's `autoplay` play until all are on the result screen, or until `should_stop` is true. Returns whether
-/// it stopped early.
+/// Lets each player's `autoplay` play until all are on the result screen, or until `should_stop` is true. Returns
+/// whether it stopped early.
 pub async fn autoplay_all_until(
     players: &mut [Player],
     autoplays: &mut [Autoplay],

@@ -1,5 +1,6 @@
 //! Encodes a snapshot's tiles. In a dark zone each tile is sent when it comes into range. Otherwise, or once the hero
-//! has charted the zone, the whole map is sent at once. A changed tile is sent again once it is in range and not hidden by the fog of war.
+//! has charted the zone, the whole map is sent at once. A changed tile is sent again once it is in range and not hidden
+//! by the fog of war.
 
 use std::sync::Arc;
 

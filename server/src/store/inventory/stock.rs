@@ -1,5 +1,5 @@
-//! Stock: the consumables, supplies and crates that a character holds as counts. A count changes only through [`post`], which
-//! records the reason in the stock ledger.
+//! Stock: the consumables, supplies and crates that a character holds as counts. A count changes only through [`post`],
+//! which records the reason in the stock ledger.
 
 use std::collections::BTreeMap;
 

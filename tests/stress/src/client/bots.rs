@@ -92,7 +92,8 @@ fn random_seed(rng: &mut Rng) -> Seed {
     Seed::from(u64::from(rng.below(u32::MAX)))
 }
 
-/// Occasionally returns a command that moves items or ends the run: sell, drop, wear, consume, give up or stop spectating.
+/// Occasionally returns a command that moves items or ends the run: sell, drop, wear, consume, give up or stop
+/// spectating.
 fn random_command(world: &Replica, rng: &mut Rng) -> Option<Command> {
     let run = world.status().run.as_ref()?;
     let loadout = world.loadout();

@@ -10,7 +10,9 @@ use crate::ui::colour::{ASH, CORAL, CREAM, FLAME, GOLD, PINK, RED, STONE, WHITE}
 use crate::ui::{Painter, TextStyle};
 
 const TRACK: Rect = Rect::new(342, 52, 152, 8);
-const TITLE_Y: i32 = 148;
+/// The top of the level's title, and of the plates that may show during a fight, which keep further from the hero.
+const LEVEL_TITLE_Y: i32 = 148;
+const WARNING_Y: i32 = 94;
 const TITLE_MS: u32 = 3200;
 
 struct Stage {
@@ -70,14 +72,20 @@ impl TitleCard {
     }
 
     pub fn draw(&self, ui: &mut Painter, replica: &Replica) {
-        if !self.is_showing() {
+        // The warning of a cave-in takes the place of a stage's title.
+        if !self.is_showing() || self.stage.is_some() && replica.cave_in_tick(replica.body().position.tile()).is_some()
+        {
             return;
         }
         let zone = replica.zone();
         let (title, subtitle, colour) =
             self.stage.map_or((zone.name.as_str(), zone.subtitle.as_str(), CREAM), |it| (it.title, "", it.colour));
         let width = (2 * ui.text_width(title)).max(ui.text_width(subtitle)).min(WIDTH - 48) + 48;
-        let plate = Rect::centred(TITLE_Y, width & !3, 52 + ui.text_height(subtitle, width - 48));
+        let plate = Rect::centred(
+            if self.stage.is_some() { WARNING_Y } else { LEVEL_TITLE_Y },
+            width & !3,
+            52 + ui.text_height(subtitle, width - 48),
+        );
         // The plate opens from its middle, and closes again at the end.
         let open_ms = self.left_ms.min(TITLE_MS - self.left_ms) as i32;
         let shown = Rect::centred(plate.y, plate.width.min(4 * open_ms) & !3, plate.height);
@@ -117,10 +125,9 @@ pub(super) fn draw_stages(ui: &mut Painter, replica: &Replica, run: &RunStatus) 
 }
 
 /// Draws the time left until the roof falls on the hero, if it is about to.
-pub(super) fn draw_cave_in_warning(ui: &mut Painter, context: &Context) {
-    let replica = context.session.replica();
-    let Some(tick) = replica.cave_in_tick(context.world.body().position.tile()) else { return };
-    let plate = Rect::centred(98, 264, 36);
+pub(super) fn draw_cave_in_warning(ui: &mut Painter, replica: &Replica) {
+    let Some(tick) = replica.cave_in_tick(replica.body().position.tile()) else { return };
+    let plate = Rect::centred(WARNING_Y, 264, 36);
     ui.border(plate, "ui.inset");
     ui.outline(plate, RED);
     let style = TextStyle::new(if ui.now_ms % 500 < 250 { CORAL } else { WHITE });

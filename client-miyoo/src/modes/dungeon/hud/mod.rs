@@ -101,7 +101,7 @@ impl Hud {
         }
         if run.spectating.is_none() {
             draw_actions(ui, context, run, self.belt.picked(replica.build()));
-            collapse::draw_cave_in_warning(ui, context);
+            collapse::draw_cave_in_warning(ui, replica);
         }
         self.title_card.draw(ui, replica);
     }
@@ -164,8 +164,8 @@ fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     ui.text(HEALTH_BAR.centre_x(), HEALTH_BAR.y + 4, TextStyle::PLAIN.centred(), format_args!("{health} / {max}"));
 }
 
-/// Draws the boss's health between the hero's health and the timer. `is_in_last_minute` means the run's last minute, when the
-/// timer is larger, so the bar is narrower and omits the boss's name.
+/// Draws the boss's health between the hero's health and the timer. `is_in_last_minute` means the run's last minute,
+/// when the timer is larger, so the bar is narrower and omits the boss's name.
 fn draw_boss_bar(ui: &mut Painter, boss: &Thing, name: &str, is_in_last_minute: bool) {
     let bar = Rect { x: HEALTH_BAR.right() + 10, width: if is_in_last_minute { 140 } else { 192 }, ..HEALTH_BAR };
     ui.bar(

@@ -31,7 +31,8 @@ fn is_threatened(context: &Context, range: i32) -> bool {
         || replica.cave_in_tick(here.tile()).is_some()
 }
 
-/// Decides when to open the choice. It opens once for each offer, or again if an enemy closed it. The bag can always open it.
+/// Decides when to open the choice. It opens once for each offer, or again if an enemy closed it. The bag can always
+/// open it.
 #[derive(Default)]
 pub(in crate::modes::dungeon) struct BoonOfferWatcher {
     calm_ms: u32,

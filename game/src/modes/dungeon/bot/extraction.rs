@@ -1,4 +1,5 @@
-//! A dungeon bot's goals in a portal run: loot, perhaps hunt the boss or rivals, keep ahead of the collapse, and extract.
+//! A dungeon bot's goals in a portal run: loot, perhaps hunt the boss or rivals, keep ahead of the collapse, and
+//! extract.
 
 use protocol::{CollapseSchedule, Controls, Point, Replica, Role, RunStatus, TILE, Thing};
 

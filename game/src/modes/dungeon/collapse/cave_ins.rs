@@ -141,7 +141,8 @@ fn crush_or_push_clear(heroes: &mut [&mut Hero], level: &Level, rules: &Rules) {
     }
 }
 
-/// Starts the warning of a falling rock, unless it would reach into an exit: a hero must be able to stand there to extract.
+/// Starts the warning of a falling rock, unless it would reach into an exit: a hero must be able to stand there to
+/// extract.
 pub(crate) fn drop_rock(at: Point, level: &mut Level, rules: &Rules, sim: &mut SimContext) {
     let def = &rules.content.collapse.cave_ins;
     let shelter = EXIT_RADIUS + def.rock_radius.0;

@@ -58,7 +58,8 @@ impl Hunt {
         }
     }
 
-    /// Brings the hunter to its quarry's level, if it is elsewhere or under rubble, and gives it the route to the quarry.
+    /// Brings the hunter to its quarry's level, if it is elsewhere or under rubble, and gives it the route to the
+    /// quarry.
     fn track(&mut self, quarry: Seat, place: Option<(usize, usize)>, world: &mut World) {
         let World { rules, sim, biome, levels, heroes, .. } = world;
         let hero = &heroes[quarry.index()];

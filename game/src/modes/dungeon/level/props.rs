@@ -1,5 +1,5 @@
-//! A level's props: traps, breakables, kegs, shrines, the vault's gate, the Dungeon Compactor (a machine that buys items) and
-//! an animal's cage.
+//! A level's props: traps, breakables, kegs, shrines, the vault's gate, the Dungeon Compactor (a machine that buys
+//! items) and an animal's cage.
 
 use std::sync::Arc;
 

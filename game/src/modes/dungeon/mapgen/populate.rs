@@ -115,7 +115,8 @@ impl Populator<'_> {
     }
 
     /// Populates every room that is not special, and the corridors. The vault key and the compactor (a machine that buys
-    /// items) should reward exploring, so they go in rooms from the front of `ordinary_rooms`, where the remote ones are.
+    /// items) should reward exploring, so they go in rooms from the front of `ordinary_rooms`, where the remote ones
+    /// are.
     fn populate(&mut self, ordinary_rooms: &[usize]) {
         let layout = self.layout;
         let key = ordinary_rooms.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);

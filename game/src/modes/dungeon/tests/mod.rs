@@ -1,5 +1,5 @@
-//! Tests of the dungeon's rules. Most clear a dungeon of enemies, traps, breakables and the guards of its exits, and add back only what they
-//! test.
+//! Tests of the dungeon's rules. Most clear a dungeon of enemies, traps, breakables and the guards of its exits, and
+//! add back only what they test.
 
 mod arena;
 mod crowd;

@@ -11,8 +11,8 @@ use crate::modes::dungeon::world::World;
 /// The distance within which a hero sees a hazard hit an enemy, in world units.
 const WITNESS_RANGE: i32 = 8 * TILE;
 
-/// Credits each rival's death by burn or poison that `hits` records, then applies this tick's burn, poison and hazard damage
-/// to enemies. A kill is credited to the hero who inflicted the effect, even one who is now on another level.
+/// Credits each rival's death by burn or poison that `hits` records, then applies this tick's burn, poison and hazard
+/// damage to enemies. A kill is credited to the hero who inflicted the effect, even one who is now on another level.
 pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mut Effects) {
     let World { rules, sim, levels, heroes, .. } = world;
     for hit in hits.iter().filter(|hit| hit.is_uncredited_kill) {

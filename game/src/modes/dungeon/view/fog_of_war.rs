@@ -31,7 +31,8 @@ impl<'a> FogOfWar<'a> {
     }
 
     /// Returns whether a thing other than a hero is hidden. Exits, stairs and warnings of cave-ins never are, because
-    /// a hero's life depends on them. Nor is a boss, so that its health bar and music continue while it is behind a pillar.
+    /// a hero's life depends on them. Nor is a boss, so that its health bar and music continue while it is behind a
+    /// pillar.
     pub fn hides_thing(self, thing: &Thing, role: &Role) -> bool {
         match *role {
             Role::Exit
