@@ -43,6 +43,7 @@ pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
 /// Loots under a short clock, and stands still from the start of the cave-ins until the roof is about to fall.
 async fn capture_cave_in(folder: &Path, scratch: &Path) -> Result<()> {
     let sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "minutes = 10", "minutes = 4");
+    let sources = rig::edit_content(sources, "content/portals.toml", "attack = 12 }", "attack = 1 }");
     let host = Host::new(&scratch.join("short"), None);
     let player = host.launch_veteran(&scratch.join("device"), "mage", &sources).await;
     let mut camera = SoloCamera { folder: folder.into(), player };

@@ -132,5 +132,5 @@ pub(super) fn draw_cave_in_warning(ui: &mut Painter, replica: &Replica) {
     ui.outline(plate, RED);
     let style = TextStyle::new(if ui.now_ms % 500 < 250 { CORAL } else { WHITE });
     let text = format_args!("The roof falls in {}", seconds_until(tick, replica));
-    ui.icon_text(plate.x + 14, plate.y + 11, "icon.cave_in", style, text);
+    ui.icon_text(plate.centre_x(), plate.y + 11, "icon.cave_in", style.centred(), text);
 }
