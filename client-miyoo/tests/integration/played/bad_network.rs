@@ -194,9 +194,11 @@ async fn lag_compensation_lets_a_swing_hit_what_is_drawn_in_reach() {
                     hero_position(app).angle_to(enemy.position).difference(app.client_world().body().facing) < 56
                 })
             };
-            let look_about =
-                "wait 600; tap Left; wait 600; tap Down; wait 600; tap Right; wait 600; tap Up;".repeat(20);
-            assert!(fixture.player.play_until(&look_about, is_ahead).await);
+            // A tap turns the hero only on the next tick, so the facing is checked between taps, never during one.
+            let mut turns = ["Left", "Down", "Right", "Up"].iter().cycle().take(80);
+            while !fixture.player.play_until("wait 600", is_ahead).await {
+                fixture.player.play(&format!("tap {}", turns.next().expect("an enemy comes within reach"))).await;
+            }
             let target = enemy_within(&fixture.player.app, reach).unwrap();
             fixture.player.play("tap A; wait 700").await;
             let after = fixture.player.app.session().replica().thing(target.id).unwrap();
