@@ -162,10 +162,20 @@ async fn fight_and_audit(seed: u8) -> bool {
 }
 
 #[tokio::test(start_paused = true)]
-async fn eight_players_stay_through_the_last_stage_over_a_bad_link() {
+async fn eight_players_stay_through_the_last_stage_of_a_short_run_over_a_bad_link() {
+    stay_until_someone_extracts(4).await;
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "long: `make test-long` runs it"]
+async fn eight_players_stay_through_the_last_stage_of_a_full_run_over_a_bad_link() {
+    stay_until_someone_extracts(10).await;
+}
+
+async fn stay_until_someone_extracts(minutes: u32) {
     // Both teams end at the same exit, where their blows may stop every extraction.
-    for seed in 1..=4 {
-        if stay_and_audit(seed).await > 0 {
+    for seed in 2..=5 {
+        if stay_and_audit(seed, minutes).await > 0 {
             return;
         }
     }
@@ -175,8 +185,9 @@ async fn eight_players_stay_through_the_last_stage_over_a_bad_link() {
 /// Plays PvPvE with a 150 ms round trip, 50 ms of jitter, a stall every 20 s and a cut during the cave-ins. The
 /// heroes have ten times their health and barely hurt each other, so that most live to see the last stage.
 /// Returns how many extract in it.
-async fn stay_and_audit(seed: u8) -> usize {
-    let mut sources = rig::easy_content();
+async fn stay_and_audit(seed: u8, minutes: u32) -> usize {
+    let clock = format!("minutes = {minutes}");
+    let mut sources = rig::edit_content(rig::easy_content(), "content/portals.toml", "minutes = 10", &clock);
     let classes = sources.get("content/classes.toml").unwrap().replacen("stats = { hp = ", "stats = { hp = 9", 1);
     sources.set("content/classes.toml", &classes.replacen("against_rivals = ", "against_rivals = 1 # ", 1));
     let wifi = Wifi::new(150, 50);
