@@ -1,7 +1,5 @@
 //! The client's copy of the world, rebuilt from snapshots. It is all that a player or a bot can know.
 
-use std::collections::BTreeMap;
-
 use crate::net::bits::BitReader;
 use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
@@ -37,7 +35,8 @@ pub struct Replica {
     build: RunBuild,
     team: PooledVec<TeammateStatus>,
     nearby_loot: Vec<LootEntry>,
-    archetypes: BTreeMap<ArchetypeId, Archetype>,
+    /// Indexed by `ArchetypeId`, because every frame looks up each thing's archetype several times.
+    archetypes: Vec<Option<Box<Archetype>>>,
     things: Vec<Thing>,
     events: PooledVec<GameEvent>,
 }
@@ -58,7 +57,11 @@ impl Replica {
         }
         self.snapshots_received = self.snapshots_received.wrapping_add(1);
         self.entered_zone = zone_init.is_some();
-        self.archetypes.extend(archetypes);
+        for (id, archetype) in archetypes {
+            let index = usize::from(id.0);
+            self.archetypes.resize(self.archetypes.len().max(index + 1), None);
+            self.archetypes[index] = Some(Box::new(archetype));
+        }
         self.events = events;
         let was_charted = self.status.is_map_charted();
         if let Some(status) = status {
@@ -164,8 +167,9 @@ impl Replica {
     }
 
     /// Returns an archetype, if it has been received in this zone.
+    #[inline]
     pub fn archetype(&self, id: ArchetypeId) -> Option<&Archetype> {
-        self.archetypes.get(&id)
+        self.archetypes.get(usize::from(id.0))?.as_deref()
     }
 
     /// Returns the things on visible tiles, with their archetypes.
@@ -241,7 +245,7 @@ impl Replica {
             build: RunBuild::default(),
             team: PooledVec::default(),
             nearby_loot: Vec::new(),
-            archetypes: BTreeMap::new(),
+            archetypes: Vec::new(),
             things: Vec::new(),
             events: PooledVec::default(),
         }

@@ -69,7 +69,13 @@ impl Canvas {
     /// Fills a rectangle with a colour that is unaffected by lighting.
     #[inline]
     pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
-        self.for_each_span(columns, rows, |span, count| span[..count].fill(colour | EMISSIVE));
+        let pixel = colour | EMISSIVE;
+        // Most fills are particles, for which a loop would cost more than the pixels do.
+        match columns.end.min(VIEW.0) - columns.start.max(0) {
+            1 => self.for_each_span(columns, rows, |span, _| span[0] = pixel),
+            2 => self.for_each_span(columns, rows, |span, _| span[..2].fill(pixel)),
+            _ => self.for_each_span(columns, rows, |span, count| span[..count].fill(pixel)),
+        }
     }
 
     /// Blends `colour` into a rectangle at an opacity of `quarters` / 4. The result is unaffected by lighting.

@@ -123,10 +123,8 @@ impl TelegraphRenderer {
         let pixels = canvas.pixels_from_row(rows.start);
         kernels::tint(pixels, inside, outside, FILL_COLOUR, 1, NOT_FLOOR);
         kernels::tint(pixels, fill_start, unfilled, FILL_COLOUR, 2, NOT_FLOOR);
-        for row in 0..count {
-            draw_edge(pixels, row * PITCH, west[row]..inside[row]);
-            draw_edge(pixels, row * PITCH, outside[row]..east[row]);
-        }
+        draw_edges(pixels, west, inside);
+        draw_edges(pixels, outside, east);
     }
 
     /// Fills in `columns` for the first `count` rows.
@@ -148,23 +146,19 @@ impl TelegraphRenderer {
     }
 }
 
-#[inline(always)]
-fn draw_edge(pixels: &mut [u32], row_offset: usize, span: Range<u16>) {
-    let (start, end) = (row_offset + usize::from(span.start), row_offset + usize::from(span.end));
+/// Draws one side of a shape's border: a span in each row, from the first row of `pixels` on.
+#[inline(never)]
+fn draw_edges(pixels: &mut [u32], starts: &[u16], ends: &[u16]) {
     let paint = |pixel: &mut u32| *pixel = if *pixel & NOT_FLOOR == 0 { EDGE_COLOUR | EMISSIVE } else { *pixel };
-    // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
-    match end - start {
-        0 => {}
-        1 => paint(&mut pixels[start]),
-        2 => {
-            for pixel in &mut pixels[start..][..2] {
-                paint(pixel);
+    for (row, (&start, &end)) in pixels.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
+        // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
+        match &mut row[start.into()..end.into()] {
+            [only] => paint(only),
+            [first, second] => {
+                paint(first);
+                paint(second);
             }
-        }
-        _ => {
-            for pixel in &mut pixels[start..end] {
-                paint(pixel);
-            }
+            span => span.iter_mut().for_each(paint),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Chooses an entity's sprite from its pose and direction. `docs/art.md` lists the sprite names.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use protocol::{Angle, Archetype, ArchetypeId, Pose};
@@ -38,17 +37,20 @@ impl SpriteSet {
     }
 }
 
-/// The sprite set of every archetype seen in the zone, cached so that drawing needs no lookup by name.
+/// The sprite set of every archetype seen in the zone, cached so that drawing needs no lookup by name. It is indexed by
+/// `ArchetypeId`.
 #[derive(Default)]
-pub(super) struct SpriteSetCache(BTreeMap<ArchetypeId, SpriteSet>);
+pub(super) struct SpriteSetCache(Vec<Option<Box<SpriteSet>>>);
 
 impl SpriteSetCache {
     pub fn load(&mut self, id: ArchetypeId, archetype: &Archetype, atlas: &Atlas) {
-        self.0.entry(id).or_insert_with(|| SpriteSet::new(&archetype.art, atlas));
+        let index = usize::from(id.0);
+        self.0.resize_with(self.0.len().max(index + 1), || None);
+        self.0[index].get_or_insert_with(|| Box::new(SpriteSet::new(&archetype.art, atlas)));
     }
 
     pub fn get(&self, archetype: ArchetypeId) -> Option<&SpriteSet> {
-        self.0.get(&archetype)
+        self.0.get(usize::from(archetype.0))?.as_deref()
     }
 }
 
