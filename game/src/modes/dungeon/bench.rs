@@ -16,8 +16,8 @@ const CROWD_RANGE: i32 = 8 * TILE;
 const BOSS_RANGE: i32 = 5 * TILE;
 
 impl Dungeon {
-    /// Spawns the biome's enemies in rotation around the first hero until `count` are alive near it, and removes those
-    /// that stray. Heals the heroes, and teleports back any who stray.
+    /// Spawns the biome's enemies in rotation around the first hero until `count` are alive near it, heals the heroes
+    /// and teleports back any who have strayed.
     pub fn maintain_bench_crowd(&mut self, count: usize) {
         let World { rules, sim, biome, levels, heroes, .. } = &mut self.world;
         let centre = heroes[0].body.position;
@@ -28,7 +28,6 @@ impl Dungeon {
             }
         }
         let level = &mut levels[0];
-        level.enemies.retain(|enemy| enemy.kind.is_boss() || centre.within(enemy.thing.position, CROWD_RANGE));
         let is_near = |enemy: &&Enemy| enemy.is_alive() && centre.within(enemy.thing.position, CROWD_RANGE);
         let near = level.enemies.iter().filter(is_near).count();
         let (biome, _) = &rules.content.biomes[biome.as_str()];
