@@ -27,7 +27,7 @@ use self::loader::Loader;
 use self::location::Validation;
 use self::maps::{BIOME_MAPS, BiomeFile, TOWN_MAP, TownFile};
 pub use self::maps::{MAX_ROOM_SIZE, MapTemplate, Room, Tileset, TownMap, make_solid};
-pub use self::source::{ContentError, Sources};
+pub use self::source::{ContentError, EXTENSIBLE_FOLDERS, Sources};
 use self::spec::FileSpec;
 pub use self::stats::{Stat, Stats};
 pub use self::tables::*;
@@ -85,18 +85,18 @@ impl Content {
             consumables: loader.read(&CONSUMABLES)?,
             collapse: loader.read(&COLLAPSE)?,
             special_rooms: loader.read(&SPECIAL_ROOMS)?,
-            modifiers: loader.read(&MODIFIERS)?,
+            modifiers: loader.read_rows(&MODIFIERS)?,
             hunters: read_enemies(&mut loader, &HUNTERS)?,
             enemies: read_enemies(&mut loader, &ENEMIES)?,
             bosses: read_enemies(&mut loader, &BOSSES)?,
             elites: wrap_in_arcs(loader.read(&ELITES)?),
             biomes: read_biomes(&mut loader)?,
-            traps: wrap_in_arcs(loader.read(&TRAPS)?),
+            traps: wrap_in_arcs(loader.read_rows(&TRAPS)?),
             shrines: wrap_in_arcs(loader.read(&SHRINES)?),
-            portals: loader.read::<Portals>(&PORTALS)?.portal,
+            portals: loader.read_parts::<Portals>(&PORTALS)?.into_iter().flat_map(|part| part.portal).collect(),
             rulesets: loader.read_folder(&RULESETS)?,
             item_bases: loader.read(&ITEMS)?,
-            uniques: loader.read(&UNIQUES)?,
+            uniques: loader.read_rows(&UNIQUES)?,
             affixes: loader.read(&AFFIXES)?,
             augments: loader.read(&AUGMENTS)?,
             loot: loader.read(&LOOT)?,
@@ -194,13 +194,13 @@ impl Content {
 }
 
 fn read_enemies(loader: &mut Loader, file: &FileSpec) -> Result<BTreeMap<String, Arc<EnemyDef>>, ContentError> {
-    let table: BTreeMap<String, EnemyDef> = loader.read(file)?;
+    let table: BTreeMap<String, EnemyDef> = loader.read_rows(file)?;
     Ok(table.into_iter().map(|(id, def)| (id.clone(), Arc::new(EnemyDef { id, ..def }))).collect())
 }
 
 fn read_biomes(loader: &mut Loader) -> Result<BTreeMap<String, (Biome, Tileset)>, ContentError> {
     let mut biomes = BTreeMap::new();
-    for (id, biome) in loader.read::<BTreeMap<String, Biome>>(&BIOMES)? {
+    for (id, biome) in loader.read_rows::<Biome>(&BIOMES)? {
         let path = BIOME_MAPS.path_of(&id);
         loader.root(BIOMES.path).key(&id).require(loader.has_file(&path), &format!("there is no {path}"))?;
         let map: BiomeFile = loader.read_path(&path, &BIOME_MAPS)?;

@@ -17,15 +17,37 @@ pub(super) struct Location<'a> {
     value: Option<&'a DeValue<'a>>,
     /// The byte offset in `text`.
     offset: usize,
+    /// The files that add rows to this table, if this is the root of a split table.
+    parts: &'a [Document<'a>],
+}
+
+/// A parsed content file.
+pub(super) struct Document<'a> {
+    pub path: String,
+    pub text: &'a str,
+    pub root: DeValue<'a>,
+    pub parts: Vec<Document<'a>>,
 }
 
 impl<'a> Location<'a> {
-    pub fn root(file: &'a str, text: &'a str, root: &'a DeValue<'a>) -> Self {
-        Self { file, text, value: Some(root), offset: 0 }
+    pub fn root(Document { path, text, root, parts }: &'a Document<'a>) -> Self {
+        Self { file: path, text, value: Some(root), offset: 0, parts }
     }
 
+    /// Returns the location of a key of this table, in whichever of the table's files has it.
     pub fn key(self, key: &str) -> Self {
-        self.child(self.value.and_then(|table| table.get(key)))
+        let value_in = |file: Self| file.value.and_then(|table| table.get(key));
+        let file = self.files().find(|&file| value_in(file).is_some()).unwrap_or(self);
+        file.child(value_in(file))
+    }
+
+    /// Pairs each item that was read from the array `key`, in all of this table's files, with its location.
+    pub fn split_items<'t, T>(self, key: &'static str, items: &'t [T]) -> impl Iterator<Item = (Self, &'t T)> {
+        let locations = self.files().flat_map(move |file| {
+            let array = file.value.and_then(|table| table.get(key)?.get_ref().as_array());
+            array.into_iter().flatten().map(move |item| file.child(Some(item)))
+        });
+        locations.zip(items)
     }
 
     /// Pairs each item that was read from this array with its location.
@@ -59,8 +81,12 @@ impl<'a> Location<'a> {
         table.get(id).ok_or_else(|| self.error(format!("\"{id}\" is not in {table_name}")))
     }
 
+    fn files(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self).chain(self.parts.iter().map(Self::root))
+    }
+
     fn child(self, value: Option<&'a Spanned<DeValue<'a>>>) -> Self {
         let offset = value.map_or(self.offset, |value| value.span().start);
-        Self { value: value.map(Spanned::get_ref), offset, ..self }
+        Self { value: value.map(Spanned::get_ref), offset, parts: &[], ..self }
     }
 }

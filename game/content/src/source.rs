@@ -9,7 +9,19 @@ use super::limits::{Violation, find_violation};
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/content");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/maps");
 /// The folders in which custom content may add files of any name.
-const EXTENSIBLE_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
+pub const EXTENSIBLE_FOLDERS: [&str; 11] = [
+    "content/biomes",
+    "content/bosses",
+    "content/dialogue",
+    "content/enemies",
+    "content/hunters",
+    "content/modifiers",
+    "content/portals",
+    "content/rulesets",
+    "content/traps",
+    "content/uniques",
+    "maps",
+];
 
 /// An error in a content file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,7 +53,8 @@ impl Sources {
     /// limits, or at a path that the game never reads.
     pub fn override_file(&mut self, path: &str, bytes: &[u8]) -> Result<(), ContentError> {
         let make_error = |line, cause: &str| ContentError { file: path.into(), line, cause: cause.into() };
-        if !self.0.contains_key(path) && !EXTENSIBLE_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+        let is_extension = path.rsplit_once('/').is_some_and(|(folder, _)| EXTENSIBLE_FOLDERS.contains(&folder));
+        if !self.0.contains_key(path) && !is_extension {
             return Err(make_error(None, "the game reads no file of this name; check its spelling"));
         }
         let text = str::from_utf8(bytes).map_err(|error| {

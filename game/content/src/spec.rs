@@ -42,6 +42,11 @@ impl FileSpec {
             && (1..keys.len()).any(|length| any_matches(self.actions, &keys[..length]))
     }
 
+    /// Returns the folder whose files add rows to this table: `content/enemies/` for `content/enemies.toml`.
+    pub fn parts_folder(&self) -> String {
+        format!("{}/", self.path.trim_end_matches(".toml"))
+    }
+
     /// Returns the path of the file for `id` in this folder.
     pub fn path_of(&self, id: &str) -> String {
         format!("{}{id}.toml", self.path)

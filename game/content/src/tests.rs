@@ -46,6 +46,20 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
 }
 
 #[test]
+fn a_file_in_a_tables_folder_adds_rows_and_its_errors_name_it() {
+    let rattler = Sources::embedded().get(ENEMIES.path).unwrap().split("[gravehound]").next().unwrap().to_owned();
+    let load = |text: String| {
+        let mut sources = Sources::embedded();
+        sources.override_file("content/enemies/mine.toml", text.as_bytes()).unwrap();
+        Content::load(&sources)
+    };
+    assert!(load(rattler.replace("[rattler", "[mine")).unwrap().enemies.contains_key("mine"));
+    assert_eq!(load(rattler.replace("hp = 62", "hp = 1")).unwrap().enemies["rattler"].stats.hp, 62);
+    let error = load(rattler.replace("[rattler", "[mine").replace("[1, 2]", "[1, 20]")).unwrap_err();
+    assert_eq!((error.file.as_str(), error.cause.as_str()), ("content/enemies/mine.toml", "a pack is at most 8"));
+}
+
+#[test]
 fn a_stray_empty_or_unreadable_file_is_refused() {
     let error_for = |path, bytes| Sources::embedded().override_file(path, bytes).unwrap_err().to_string();
     assert!(error_for("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));

@@ -4,18 +4,16 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use game::content::{Content, Sources};
+use game::content::{Content, EXTENSIBLE_FOLDERS, Sources};
 use walkdir::WalkDir;
 
-/// The subfolders of a content folder that hold TOML content files, here called tables.
-const TABLE_FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
 /// The maximum folder depth searched for misplaced files.
 const MAX_DEPTH: usize = 4;
 /// File name suffixes that mark a backup copy or a disabled file.
 const IGNORED_SUFFIXES: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
 
 /// Loads the embedded content, with `folder`'s changes. Each `.toml` file under its `content` and `maps` replaces the
-/// embedded file of the same path, or adds a new ruleset or map.
+/// embedded file of the same path, or adds a ruleset, a map or rows of a table.
 pub fn load(folder: Option<&Path>) -> Result<Content> {
     let Some(folder) = folder else { return Ok(Content::embedded()?) };
     ensure!(folder.is_dir(), "the content folder {} does not exist", folder.display());
@@ -86,8 +84,14 @@ fn read(folder: &Path) -> Result<Content> {
     Ok(content)
 }
 
+/// Returns the subfolders of a content folder that hold TOML content files, here called tables.
+fn table_folders() -> impl Iterator<Item = &'static str> {
+    std::iter::once("content").chain(EXTENSIBLE_FOLDERS)
+}
+
 fn is_table(path: &str) -> bool {
-    path.rsplit_once('/').is_some_and(|(folder, name)| TABLE_FOLDERS.contains(&folder) && name.ends_with(".toml"))
+    path.rsplit_once('/')
+        .is_some_and(|(folder, name)| table_folders().any(|known| known == folder) && name.ends_with(".toml"))
 }
 
 /// Returns the correct path for a file that is clearly meant as a table, or `None` for any other file.
@@ -96,7 +100,7 @@ fn expected_path(path: &str, built_in: &Sources) -> Option<String> {
     let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
     let is_toml = extension.to_lowercase().contains("toml");
     let inner = folder.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let table_folder = TABLE_FOLDERS.into_iter().find(|table_folder| table_folder.rsplit('/').next() == Some(&inner));
+    let table_folder = table_folders().find(|table_folder| table_folder.rsplit('/').next() == Some(&inner));
     // A wrong extension such as `.txt` marks a table only inside a table folder, because elsewhere a sprite sheet may
     // share a table's name, as `sprites/items.txt` does.
     let has_table_extension =
@@ -104,8 +108,8 @@ fn expected_path(path: &str, built_in: &Sources) -> Option<String> {
     let file_suffix = format!("/{}.toml", stem.to_lowercase());
     let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&file_suffix));
     match (known, table_folder) {
-        // A new ruleset may have any lower-case name, even that of a table in another folder.
-        _ if is_table(path) && folder == "content/rulesets" && extension == "toml" && stem == stem.to_lowercase() => {
+        // A file in a subfolder of `content` may have any lower-case name, even that of a table in another folder.
+        _ if is_table(path) && folder.starts_with("content/") && extension == "toml" && stem == stem.to_lowercase() => {
             Some(path.into())
         }
         (Some(known), _) if has_table_extension => Some(known.into()),

@@ -38,7 +38,9 @@ pub fn biomes(
 pub fn portals(file: Location, portals: &[PortalTier], rulesets: &BTreeMap<String, Ruleset>) -> Validation {
     file.require(!portals.is_empty(), "there must be at least one portal")?;
     file.require(portals.len() <= 32, "there are at most 32 portals")?;
-    for (at, portal) in file.key("portal").items(portals) {
+    for (at, portal) in file.split_items("portal", portals) {
+        let is_unique = portals.iter().filter(|other| other.id == portal.id).count() == 1;
+        at.key("id").require(is_unique, &format!("two portals have the id \"{}\"", portal.id))?;
         at.key("rulesets").require((1..=16).contains(&portal.rulesets.len()), "a portal has 1 to 16 rulesets")?;
         for (id_at, id) in at.key("rulesets").items(&portal.rulesets) {
             let ruleset = id_at.require_id(id, rulesets, RULESETS.path)?;
