@@ -66,13 +66,18 @@ pub use snapshot::format::Snapshot;
 pub use snapshot::prediction::Predictor;
 pub use snapshot::replica::Replica;
 pub use tick_span::TickSpan;
+pub use town::campaign::{
+    CampaignCard, DailyCard, KeeperLine, QuestCard, QuestStage, RewardCard, Scene, ScenePage, SceneryProp, TownScenery,
+    UpgradeCard, VowCard,
+};
 pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
-pub use town::market::{BountyCard, BountyId, Goods, Market, RecipeCard, Ware};
+pub use town::journal::{DailyScore, Journal, MilestoneCard, VowRecord};
+pub use town::market::{BountyCard, BountyId, ForgeChoice, Goods, Market, RecipeCard, Ware};
 pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};
 pub use town::portal::{Danger, FillMode, PlaceCard, PortalCard, RunChoice, RunChoiceCard};
 pub use town::profile::{GEAR_SETS, Profile};
 pub use town::report::{
-    BountyProgress, Companion, CompanionFate, ExperienceBar, Podium, PodiumRow, RunOutcome, RunReport,
+    Companion, CompanionFate, ExperienceBar, Podium, PodiumRow, RunOutcome, RunReport, TaskProgress,
 };
 pub use world::build::{BoonCard, BoonFamilyCard, ConsumableCard, ConsumableUse, RunBuild};
 pub use world::collapse::{CaveIn, CollapseSchedule, ExitLock, KnownExit};
@@ -89,5 +94,6 @@ pub use world::pathfinding::DijkstraMap;
 pub use world::pose::Pose;
 pub use world::team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
 pub use world::terrain::{Glow, Terrain, TileKind};
+pub use world::tracker::{Tracker, TrackerStep};
 pub use world::view::{ActionCard, Loadout, LootEntry, NameTag, RunStatus, SIGHT_RANGE, Status, View, Zone};
 pub use world::visibility::{Visibility, VisibilityMap};

@@ -15,6 +15,7 @@ use crate::progression::item::ItemId;
 use crate::registry::{Channel, GameEvent, SocialState};
 use crate::snapshot::format::Snapshot;
 use crate::town::chat::ChatLine;
+use crate::town::journal::Journal;
 use crate::town::market::BountyId;
 use crate::town::party::PartyOrder;
 use crate::town::portal::RunChoice;
@@ -117,8 +118,8 @@ pub enum Request {
     Deposit(u32),
     /// Moves this much Crux from the bank to the purse.
     Withdraw(u32),
-    /// Buys an augment (a stat bonus with a random value) for one of an item's augment slots, replacing any that is
-    /// there.
+    /// Buys an augment (a stat bonus with a random value) for one of an item's augment slots. If the slot is filled,
+    /// the new augment waits in [`crate::Market::forge_choice`].
     Forge {
         /// A worn or stashed item.
         item: ItemId,
@@ -147,6 +148,20 @@ pub enum Request {
     WearAll(Vec<ItemId>),
     /// Saves the worn gear as the one of [`crate::Profile::gear_sets`] with this index.
     SaveGearSet(u8),
+    /// Settles [`crate::Market::forge_choice`]: `true` takes the new augment, and `false` keeps the old one.
+    ChooseAugment(bool),
+    /// Accepts an offered quest, by its id.
+    AcceptQuest(String),
+    /// Hands in a quest whose goal has been met, and takes its rewards.
+    FinishQuest(String),
+    /// Makes the HUD follow a quest.
+    TrackQuest(String),
+    /// Takes all of [`crate::CampaignCard::unclaimed`].
+    CollectRewards,
+    /// Buys a town upgrade, by its id.
+    Build(String),
+    /// Starts the daily run, alone.
+    StartDailyRun,
 }
 
 /// A player's action in a match, other than the buttons of an [`Input`].
@@ -228,6 +243,10 @@ pub enum ClientMessage {
     GetSeedReveal(RunId),
     /// The player is closing the connection on purpose, so their party and squad need not wait for them.
     Quit,
+    /// In town: asks for the [`ServerMessage::Journal`].
+    GetJournal,
+    /// In town: the player has been shown the [`crate::KeeperLine`] with this id. A new profile follows.
+    Heard(String),
 }
 
 /// A message from a server.
@@ -316,4 +335,6 @@ pub enum ServerMessage {
     /// The named player has invited this one to a Tower squad. Sent only to a player who is not in town: in town,
     /// [`TowerCard::invitations`] lists the invitation instead.
     SquadInvitation(String),
+    /// The character's scenes, trophies and level gifts, and the server's records.
+    Journal(Box<Journal>),
 }

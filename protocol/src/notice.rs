@@ -123,6 +123,15 @@ pub enum NoticeKind {
     /// The hero has been cursed.
     #[strum(serialize = "curse")]
     Curse,
+    /// A quest has advanced, or has been finished.
+    #[strum(serialize = "quest")]
+    Quest,
+    /// The hero has picked up a seal.
+    #[strum(serialize = "seal")]
+    Seal,
+    /// Rewards have been collected.
+    #[strum(serialize = "trophy")]
+    Trophy,
 }
 
 impl NoticeKind {

@@ -33,7 +33,7 @@ use crate::net::transport::{Network, ServerTarget};
 use crate::saves::Saves;
 pub use crate::screens::ScreenId;
 use crate::screens::start::create::auto_select;
-use crate::screens::town::run_select::JoinQueueWatcher;
+use crate::screens::town::portal::run_select::JoinQueueWatcher;
 use crate::screens::{Context, Route, ScreenFlags};
 use crate::ui::Toasts;
 use crate::world::ClientWorld;
@@ -78,6 +78,7 @@ impl App {
             elapsed_ms: 0,
             is_waiting_to_resume: false,
             is_going_again: false,
+            is_prologue_due: false,
             saves,
             session,
             discovery: ServerDiscovery::default(),
@@ -128,7 +129,10 @@ impl App {
         self.context.toasts.update(elapsed_ms);
         let settings = &self.context.saves.settings;
         self.context.sound.set_volumes(settings.music, settings.effects);
-        self.stack.base.play_music(&mut self.context);
+        match self.stack.top().music() {
+            Some(music) => self.context.sound.set_music(&[music]),
+            None => self.stack.base.play_music(&mut self.context),
+        }
     }
 
     /// Handles the server's messages, and shows the errors and notifications that have come up.

@@ -10,7 +10,7 @@ use server::os::content_dir::{list_files, misplaced_message};
 use crate::gfx::atlas::{Atlas, Overrides, decode_png, encode_png};
 
 /// The limit on all text sheets together, which are in memory only during loading.
-const MAX_SHEET_BYTES: u64 = 8_000_000;
+const MAX_SHEET_BYTES: u64 = 16_000_000;
 const UNSUPPORTED_IMAGE_EXTENSIONS: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
 
 impl Atlas {
@@ -59,7 +59,7 @@ fn read_overrides(folder: &Path) -> Result<Overrides> {
             }
             "txt" if inner == "sprites" => {
                 sheet_bytes += fs::metadata(&full)?.len();
-                ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 8 MB");
+                ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 16 MB");
                 overrides.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
             }
             "png" if is_among_sprites || Atlas::is_built_in(name) => bail!(belongs_at(file)),

@@ -29,7 +29,9 @@ pub(crate) fn draw_title(ui: &mut Painter) {
 pub(crate) fn draw_zone(ui: &mut Painter, context: &Context) {
     let replica = context.session.replica();
     if replica.zone().tick_rate > 0 {
-        context.world.draw(&mut ui.draw_list.world, replica, &context.saves.settings);
+        let in_town = context.session.profile.as_ref().filter(|_| replica.status().run.is_none());
+        let scenery = in_town.map(|profile| &profile.campaign.scenery);
+        context.world.draw(&mut ui.draw_list.world, replica, scenery, &context.saves.settings);
     } else {
         draw_title(ui);
     }

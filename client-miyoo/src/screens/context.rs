@@ -28,6 +28,8 @@ pub(crate) struct Context {
     pub is_waiting_to_resume: bool,
     /// Whether the player has asked, on a result screen, to repeat the run as soon as they are back in town.
     pub is_going_again: bool,
+    /// Whether the player has just created a character with the buttons, and has yet to dismiss its prologue.
+    pub is_prologue_due: bool,
     pub saves: Saves,
     pub session: Session,
     pub discovery: ServerDiscovery,

@@ -85,6 +85,15 @@ pub enum ScreenId {
     Slot,
     /// The saved gear sets.
     Sets,
+    Journal,
+    /// An illustrated scene of the story.
+    Story,
+    Credits,
+    /// The town upgrades that can be built.
+    Upgrades,
+    Vows,
+    /// The daily run and its scores.
+    Daily,
 }
 
 impl ScreenId {

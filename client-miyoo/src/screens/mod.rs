@@ -6,6 +6,7 @@ mod context;
 mod help;
 pub(crate) mod history;
 mod id;
+mod listing;
 pub(crate) mod options;
 pub(crate) mod prompt;
 mod request;

@@ -75,6 +75,11 @@ pub(crate) trait Screen {
         None
     }
 
+    /// Returns the music that replaces the base screen's while this screen is on top.
+    fn music(&self) -> Option<&str> {
+        None
+    }
+
     /// Returns whether an on-screen keyboard is open.
     fn is_typing(&self) -> bool {
         false

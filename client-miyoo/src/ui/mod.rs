@@ -2,6 +2,7 @@
 
 mod alphabet;
 pub mod button_hints;
+mod carousel;
 pub mod colour;
 pub mod currency;
 mod dialog;
@@ -15,8 +16,10 @@ mod painter;
 mod spinner;
 pub mod tabs;
 mod toasts;
+pub mod tracker;
 mod wrap;
 
+pub use self::carousel::Carousel;
 pub use self::dialog::Dialog;
 pub use self::grid::Grid;
 pub use self::item_grid::ItemGrid;

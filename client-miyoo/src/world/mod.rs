@@ -17,7 +17,7 @@ pub mod view;
 
 use std::rc::Rc;
 
-use protocol::{Archetype, ClientMessage, Controls, MoveState, Point, Replica, Thing};
+use protocol::{Archetype, ClientMessage, Controls, MoveState, Point, Replica, Thing, TownScenery};
 
 use self::feedback::Feedback;
 pub use self::landmarks::{Landmark, ping_art};
@@ -158,8 +158,15 @@ impl ClientWorld {
         self.state.fog.update(elapsed_ms, &self.style.tiles_in_view(), replica);
     }
 
-    pub fn draw(&self, world: &mut WorldDrawList, replica: &Replica, settings: &Settings) {
-        self.style.draw(&WorldView::new(&self.state, replica).with_flashes(settings.flashes), world);
+    pub fn draw(
+        &self,
+        world: &mut WorldDrawList,
+        replica: &Replica,
+        scenery: Option<&TownScenery>,
+        settings: &Settings,
+    ) {
+        let view = WorldView::new(&self.state, replica).with_flashes(settings.flashes);
+        self.style.draw(&view.with_scenery(scenery), world);
     }
 
     /// Draws the floating numbers for damage, healing and pickups.

@@ -103,6 +103,7 @@ fn min_visibility(role: &Role) -> Visibility {
         | Role::Gate
         | Role::Fixture
         | Role::Cage
+        | Role::QuestTarget
         | Role::SealedChest { .. }
         | Role::Offer(_)
         | Role::Lever

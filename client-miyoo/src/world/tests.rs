@@ -113,7 +113,7 @@ impl Fixture {
 
     fn draw(&self) -> WorldDrawList {
         let mut draw_list = WorldDrawList::default();
-        self.world.draw(&mut draw_list, &self.replica, &Settings::default());
+        self.world.draw(&mut draw_list, &self.replica, None, &Settings::default());
         draw_list
     }
 }

@@ -8,6 +8,7 @@ mod layout_plan;
 mod limits;
 mod loader;
 mod location;
+mod lookups;
 mod maps;
 mod source;
 mod spec;
@@ -56,6 +57,7 @@ pub struct Content {
     pub rulesets: BTreeMap<String, Ruleset>,
     pub item_bases: BTreeMap<String, ItemBase>,
     pub uniques: BTreeMap<String, ItemBase>,
+    pub sets: BTreeMap<String, SetDef>,
     pub affixes: BTreeMap<String, Affix>,
     pub augments: BTreeMap<String, Augment>,
     pub loot: LootRules,
@@ -63,6 +65,7 @@ pub struct Content {
     pub bounties: Bounties,
     pub town: TownDef,
     pub town_map: TownMap,
+    pub campaign: Campaign,
     pub animals: BTreeMap<String, AnimalDef>,
     pub candy: CandyRules,
     pub chains: Chains,
@@ -97,6 +100,7 @@ impl Content {
             rulesets: loader.read_folder(&RULESETS)?,
             item_bases: loader.read(&ITEMS)?,
             uniques: loader.read_rows(&UNIQUES)?,
+            sets: loader.read(&SETS)?,
             affixes: loader.read(&AFFIXES)?,
             augments: loader.read(&AUGMENTS)?,
             loot: loader.read(&LOOT)?,
@@ -104,6 +108,7 @@ impl Content {
             bounties: loader.read(&BOUNTIES)?,
             town_map: read_town_map(&mut loader, &town)?,
             town,
+            campaign: Campaign::read(&mut loader)?,
             animals: loader.read(&ANIMALS)?,
             candy: loader.read(&CANDY)?,
             chains: loader.read(&CHAINS)?,
@@ -145,6 +150,16 @@ impl Content {
         validate::economy::loot(file(LOOT), &self.loot)?;
         validate::economy::bounties(file(BOUNTIES), &self.bounties)?;
         validate::economy::trade(file(TRADE), &self.trade, &self.item_bases)?;
+        validate::economy::item_sources(file(ITEMS), &self.item_bases, &self.bosses, &self.sets)?;
+        validate::economy::item_sources(file(UNIQUES), &self.uniques, &self.bosses, &self.sets)?;
+        validate::campaign::bounty_goals(file(BOUNTIES), self)?;
+        validate::campaign::portal_gates(file(PORTALS), self)?;
+        validate::campaign::quests(file(QUESTS), self)?;
+        validate::campaign::scenes(file(SCENES), &self.campaign)?;
+        validate::campaign::dialogue(file(DIALOGUE), self)?;
+        validate::campaign::upgrades(file(UPGRADES), self)?;
+        validate::campaign::rewards(file(REWARDS), self)?;
+        validate::campaign::challenges(file(CHALLENGES), self)?;
         validate::arena::candy(file(CANDY), &self.candy)?;
         validate::arena::chains(file(CHAINS), &self.chains)?;
         validate::animals::animals(file(ANIMALS), &self.animals)?;

@@ -18,6 +18,14 @@ impl Seed {
         Self(Sha256::new().chain_update(b"blackthorn muster").chain_update(self.0).finalize().into())
     }
 
+    /// Returns a seed that differs for each `salt`.
+    pub fn salted(mut self, salt: i64) -> Self {
+        for (byte, mask) in self.0[8..].iter_mut().zip(salt.to_le_bytes()) {
+            *byte ^= mask;
+        }
+        self
+    }
+
     /// Returns the seed for the bot in `seat`.
     pub(crate) fn for_seat(self, seat: u8) -> Self {
         Self(self.0.map(|byte| byte ^ seat))
@@ -47,6 +55,8 @@ pub enum RngStream {
     Deadline,
     Collapse,
     Boon,
+    Boss,
+    Quest,
 }
 
 /// A seeded ChaCha8 generator. It samples ranges itself, because `rand` has changed its sampling between releases.

@@ -11,7 +11,7 @@ use super::dungeon::objective::{Extraction, Objective};
 use crate::content::Ruleset;
 
 pub(super) fn dungeon_objective(setup: &Setup, ruleset: &Ruleset) -> Box<dyn Objective> {
-    let Some(arena) = &ruleset.arena else { return Box::new(Extraction::new(setup.seed)) };
+    let Some(arena) = &ruleset.arena else { return Box::new(Extraction::new(setup.world_seed())) };
     let game: Box<dyn ArenaGame> = match arena.win_condition {
         WinCondition::Exit => Box::new(Race::default()),
         WinCondition::Survival => Box::new(Survival),

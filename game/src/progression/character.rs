@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use protocol::{ExperienceBar, MAX_NAME_CHARS, Slot};
+use protocol::{ExperienceBar, MAX_NAME_CHARS, Rarity, Slot};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{Class, Content, Stats};
 use crate::core::rng::Rng;
-use crate::progression::item::Item;
+use crate::progression::goal::RunGoal;
+use crate::progression::item::{Item, set_bonuses};
 use crate::progression::moveset::Moveset;
 use crate::progression::pouch::Pouch;
 
-const MAX_LEVEL: u8 = 30;
+pub const MAX_LEVEL: u8 = 30;
 
 /// A character's state on entering a world.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,8 +31,27 @@ pub struct CharacterSetup {
     /// The ids of boons that the hero has from the start. Only simulations give any.
     pub boons: Vec<String>,
     pub potions: u8,
+    /// The potions that the character owns but may not bring. It has them again unless it dies.
+    pub spare_potions: u8,
     pub pouch: Pouch,
     pub worn: Vec<Item>,
+    /// The places that town upgrades add to the bag and to the belt.
+    pub extra_bag: u8,
+    pub extra_belt: u8,
+    /// The goals of the quests and bounties that this run can advance, with the tracked one first.
+    pub goals: Vec<RunGoal>,
+}
+
+impl CharacterSetup {
+    /// Removes what town upgrades add to the hero's strength, for a run with rivals.
+    pub fn remove_combat_upgrades(&mut self, content: &Content) {
+        self.spare_potions = self.potions.saturating_sub(content.loot.max_potions);
+        self.potions -= self.spare_potions;
+        self.extra_belt = 0;
+        for item in self.worn.iter_mut().filter(|item| item.starter) {
+            item.rarity = Rarity::Common;
+        }
+    }
 }
 
 /// A character's level, and its experience towards the next.
@@ -81,7 +101,7 @@ pub fn art(class: &Class, look: u8) -> &str {
     &class.looks[usize::from(look) % class.looks.len()]
 }
 
-/// Returns a character's total stats from class, level, perks and gear. A perk that the class no longer has, or that
+/// Returns a character's total stats from class, level, perks, gear and sets. A perk that the class no longer has, or that
 /// needs a higher level, adds nothing.
 pub fn stats<'a>(
     class: &Class,
@@ -92,7 +112,9 @@ pub fn stats<'a>(
 ) -> Stats {
     let level = LevelProgress::from_experience(experience).level;
     let perks = perks.iter().filter_map(|id| class.perks.get(id)).filter(|perk| perk.level <= level);
-    let bonuses = perks.map(|perk| perk.stats).chain(worn.into_iter().map(|item| item.stats(content)));
+    let worn: Vec<&Item> = worn.into_iter().collect();
+    let of_gear = worn.iter().map(|item| item.stats(content)).chain([set_bonuses(&worn, content)]);
+    let bonuses = perks.map(|perk| perk.stats).chain(of_gear);
     class.stats + class.growth.scaled(10 * i32::from(level - 1)) + bonuses.sum()
 }
 

@@ -42,9 +42,15 @@ pub fn chapters(encounters: &Encounters, content: &Content) -> Vec<CodexChapter>
         })
     });
     let uniques = content.uniques.iter().map(|(id, unique)| {
-        page(CodexSubject::Unique, id, &unique.icon, &|_| {
+        let page = page(CodexSubject::Unique, id, &unique.icon, &|_| {
             (unique.name.clone(), unique.stats.format_bonuses(), unique.note.clone())
-        })
+        });
+        let source = match (&unique.boss, &unique.set) {
+            (Some(boss), _) => format!(" Dropped only by {}.", content.bosses[boss].name),
+            (_, Some(set)) => format!(" Set: {}.", content.sets[set].name),
+            (None, None) => String::new(),
+        };
+        CodexPage { text: format!("{}{source}", page.text).trim_start().into(), ..page }
     });
     let chapter = |name: &str, pages| CodexChapter { name: name.into(), pages };
     vec![
@@ -78,6 +84,9 @@ pub fn glossary(content: &Content) -> Vec<CodexPage> {
 fn home_biome<'a>(enemy: &EnemyDef, content: &'a Content) -> &'a str {
     let mut biomes = content.biomes.values().map(|(biome, _)| biome);
     biomes
-        .find(|it| it.boss == enemy.id || it.hunter.as_ref() == Some(&enemy.id) || it.enemies.contains_key(&enemy.id))
+        .find(|it| {
+            let mut own = [Some(&it.boss), it.second_boss.as_ref(), it.hunter.as_ref()].into_iter().flatten();
+            own.any(|id| *id == enemy.id) || it.enemies.contains_key(&enemy.id)
+        })
         .map_or("Wherever greed is", |it| &it.name)
 }

@@ -1,9 +1,11 @@
 //! Items: random generation, stats, sale value and display cards.
 
+use std::collections::BTreeMap;
+
 use protocol::{ItemCard, ItemId, Rarity, SellValue, Slot};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Content, Stats};
+use crate::content::{Class, Content, ItemBase, SetDef, Stats};
 use crate::core::rng::Rng;
 
 /// The worth of one Aether in Crux. Aether cannot be bought, so this is a convention: the forge charges about this much
@@ -91,9 +93,30 @@ impl Item {
         Some(Self::plain(id, base, content).with_affixes(rarity, content, rng))
     }
 
-    /// Rolls a random unique, or returns `None` if no unique has a drop weight.
+    /// Like [`Self::roll_for_slot`], but a weapon is of a family that the class favours.
+    pub fn roll_for_class(
+        id: ItemId,
+        slot: Slot,
+        rarity: Rarity,
+        class: &Class,
+        content: &Content,
+        rng: &mut Rng,
+    ) -> Option<Self> {
+        let is_suitable = |base: &ItemBase| base.family.as_ref().is_none_or(|family| class.favours.contains(family));
+        let bases = content.item_bases.iter().filter(|(_, base)| base.slot == slot && is_suitable(base));
+        let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+        Some(Self::plain(id, base, content).with_affixes(rarity, content, rng))
+    }
+
+    /// Rolls one of the uniques that drop anywhere, or returns `None` if none has a drop weight.
     pub fn roll_unique(id: ItemId, content: &Content, rng: &mut Rng) -> Option<Self> {
-        let base = rng.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
+        Self::roll_unique_of(id, None, content, rng)
+    }
+
+    /// Rolls one of the uniques that only `boss` drops or, with `None`, that no one boss does.
+    pub fn roll_unique_of(id: ItemId, boss: Option<&str>, content: &Content, rng: &mut Rng) -> Option<Self> {
+        let uniques = content.uniques.iter().filter(|(_, unique)| unique.boss.as_deref() == boss);
+        let base = rng.weighted(uniques.map(|(id, unique)| (id, unique.weight)))?;
         Some(Self::unique_from_base(id, base, content, rng))
     }
 
@@ -150,6 +173,11 @@ impl Item {
         content.item_base(&self.base)?.family.as_ref()
     }
 
+    /// Returns the id of the set that the item is a piece of.
+    pub fn set<'a>(&self, content: &'a Content) -> Option<&'a String> {
+        content.item_base(&self.base)?.set.as_ref()
+    }
+
     /// Returns the base's name with one prefix and one suffix. An affix that would repeat a word of the base's name, as
     /// in "Rimed Rime Wand", is passed over.
     pub fn name(&self, content: &Content) -> String {
@@ -166,9 +194,7 @@ impl Item {
     pub fn card(&self, content: &Content) -> ItemCard {
         let stats = self.stats(content);
         let base = content.item_base(&self.base);
-        let augment = |(id, roll): &ModifierRoll| {
-            content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
-        };
+        let augment = |roll| describe_augment(roll, content);
         ItemCard {
             id: self.id,
             name: self.name(content),
@@ -178,13 +204,44 @@ impl Item {
             rarity: self.rarity,
             stats: stats.lines(),
             augments: self.augments.iter().map(|slot| slot.as_ref().map(augment)).collect(),
-            note: base.map(|base| base.note.clone()).unwrap_or_default(),
+            note: match self.set(content) {
+                Some(set) => describe_set(&content.sets[set]),
+                None => base.map(|base| base.note.clone()).unwrap_or_default(),
+            },
             sell_value: self.sell_value(content),
             power: stats.power(),
             is_starter: self.starter,
             is_locked: self.locked,
         }
     }
+}
+
+pub fn describe_augment((id, roll): &ModifierRoll, content: &Content) -> String {
+    content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
+}
+
+/// Returns the number of pieces worn of each set that has any, by the set's id.
+pub fn count_set_pieces<'a>(worn: &[&Item], content: &'a Content) -> BTreeMap<&'a String, u8> {
+    let mut counts = BTreeMap::new();
+    for set in worn.iter().filter_map(|item| item.set(content)) {
+        *counts.entry(set).or_default() += 1;
+    }
+    counts
+}
+
+/// Returns the sum of the set bonuses that `worn` has enough pieces for.
+pub(super) fn set_bonuses(worn: &[&Item], content: &Content) -> Stats {
+    let earned = count_set_pieces(worn, content)
+        .into_iter()
+        .flat_map(|(set, count)| content.sets[set].bonuses.iter().filter(move |bonus| bonus.pieces <= count));
+    earned.map(|bonus| bonus.stats).sum()
+}
+
+/// Returns a set's name and bonuses, such as "Set: Mourning. With 2: +1 ATK. With 3: +2 DEF."
+pub(super) fn describe_set(set: &SetDef) -> String {
+    let bonuses =
+        set.bonuses.iter().map(|it| format!(" With {}: {}.", it.pieces, it.stats.format_bonuses().join(", ")));
+    format!("Set: {}.{}", set.name, bonuses.collect::<String>())
 }
 
 /// Returns whether a capitalised word of one name begins with a capitalised word of the other.
@@ -217,13 +274,18 @@ mod tests {
         let content = Content::embedded().unwrap();
         let mut rng = Rng::new(Seed::from(1), RngStream::Loot);
         let mut seen = std::collections::BTreeSet::new();
-        for _ in 0..3000 {
+        for _ in 0..5000 {
             let item = Item::roll(ItemId(1), [1; 5], &content, &mut rng);
             let is_unique = content.uniques.contains_key(&item.base);
             assert!(content.item_base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
             assert_eq!(item.affixes.len(), if is_unique { 0 } else { item.rarity as usize });
             assert!(item.affixes.iter().all(|(id, _)| content.affixes[id].slots.contains(&item.slot)));
             seen.extend(item.affixes.into_iter().map(|(id, _)| id).chain([item.base]));
+        }
+        assert!(seen.iter().all(|id| content.uniques.get(id).is_none_or(|unique| unique.boss.is_none())));
+        for boss in content.bosses.keys() {
+            let drops = (0..20).filter_map(|_| Item::roll_unique_of(ItemId(1), Some(boss), &content, &mut rng));
+            seen.extend(drops.map(|item| item.base));
         }
         let drops =
             content.item_bases.iter().chain(&content.uniques).filter(|(_, base)| base.weight > 0).map(|(id, _)| id);

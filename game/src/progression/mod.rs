@@ -1,11 +1,16 @@
-//! What a character keeps between runs: level, items, stats, animals, bounties and the codex.
+//! What a character keeps between runs: level, items, stats, animals, bounties, the codex and the campaign.
 
 pub mod animal;
 pub(crate) mod armour;
 pub mod bounty;
+pub mod campaign;
 pub mod character;
 pub mod codex;
+pub mod daily;
+pub mod forge;
+pub mod goal;
 pub mod item;
 pub mod moveset;
 pub mod portal;
 pub mod pouch;
+pub mod stock;

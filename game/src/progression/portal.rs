@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use protocol::{Danger, ItemId, PlaceCard, Slot};
 
+use super::bounty::day_number;
+use super::campaign::{Progress, quests};
 use super::character::{self, LevelProgress, missing_kit};
 use super::item::Item;
 use crate::content::{Class, Content, EnemyScaling, PortalTier, Stat, Stats};
@@ -11,7 +13,6 @@ use crate::core::rng::{Rng, RngStream, Seed};
 
 /// The number of biomes on offer on one day.
 const PLACES_PER_DAY: usize = 3;
-const DAY_SECONDS: i64 = 24 * 60 * 60;
 /// The number of levels over which a portal's `newcomer_scaling` fades.
 const NEWCOMER_LEVELS: u16 = 5;
 /// The number of reference heroes whose strength is averaged.
@@ -40,12 +41,31 @@ impl Place<'_> {
 
 /// Returns the places on offer on the day of `now`, in seconds. Every player gets the same ones.
 pub fn places_on_offer(now: i64, content: &Content) -> Vec<Place<'_>> {
-    let mut rng = Rng::new(Seed::from(now.div_euclid(DAY_SECONDS).cast_unsigned()), RngStream::Town);
-    let mut biomes: Vec<&str> = content.biomes.keys().map(String::as_str).collect();
-    let mut modifiers: Vec<&str> = content.modifiers.keys().map(String::as_str).collect();
+    let mut rng = Rng::new(Seed::from(day_number(now).cast_unsigned()), RngStream::Town);
+    let mut biomes: Vec<&str> = content.daily_biomes().collect();
+    let of_days = content.modifiers.iter().filter(|(_, modifier)| !modifier.is_vow());
+    let mut modifiers: Vec<&str> = of_days.map(|(id, _)| id.as_str()).collect();
     rng.shuffle(&mut biomes);
     rng.shuffle(&mut modifiers);
     biomes.into_iter().take(PLACES_PER_DAY).map(|biome| Place { biome, modifier: modifiers.pop() }).collect()
+}
+
+/// Returns the places that a character can choose from: the day's, and then any other that it has a quest in.
+pub fn places_for<'a>(progress: &Progress, now: i64, content: &'a Content) -> Vec<Place<'a>> {
+    let mut places = places_on_offer(now, content);
+    for biome in quests::in_dungeons(progress, content).filter_map(|quest| quest.biome.as_deref()) {
+        if content.daily_biomes().any(|id| id == biome) && places.iter().all(|place| place.biome != biome) {
+            places.push(Place { biome, modifier: None });
+        }
+    }
+    places
+}
+
+/// Returns where a run that asks for `biome` goes: the portal's own biome if it has one. The place has the day's
+/// modifier if it is one of the day's.
+pub fn place_for<'a>(portal: &'a PortalTier, biome: &'a str, now: i64, content: &'a Content) -> Place<'a> {
+    let biome = portal.biome.as_deref().unwrap_or(biome);
+    places_on_offer(now, content).into_iter().find(|it| it.biome == biome).unwrap_or(Place { biome, modifier: None })
 }
 
 /// Returns the multiplier that weakens a portal's enemies for a hero of `level`, if it has one.
@@ -107,6 +127,8 @@ mod tests {
 
     use super::*;
 
+    const DAY_SECONDS: i64 = 24 * 60 * 60;
+
     #[test]
     fn a_day_offers_three_different_places_and_every_biome_and_modifier_has_its_day() {
         let content = Content::embedded().unwrap();
@@ -118,7 +140,7 @@ mod tests {
             assert_eq!(ids.len(), 6);
             seen.extend(ids);
         }
-        assert_eq!(seen.len(), content.biomes.len() + content.modifiers.len());
+        assert_eq!(seen.len(), content.daily_biomes().count() + content.modifiers.len() - content.vows().count());
     }
 
     #[test]
@@ -130,7 +152,7 @@ mod tests {
             let stats = character::stats(class, LevelProgress::experience_at(level), &[], &kit, &content);
             Vec::from_iter(content.portals.iter().map(|portal| danger(portal, false, class, level, stats, &content)))
         };
-        assert_eq!(dangers(1), [Danger::Low, Danger::Deadly, Danger::Deadly]);
+        assert_eq!(dangers(1), [Danger::Low, Danger::Deadly, Danger::Deadly, Danger::Deadly, Danger::Deadly]);
         assert!(dangers(20)[1] < Danger::High, "{:?}", dangers(20));
     }
 }

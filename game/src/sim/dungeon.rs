@@ -76,7 +76,7 @@ pub struct Career {
     pub survived_first_run: bool,
     /// The number of runs that the character left alive before it could afford the second portal.
     pub extractions_to_second_portal: Option<u32>,
-    /// The play time, including town visits, until the character could afford the last portal.
+    /// The play time, including town visits, until the character could afford the last portal that no quest opens.
     pub seconds_to_last_portal: Option<u32>,
 }
 
@@ -123,7 +123,8 @@ fn reference_item(
 /// potions. It takes the second portal once it has the fee and the gear, and fights the boss there. It ignores
 /// bounties.
 pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
-    let [first, second, .., last] = &content.portals[..] else { return Career::default() };
+    let open: Vec<&PortalTier> = content.portals.iter().filter(|portal| portal.after.is_none()).collect();
+    let [first, second, .., last] = open[..] else { return Career::default() };
     let mut hero = headless::new_character(class, 0);
     let mut career = Career::default();
     let mut purse = SellValue::default();
@@ -194,8 +195,7 @@ fn play(
     adjust: impl Fn(Setup) -> Setup,
 ) -> SimulatedRun {
     let class = content.class(&hero.class);
-    let seed = Seed::from(seed);
-    hero.perks = random_perks(class, hero.experience, &mut Rng::new(seed, RngStream::Bot));
+    hero.perks = random_perks(class, hero.experience, &mut Rng::new(seed.into(), RngStream::Bot));
     let kit = missing_kit(class, &hero.worn, content);
     hero.worn.extend((50..).zip(kit).map(|(id, base)| Item::starter(ItemId(id), base, content)));
     let value = |SellValue { crux, aether }| i64::from(crux) + AETHER_IN_CRUX * i64::from(aether);
@@ -213,21 +213,7 @@ fn play(
     });
     let invested = inventory_value(&hero.worn, hero.potions) + fee;
 
-    let ruleset = &portal.rulesets[0];
-    let rules = &content.rulesets[ruleset];
-    let builder = RosterBuilder {
-        seed,
-        portal,
-        ruleset,
-        parties: vec![vec![hero]],
-        fill_with_bots: rules.rivals,
-        first_item: ItemId(100),
-    };
-    let make_stand_in =
-        |_: &MatchSetup, seat: Seat| bot(trial, portal, seed.for_seat(seat.0), content).into_server_bot(seat);
-    let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
-        .expect("the portal is in the content");
-    let run = result.run_results.into_iter().next().expect("every run gives its human a result");
+    let run = play_solo(content, portal, hero, |seed| bot(trial, portal, seed, content), seed, adjust);
 
     let found = value(SellValue { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
     let kept = inventory_value(&[&run.worn[..], &run.carried].concat(), run.potions);
@@ -242,8 +228,38 @@ fn play(
     }
 }
 
+/// Plays one run under the portal's first ruleset, with the bot that `make_bot` builds from a seed as the only player.
+pub(super) fn play_solo(
+    content: &Arc<Content>,
+    portal: &PortalTier,
+    hero: CharacterSetup,
+    make_bot: impl Fn(Seed) -> Bot,
+    seed: u64,
+    adjust: impl Fn(Setup) -> Setup,
+) -> RunResult {
+    let seed = Seed::from(seed);
+    let ruleset = &portal.rulesets[0];
+    let builder = RosterBuilder {
+        seed,
+        portal,
+        ruleset,
+        parties: vec![vec![hero]],
+        fill_with_bots: content.rulesets[ruleset].rivals,
+        first_item: ItemId(100),
+    };
+    let make_stand_in = |_: &MatchSetup, seat: Seat| make_bot(seed.for_seat(seat.0)).into_server_bot(seat);
+    let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
+        .expect("the portal is in the content");
+    result.run_results.into_iter().next().expect("every run gives its human a result")
+}
+
+/// Returns the number of chests that counts as having looted half of a portal's map.
+pub(super) fn half_map_chests(portal: &PortalTier) -> usize {
+    portal.rooms.map(usize::from).iter().product::<usize>() / 2
+}
+
 fn bot(trial: Trial, portal: &PortalTier, seed: Seed, content: &Content) -> Bot {
-    let half_map = portal.rooms.map(usize::from).iter().product::<usize>() / 2;
+    let half_map = half_map_chests(portal);
     let bot = match trial.goal {
         RunGoal::Middling => {
             Bot::new(seed, half_map).staying(Stay::ForChests(CollapseSchedule::HUNTER)).sometimes_descending()

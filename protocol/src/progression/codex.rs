@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// One entry of the codex. An undiscovered entry has only art, which is shown as a silhouette.
+/// One entry of the codex. An undiscovered entry has only art, which is shown as a silhouette, and
+/// perhaps a text that says where to look.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodexPage {
     /// The art name of the entry's picture.

@@ -49,8 +49,21 @@ pub struct RecipeCard {
     pub min_stat: StatLine,
     /// The maximum of the augment's random value.
     pub max_value: i32,
+    /// The chance of each value from the minimum to the maximum, in percent.
+    pub odds: Vec<u8>,
     /// The prices, all of which must be paid.
     pub cost: Vec<CurrencyAmount>,
+}
+
+/// A reroll at the forge, for which the player has yet to send [`crate::Request::ChooseAugment`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ForgeChoice {
+    /// The item's display name.
+    pub item: String,
+    /// The augment that the item has, as display text.
+    pub old: String,
+    /// The augment that was rolled, as display text.
+    pub new: String,
 }
 
 /// A daily or weekly task that pays a reward, listed on the town's Bounty Board.
@@ -86,6 +99,10 @@ impl BountyCard {
 pub struct Market {
     /// What the town's trader sells.
     pub wares: Vec<Ware>,
+    /// The trader's changing stock, without what the character has bought of it.
+    pub stock: Vec<Ware>,
+    /// The reroll that waits for the player's choice, if there is one.
+    pub forge_choice: Option<ForgeChoice>,
     /// The augments that the forge can make.
     pub recipes: Vec<RecipeCard>,
     /// The character's current daily and weekly tasks.

@@ -26,12 +26,19 @@ pub struct RunChoice {
     pub fill: FillMode,
     /// The [`PlaceCard::id`] of the place to go to. With `None`, the server picks one of those on offer.
     pub place: Option<String>,
+    /// The [`crate::VowCard::id`] of each vow to take, in ascending order.
+    pub vows: Vec<String>,
 }
 
 impl RunChoice {
     /// Returns whether two choices wait in one queue. The place does not divide a queue: a run goes to the place of the
     /// party that has waited longest.
     pub fn shares_queue_with(&self, other: &Self) -> bool {
+        self.is_same_kind(other) && self.vows == other.vows
+    }
+
+    /// Returns whether two choices differ only in their places and vows.
+    pub fn is_same_kind(&self, other: &Self) -> bool {
         (&self.portal, &self.ruleset, self.fill) == (&other.portal, &other.ruleset, other.fill)
     }
 }
@@ -79,6 +86,10 @@ pub struct RunChoiceCard {
 /// A portal (a dungeon tier, with its own fee and time limit), ready to display.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PortalCard {
+    /// The id for [`RunChoice::portal`].
+    pub id: String,
+    /// The only place that the portal leads to, if it does not lead to [`crate::Profile::places`].
+    pub place: Option<PlaceCard>,
     /// The portal's display name.
     pub name: String,
     /// The art name of the portal's emblem.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::gauge::Gauge;
 use crate::progression::character::{AbilityCard, CharacterCard, PerkCard};
 use crate::progression::item::{ItemCard, ItemId, StatLine};
+use crate::town::campaign::CampaignCard;
 use crate::town::market::Market;
 use crate::town::portal::{PlaceCard, PortalCard};
 use crate::world::build::ConsumableCard;
@@ -50,7 +51,7 @@ pub struct Profile {
     pub stash_size: u16,
     /// The portals (dungeon tiers), each with whether this character can enter.
     pub portals: Vec<PortalCard>,
-    /// The places that the portals lead to today.
+    /// The places that the portals lead to: those of the day, and those that the character has a quest in.
     pub places: Vec<PlaceCard>,
     /// All of the class's abilities, ordered by level.
     pub abilities: Vec<AbilityCard>,
@@ -58,4 +59,6 @@ pub struct Profile {
     pub perks: Vec<PerkCard>,
     /// What this character can buy, forge and earn in town.
     pub market: Market,
+    /// The character's quests, and what its story has changed in town.
+    pub campaign: CampaignCard,
 }

@@ -51,10 +51,12 @@ pub struct RunReport {
     pub podium: Option<Podium>,
     /// How the experience bar fills: one entry for each level that the character had, from the first to the last.
     pub experience_bars: Vec<ExperienceBar>,
-    /// A description of each thing that the new levels have unlocked.
+    /// A description of each thing that the new levels have unlocked, and of each trophy earned.
     pub unlocks: Vec<String>,
-    /// The bounties that the run advanced.
-    pub bounties: Vec<BountyProgress>,
+    /// The quests and bounties that the run advanced.
+    pub tasks: Vec<TaskProgress>,
+    /// The score, if this was the daily run.
+    pub daily_score: Option<u32>,
     /// The hero's teammates, as they were when its run ended.
     pub teammates: Vec<Companion>,
     /// The art names of the icons of the hero's boons.
@@ -74,9 +76,9 @@ pub struct ExperienceBar {
     pub needed: u32,
 }
 
-/// How far a run advanced one bounty.
+/// How far a run advanced one quest or bounty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BountyProgress {
+pub struct TaskProgress {
     /// A description of the task.
     pub task: String,
     /// The amount done before the run.

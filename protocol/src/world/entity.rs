@@ -148,6 +148,8 @@ pub enum Role {
     CaveIn(CaveIn),
     /// A light that floats ahead of the player's hero, along the way to the last exit.
     Guide,
+    /// What one hero is there to carry out or to escort. Only that hero's player is sent it.
+    QuestTarget,
 }
 
 impl Role {
@@ -164,6 +166,7 @@ impl Role {
                 | Self::AreaEffect { .. }
                 | Self::CaveIn(_)
                 | Self::Guide
+                | Self::QuestTarget
         )
     }
 }

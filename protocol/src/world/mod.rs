@@ -11,5 +11,6 @@ pub(crate) mod pathfinding;
 pub(crate) mod pose;
 pub(crate) mod team;
 pub(crate) mod terrain;
+pub(crate) mod tracker;
 pub(crate) mod view;
 pub(crate) mod visibility;

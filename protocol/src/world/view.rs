@@ -16,6 +16,7 @@ use crate::world::movement::{Move, MoveConfig, MoveState};
 use crate::world::objective::{ContestCard, ContestStatus};
 use crate::world::team::{Ping, Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
+use crate::world::tracker::Tracker;
 
 /// The maximum distance from the hero at which things are sent to a client, in world units. In a [`Zone`] that is
 /// `is_dark`, it limits the tiles too.
@@ -84,6 +85,10 @@ pub struct RunStatus {
     pub pings: PooledVec<Ping>,
     /// The hero's place, points and goal, if the run is an arena contest.
     pub contest: Option<ContestStatus>,
+    /// The quest or bounty that the HUD follows, if the hero has one here.
+    pub tracker: Option<Tracker>,
+    /// The hero's score so far, if this is the daily run.
+    pub daily_score: Option<u32>,
 }
 
 impl RunStatus {
@@ -153,6 +158,8 @@ pub struct Loadout {
     pub collapse: Option<CollapseSchedule>,
     /// The names of the weapon families that the hero's class favours.
     pub favoured: Vec<String>,
+    /// The texts that [`Tracker::text`] chooses from.
+    pub tracker_texts: Vec<String>,
     /// The names to show over other players. Only the town has any.
     pub name_tags: Vec<NameTag>,
 }

@@ -15,7 +15,7 @@ use crate::session::request_context::RequestContext;
 use crate::social::presence::Team;
 use crate::store::Tx;
 use crate::store::accounts::notices;
-use crate::store::runs::{self, queue_fees};
+use crate::store::runs::{self, daily, queue_fees};
 
 /// Returns whether this server has `choice`'s ruleset, and allows its `FillMode`. `Bots` needs a ruleset without rivals
 /// and a bot policy that allows allies. `Anyone` needs other players, so the offline world does not offer it.
@@ -34,10 +34,14 @@ pub(crate) async fn join_queue(request: RequestContext<'_>, choice: RunChoice) -
     let me = request.require_character()?;
     let matchmaking_guard = server.matchmaking_lock.lock().await;
     let check = check_can_join(request, me, &choice);
+    let is_following = {
+        let social = server.social.lock();
+        social.queues.has_party_chosen(&social.parties.party_of(me), &choice)
+    };
     let stored_choice = choice.clone();
     let pay_fee = move |tx: &Tx, me| {
         check?;
-        Ok(queue_fees::join(tx, me, &stored_choice)?)
+        Ok(queue_fees::join(tx, me, &stored_choice, is_following)?)
     };
     if request.run_in_town(pay_fee).await?.is_some() {
         server.social.lock().enqueue(me, choice);
@@ -55,6 +59,23 @@ fn check_can_join(request: RequestContext, me: CharacterId, choice: &RunChoice) 
         return Err(Refusal::NoSuchRun);
     }
     request.permit.acquire_run_token()
+}
+
+/// Starts the daily run for one player. It has no queue, so it is refused while the server is full.
+pub(crate) async fn start_daily_run(request: RequestContext<'_>) -> Result<(), RequestError> {
+    let server = request.server;
+    let me = request.require_character()?;
+    let _matchmaking_guard = server.matchmaking_lock.lock().await;
+    let check = if server.can_start_run() { request.permit.acquire_run_token() } else { Err(Refusal::ServerFull) };
+    let secret = Seed(server.entropy.bytes());
+    let begin = move |tx: &Tx, me| {
+        check?;
+        Ok(daily::begin(tx, me, secret)?)
+    };
+    if let Some((run, setup)) = request.run_in_town(begin).await? {
+        start_match(server, run, MatchSetup::Dungeon(setup), secret, &[me]);
+    }
+    Ok(())
 }
 
 pub(crate) async fn leave_queue(request: RequestContext<'_>) -> Result<(), RequestError> {

@@ -63,6 +63,11 @@ impl Queues {
         }
     }
 
+    /// Returns whether a member of `party` is queued with exactly this choice.
+    pub fn has_party_chosen(&self, party: &Party, choice: &RunChoice) -> bool {
+        self.tickets_of(party).any(|ticket| ticket.choice == *choice)
+    }
+
     pub fn join(&mut self, character: CharacterId, party: Party, choice: RunChoice, now: SocialTicks) {
         self.join_count = self.join_count.wrapping_add(1);
         let earlier_ticket = self.tickets_of(&party).find(|ticket| ticket.choice.shares_queue_with(&choice));

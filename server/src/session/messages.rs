@@ -10,6 +10,7 @@ use super::request_context::RequestContext;
 use crate::modes::registry::Modes;
 use crate::refusal::refusal_notice;
 use crate::social::{chat, party_orders};
+use crate::store::campaign::requests as campaign;
 use crate::store::runs::{results, seeds};
 use crate::store::town::{codex, profile};
 
@@ -55,6 +56,16 @@ impl Session {
             (ClientMessage::GetCodex, Phase::Town { .. }) => {
                 let chapters = server.store.call(move |tx| codex::read(tx, me)).await?;
                 self.outbox.push(ServerMessage::Codex(chapters));
+            }
+            (ClientMessage::GetJournal, Phase::Town { .. }) => {
+                let journal = server.store.call(move |tx| campaign::journal(tx, me)).await?;
+                self.outbox.push(ServerMessage::Journal(Box::new(journal)));
+            }
+            (ClientMessage::Heard(line), Phase::Town { .. }) => {
+                // If the store cannot be written, the keeper only says the line again.
+                if server.store.call(move |tx| campaign::hear(tx, me, &line)).await.is_ok() {
+                    server.social.lock().presence.mark_profiles_dirty(&[me]);
+                }
             }
             (ClientMessage::Party(order), Phase::Town { .. }) => {
                 let outcome = party_orders::handle(&mut server.social.lock(), &server.chat_limiter, me, &order);

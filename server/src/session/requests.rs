@@ -9,6 +9,7 @@ use crate::matchmaking;
 use crate::refusal::{Refusal, RequestError};
 use crate::runtime::metrics::{self, Limit};
 use crate::store::accounts::{self, moderation, roster};
+use crate::store::campaign::requests as campaign;
 use crate::store::runs::activity;
 use crate::store::town::{bounties, forge, perks, stash, trade};
 use crate::store::{StoreError, Tx};
@@ -57,7 +58,17 @@ impl RequestContext<'_> {
             Request::ClaimBounty(bounty) => self.town_request(move |tx, me| bounties::claim(tx, me, bounty)).await,
             Request::LearnPerk(perk) => self.town_request(move |tx, me| perks::learn(tx, me, &perk)).await,
             Request::ChooseAbility(id) => self.town_request(move |tx, me| perks::choose_ability(tx, me, &id)).await,
+            Request::ChooseAugment(takes_new) => {
+                self.town_request(move |tx, me| forge::choose(tx, me, takes_new)).await
+            }
 
+            Request::AcceptQuest(id) => self.town_request(move |tx, me| campaign::accept_quest(tx, me, &id)).await,
+            Request::FinishQuest(id) => self.town_request(move |tx, me| campaign::finish_quest(tx, me, &id)).await,
+            Request::TrackQuest(id) => self.town_request(move |tx, me| campaign::track_quest(tx, me, &id)).await,
+            Request::CollectRewards => self.town_request(campaign::collect_rewards).await,
+            Request::Build(id) => self.town_request(move |tx, me| campaign::build(tx, me, &id)).await,
+
+            Request::StartDailyRun => matchmaking::start_daily_run(self).await,
             Request::JoinQueue(choice) => matchmaking::join_queue(self, choice).await,
             Request::LeaveQueue => matchmaking::leave_queue(self).await,
             request => unreachable!("the registry of modes must handle {request:?}"),

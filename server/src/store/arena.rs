@@ -1,6 +1,7 @@
 //! An arena match's lifecycle in the store. Players risk no gear or currency, and are paid Crux (the main currency)
 //! according to their result.
 
+use game::content::Counter;
 use game::core::rng::Seed;
 use game::mode::Seat;
 use game::mode::setup::MatchSetup;
@@ -11,6 +12,7 @@ use rusqlite::params;
 use strum::IntoStaticStr;
 
 use super::accounts::characters;
+use super::campaign::progress;
 use super::db::columns::Text;
 use super::db::tx::Tx;
 use super::error::{Result, refuse};
@@ -78,6 +80,9 @@ pub fn commit_result(
 ) -> Result<()> {
     let Some(character) = seats::character_in_seat(tx, run, seat)? else { return Ok(()) };
     ledger::post(tx, character, Currency::Crux, (*crux).into(), ArenaReason::Payout)?;
+    if podium.is_won {
+        progress::count(tx, character, Counter::MatchWins)?;
+    }
     let ending = StoredOutcome::Placed {
         game: podium.game.clone(),
         heading: podium.heading.clone(),

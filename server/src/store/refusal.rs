@@ -102,6 +102,30 @@ pub enum StoreRefusal {
     BountyClaimed,
     #[error("That bounty is not done yet.")]
     BountyIncomplete,
+    #[error("There is no reroll to choose about.")]
+    NoReroll,
+
+    // The campaign.
+    #[error("You have no such quest.")]
+    NoSuchQuest,
+    #[error("That quest is not on offer.")]
+    QuestNotOffered,
+    #[error("That quest is not done yet.")]
+    QuestIncomplete,
+    #[error("You have had that already.")]
+    AlreadyGranted,
+    #[error("There is nothing to collect.")]
+    NothingToCollect,
+    #[error("There is no such upgrade.")]
+    NoSuchUpgrade,
+    #[error("Build the {name} first.")]
+    UpgradeNeeds { name: String },
+    #[error("This way is shut, until the story opens it.")]
+    PortalClosed,
+    #[error("Vows and the daily run come after the story's end.")]
+    ChallengesClosed,
+    #[error("There is no such vow.")]
+    NoSuchVow,
 
     #[error("{0}")]
     Other(OtherRefusal),

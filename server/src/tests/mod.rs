@@ -86,7 +86,7 @@ fn open_stream_from(address: &str, server: &Server) -> DuplexStream {
 }
 
 fn run_choice(ruleset: &str, fill_mode: FillMode) -> RunChoice {
-    RunChoice { portal: "unstable".into(), ruleset: ruleset.into(), fill: fill_mode, place: None }
+    RunChoice { portal: "unstable".into(), ruleset: ruleset.into(), fill: fill_mode, place: None, vows: Vec::new() }
 }
 
 /// A [`Client`] on an in-memory stream, which records the messages that it receives.

@@ -131,7 +131,7 @@ async fn a_run_that_begins_as_the_server_stops_is_refunded_at_once() {
     let choice = run_choice("pvpve", FillMode::Nobody);
     let began = Instant::now();
     let begun = state.store.call(move |tx| {
-        queue_fees::join(tx, CharacterId(1), &choice)?;
+        queue_fees::join(tx, CharacterId(1), &choice, false)?;
         store::runs::begin(tx, &choice, &[vec![CharacterId(1)]], true, 1.into())
     });
     let (run, setup) = begun.await.unwrap();

@@ -135,5 +135,6 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
         abilities: Vec::new(),
         perks: Vec::new(),
         market: Default::default(),
+        campaign: Default::default(),
     }
 }

@@ -185,6 +185,7 @@ impl Screen for DungeonScreen {
         if let Some(mode) = active_mode(&context.session) {
             free_y = mode.draw_objective(ui, free_y, context, run);
         }
+        free_y = hud::tracker::draw(ui, free_y, context, run);
         free_y = team::draw_teammates(ui, free_y, context);
         self.hud.draw(ui, context, run, free_y);
         if team::draw_revive_or_spectate(ui, context, run) || context.world.is_uncontrollable() {

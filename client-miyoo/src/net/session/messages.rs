@@ -40,7 +40,8 @@ impl Session {
                 }
             }
             ServerMessage::PlayerList(players) => self.listings.town_players = players,
-            ServerMessage::Codex(codex) => self.listings.codex = codex,
+            ServerMessage::Codex(codex) => self.listings.codex = Some(codex),
+            ServerMessage::Journal(journal) => self.listings.journal = Some(*journal),
             ServerMessage::Chat(line) => self.inbox.push_chat(line),
             ServerMessage::Notice { text, kind } => self.inbox.notifications.push(Notification::Notice { text, kind }),
             ServerMessage::Goodbye { reason, reconnect: true } => self.on_server_close(reason),

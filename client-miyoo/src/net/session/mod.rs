@@ -10,10 +10,11 @@ mod reconnect;
 mod seed_audit;
 
 use std::any::Any;
+use std::collections::BTreeSet;
 
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, Profile, PublicKey, Replica,
-    Request, RequestId, RunChoice, SocialState,
+    CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, Journal, Profile, PublicKey,
+    Replica, Request, RequestId, RunChoice, SocialState,
 };
 use rand::RngExt;
 
@@ -35,6 +36,8 @@ pub struct Session {
     pub profile: Option<Profile>,
     /// The run that this character last asked for.
     pub last_run: Option<RunChoice>,
+    /// The ids of the vows that the player has chosen for this character's runs.
+    pub vows: BTreeSet<String>,
     pub social: SocialState,
     pub listings: Listings,
     pub inbox: Inbox,
@@ -52,7 +55,8 @@ pub struct Session {
 #[derive(Default)]
 pub struct Listings {
     pub town_players: Vec<CharacterCard>,
-    pub codex: Vec<CodexChapter>,
+    pub codex: Option<Vec<CodexChapter>>,
+    pub journal: Option<Journal>,
 }
 
 /// What the server in this process reported when it started.
@@ -102,6 +106,7 @@ impl Session {
             character_list: None,
             profile: None,
             last_run: None,
+            vows: BTreeSet::new(),
             social: SocialState::default(),
             listings: Listings::default(),
             inbox: Inbox::default(),
@@ -232,6 +237,7 @@ impl Session {
         self.login.character = None;
         self.profile = None;
         self.last_run = None;
+        self.vows.clear();
         self.social = SocialState::default();
         for state in &mut self.modes.states {
             state.forget_character();

@@ -64,7 +64,10 @@ fn give_up_dialog(session: &Session) -> Dialog {
     if let Some(mode) = active_mode(session) {
         return mode.give_up_dialog();
     }
-    let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
+    let text = match session.replica().status().run.as_ref().and_then(|run| run.daily_score) {
+        Some(_) => "You keep only part of your score, and lose nothing of your own.",
+        None => "It counts as a death: your gear, your loot and part of your purse are lost.",
+    };
     Dialog::new("Give up?", text, "Fight on", "Give up")
 }
 

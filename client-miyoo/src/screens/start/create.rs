@@ -96,6 +96,7 @@ impl CreateCharacter {
                 ))
             }
             Row::Begin if context.confirms() => {
+                context.is_prologue_due = true;
                 context.session.request(Request::CreateCharacter {
                     name: self.name.clone(),
                     class,

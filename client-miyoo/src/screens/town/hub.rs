@@ -1,11 +1,13 @@
 //! The town screen: walking around the town and opening its other screens.
 
-use protocol::{BountyCard, Interaction, NameTag, PIXEL};
+use protocol::{BountyCard, Gauge, Interaction, NameTag, PIXEL, Profile, QuestStage, ThingId};
 
 use super::gear::{self, Stash};
+use super::journal::JournalScreen;
 use super::party::PartyScreen;
-use super::run_select::RunSelect;
-use super::talk::Talk;
+use super::portal::run_select::RunSelect;
+use super::story::keepers::{self, Remarks};
+use super::story::prologue;
 use super::tips::{self, TipBanner};
 use super::vendors::{self, Keeper};
 use crate::audio::Sound;
@@ -16,7 +18,7 @@ use crate::modes::registry::MODES;
 use crate::screens::options::pause::PauseMenu;
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop, prompt};
 use crate::ui::colour::{CREAM, GOLD, LIME, SILVER, WHITE};
-use crate::ui::{Painter, TextStyle, button_hints, currency};
+use crate::ui::{Painter, TextStyle, button_hints, currency, tracker};
 
 /// How long the town's name shows on arrival.
 const TOWN_NAME_MS: u32 = 3000;
@@ -30,6 +32,7 @@ const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
 pub(crate) struct Hub {
     age_ms: u32,
     tips: TipBanner,
+    remarks: Remarks,
     /// Whether a more important prompt occupies the tip banner's space.
     is_tip_hidden: bool,
 }
@@ -54,6 +57,71 @@ fn draw_name_tags(ui: &mut Painter, context: &Context) {
     }
 }
 
+fn nearest_usable(context: &Context) -> Option<ThingId> {
+    context.session.replica().nearest_usable(context.world.body().position).map(|(thing, _)| thing.id)
+}
+
+/// Opens a thing's screen, or talks to it if it has none.
+fn use_thing(thing: ThingId, context: &mut Context) -> Transition {
+    let replica = context.session.replica();
+    let archetype = replica.thing(thing).and_then(|thing| replica.archetype(thing.archetype));
+    match archetype.and_then(|archetype| Some((archetype, &archetype.prompt.as_ref()?.interaction))) {
+        Some((_, Interaction::Talk(_))) => talk_to(thing, context),
+        Some((archetype, Interaction::Screen { greeting, .. }))
+            if let Some(screen) = ScreenId::opened_by(archetype).and_then(vendors::find) =>
+        {
+            Transition::Open((screen.open)(Keeper::new(archetype, greeting), &context.session))
+        }
+        _ => {
+            context.toasts.error("That needs a newer version of the game.");
+            Transition::Stay
+        }
+    }
+}
+
+/// Opens a talk with a keeper. While a request is pending, the profile may not show the keeper's quests as they are.
+fn talk_to(keeper: ThingId, context: &mut Context) -> Transition {
+    let session = &mut context.session;
+    let replica = session.replica();
+    let archetype = replica.thing(keeper).and_then(|thing| replica.archetype(thing.archetype));
+    let known = archetype.zip(session.profile.as_ref()).filter(|_| !session.has_pending_request());
+    let Some((talk, heard)) = known.and_then(|(it, profile)| keepers::start_talk(keeper, it, profile)) else {
+        return Transition::Stay;
+    };
+    if let Some(heard) = heard {
+        session.send(&heard);
+    }
+    Transition::open(talk)
+}
+
+/// Draws the tracked quest's next step, and the party under it.
+fn draw_quest_and_party(ui: &mut Painter, context: &Context, profile: &Profile) {
+    let mut top = 54;
+    if let Some(quest) = profile.campaign.quests.first() {
+        let progress = if quest.stage == QuestStage::Active { quest.progress } else { Gauge::default() };
+        tracker::draw(ui, top, &quest.next_step, progress, quest.stage == QuestStage::Done);
+        top += tracker::HEIGHT;
+    }
+    let session = &context.session;
+    for (index, member) in (0..).zip(&session.social.party) {
+        let icon = if member.is_in_run {
+            "icon.swords"
+        } else if index == 0 {
+            "icon.crown"
+        } else {
+            "icon.party"
+        };
+        let y = top + 26 * index;
+        let (icon, colour, suffix) = if session.social.disconnected.contains(&member.id) {
+            ("icon.link", SILVER, " (away)")
+        } else {
+            (icon, LIME, "")
+        };
+        ui.dim(Rect::new(8, y - 4, ui.text_width(&member.name) + ui.text_width(suffix) + 36, 26));
+        ui.icon_text(14, y, icon, TextStyle::new(colour), format_args!("{}{suffix}", member.name));
+    }
+}
+
 impl Screen for Hub {
     fn id(&self) -> ScreenId {
         ScreenId::Hub
@@ -70,48 +138,45 @@ impl Screen for Hub {
         {
             return Transition::open(run_select);
         }
-        let is_near_usable = context.session.replica().nearest_usable(context.world.body().position).is_some();
+        context.poll_granted();
+        if prologue::update(context) {
+            self.age_ms = 0;
+            return Transition::Stay;
+        }
+        let near = nearest_usable(context);
         let is_hosting = context.session.local_server.hosted_at.is_some() && self.age_ms < HOSTING_NOTICE_MS;
-        self.is_tip_hidden = is_near_usable || is_hosting || context.invitations().next().is_some();
+        self.is_tip_hidden = near.is_some() || is_hosting || context.invitations().next().is_some();
         self.tips.update(context, self.is_tip_hidden);
-        let Context { input, world, session, sound, toasts, .. } = context;
-        world.add_controls(prompt::movement_controls(input));
-        let used = session
-            .replica()
-            .nearest_usable(world.body().position)
-            .filter(|_| input.pressed(Button::A) || input.pressed(Button::R1));
-        let transition = match used
-            .and_then(|(_, archetype)| Some((archetype, &archetype.prompt.as_ref()?.interaction)))
-        {
-            Some((archetype, Interaction::Talk(lines))) => {
-                let profile = session.profile.as_ref().filter(|_| archetype.art == tips::PORTAL_KEEPER_ART);
-                Transition::open(Talk::new(archetype, profile.map(|profile| tips::current_tip(profile).text), lines))
-            }
-            Some((archetype, Interaction::Screen { greeting, .. }))
-                if let Some(screen) = ScreenId::opened_by(archetype).and_then(vendors::find) =>
-            {
-                Transition::Open((screen.open)(Keeper::new(archetype, greeting), session))
-            }
-            Some(_) => {
-                toasts.error("That needs a newer version of the game.");
-                return Transition::Stay;
-            }
-            None if input.pressed(Button::L2) && !session.is_offline() => Transition::open(PartyScreen::default()),
-            None if input.pressed(Button::R2) && !session.is_offline() => return Transition::OpenChat,
-            None if input.pressed(Button::Select) => Transition::open(Stash::open_gear(session.profile.as_ref())),
-            None if input.pressed(Button::Start) || input.pressed(Button::Menu) => {
+        self.remarks.update(near, context);
+        context.world.add_controls(prompt::movement_controls(&context.input));
+        let Context { input, session, .. } = &*context;
+        let transition = match near {
+            Some(thing) if input.pressed(Button::A) || input.pressed(Button::R1) => use_thing(thing, context),
+            Some(thing) if input.pressed(Button::Y) => talk_to(thing, context),
+            _ if input.pressed(Button::X) => Transition::open(JournalScreen::new()),
+            _ if input.pressed(Button::L2) && !session.is_offline() => Transition::open(PartyScreen::default()),
+            _ if input.pressed(Button::R2) && !session.is_offline() => return Transition::OpenChat,
+            _ if input.pressed(Button::Select) => Transition::open(Stash::open_gear(session.profile.as_ref())),
+            _ if input.pressed(Button::Start) || input.pressed(Button::Menu) => {
                 Transition::open(PauseMenu::new(session))
             }
-            None => return Transition::Stay,
+            _ => Transition::Stay,
         };
-        sound.play(Sound::MenuConfirm);
-        self.age_ms = self.age_ms.max(TOWN_NAME_MS);
-        self.tips.dismiss(context);
+        if !matches!(transition, Transition::Stay) {
+            context.sound.play(Sound::MenuConfirm);
+            self.age_ms = self.age_ms.max(TOWN_NAME_MS);
+            self.tips.dismiss(context);
+            self.remarks.dismiss();
+        }
         transition
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
+        if prologue::draw(ui, context) {
+            return;
+        }
+        self.remarks.draw_marks(ui, context, &profile.campaign);
         currency::draw_balances(ui, profile);
         if self.age_ms < TOWN_NAME_MS {
             let name = &context.session.replica().zone().name;
@@ -121,25 +186,15 @@ impl Screen for Hub {
         }
         let session = &context.session;
         let corner = prompt::PromptPosition::Corner(PROMPTS_Y);
-        for (index, member) in (0..).zip(&session.social.party) {
-            let icon = if member.is_in_run {
-                "icon.swords"
-            } else if index == 0 {
-                "icon.crown"
-            } else {
-                "icon.party"
-            };
-            let y = 54 + 26 * index;
-            let (icon, colour, suffix) = if session.social.disconnected.contains(&member.id) {
-                ("icon.link", SILVER, " (away)")
-            } else {
-                (icon, LIME, "")
-            };
-            ui.dim(Rect::new(8, y - 4, ui.text_width(&member.name) + ui.text_width(suffix) + 36, 26));
-            ui.icon_text(14, y, icon, TextStyle::new(colour), format_args!("{}{suffix}", member.name));
+        if !self.remarks.draw(ui, context) {
+            draw_quest_and_party(ui, context, profile);
         }
+        let near = nearest_usable(context);
         let is_prompted = prompt::draw_use_prompt(ui, context, Button::A);
-        if let Some(host) = context.invitations().next() {
+        if let Some(quest) = near.and_then(|keeper| keepers::quest_of(keeper, &profile.campaign)) {
+            let verb = if quest.stage == QuestStage::Done { "Hand in" } else { "Ask about" };
+            prompt::draw(ui, corner, (Button::Y, verb), (&quest.name, GOLD));
+        } else if let Some(host) = context.invitations().next() {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
         } else if !is_prompted && let Some(invitation) = MODES.iter().find_map(|mode| mode.town_invitation(context)) {
             prompt::draw(ui, corner, (Button::Up, invitation.directions), (invitation.host, GOLD));
@@ -156,14 +211,18 @@ impl Screen for Hub {
             prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
         } else if gear::has_unchosen_perk(profile) {
             prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
+        } else if !profile.campaign.unclaimed.is_empty() {
+            prompt::draw(ui, corner, (Button::X, "Rewards wait in your"), ("journal", GOLD));
         } else if profile.market.bounties.iter().any(BountyCard::is_claimable) && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Your pay waits with the"), ("Reeve", GOLD));
         }
-        let [walk, people, chat] = if session.is_offline() { ["Walk", "", ""] } else { ["", "People", "Chat"] };
-        let always = [(Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")];
+        let [people, chat] = if session.is_offline() { ["", ""] } else { ["People", "Chat"] };
+        let can_talk = near.is_some_and(|keeper| keepers::line_of(keeper, &profile.campaign).is_some());
+        let first = if can_talk { (Button::Y, "Talk") } else { (Button::X, "Journal") };
+        let walk = (Button::Up, if session.is_offline() { "Walk" } else { "" });
         button_hints::draw_bar(
             ui,
-            &[(Button::Up, walk), always[0], always[1], (Button::L2, people), (Button::R2, chat), always[2]],
+            &[walk, first, (Button::Select, "Gear"), (Button::L2, people), (Button::R2, chat), (Button::Start, "Menu")],
         );
     }
 
@@ -172,9 +231,11 @@ impl Screen for Hub {
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
-        context.draw_lag_graph(ui);
-        context.draw_battery(ui);
-        draw_name_tags(ui, context);
+        if !context.is_prologue_due {
+            context.draw_lag_graph(ui);
+            context.draw_battery(ui);
+            draw_name_tags(ui, context);
+        }
     }
 }
 

@@ -2,11 +2,10 @@
 
 pub(crate) mod gear;
 pub(crate) mod hub;
+mod journal;
 mod party;
-mod place_select;
-mod portal;
+pub(crate) mod portal;
 pub(crate) mod queue;
-pub(crate) mod run_select;
-mod talk;
+mod story;
 pub(crate) mod tips;
 pub(crate) mod vendors;

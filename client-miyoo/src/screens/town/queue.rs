@@ -2,7 +2,7 @@
 
 use protocol::{QueueCard, QueuedPlayer, Request};
 
-use super::run_select::Destination;
+use super::portal::run_select::Destination;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;

@@ -2,12 +2,12 @@
 
 use protocol::{BountyCard, Currency, Goods, Profile};
 
-use super::{gear, talk};
+use super::gear;
+use super::story::talk;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::screens::Context;
-use crate::ui::colour::{CREAM, GOLD};
-use crate::ui::{LINE_HEIGHT, Outfit, Painter, TextStyle, button_hints};
+use crate::ui::{Outfit, Painter, button_hints};
 
 pub(crate) const PORTAL_KEEPER_ART: &str = "portalkeeper";
 pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
@@ -70,7 +70,7 @@ const TIPS: [Tip; 11] = [
     },
     Tip {
         id: "core",
-        text: "A Core! With that I can open the deepest way. Rivals hunt there, so wear your best.",
+        text: "A Core! With that I can open the Empowered portal. Rivals hunt there, so wear your best.",
         is_due: |profile| can_open_portal_with(profile, Currency::Core),
     },
     Tip {
@@ -145,11 +145,8 @@ impl TipBanner {
     }
 
     pub fn draw(&self, ui: &mut Painter) {
-        let Some(tip) = self.showing else { return };
-        ui.border(BANNER, "ui.focus");
-        talk::draw_portrait(ui, Rect { width: 92, ..BANNER }, PORTAL_KEEPER_ART);
-        let text_area = Rect::new(BANNER.x + 100, BANNER.y + 14, BANNER.width - 108, BANNER.height - 14);
-        ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "Portal Keeper");
-        ui.paragraph(text_area.inset_top(LINE_HEIGHT + 2), TextStyle::new(CREAM), tip.text);
+        if let Some(tip) = self.showing {
+            talk::draw_banner(ui, BANNER, [PORTAL_KEEPER_ART, "Portal Keeper", tip.text]);
+        }
     }
 }

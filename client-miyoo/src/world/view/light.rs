@@ -1,6 +1,6 @@
 //! `PointLight`: a light in the world, and its flicker.
 
-use protocol::{Glow, Point, TILE};
+use protocol::{Glow, Point, TILE, Tile};
 
 use crate::world::noise::hash_pair;
 
@@ -20,6 +20,11 @@ pub struct PointLight {
 }
 
 impl PointLight {
+    /// Returns the light of a prop that stands on `tile`.
+    pub fn on_tile(tile: Tile, glow: Glow) -> Self {
+        Self { position: tile.centre(), height: 0, glow, seed: hash_pair(tile.y, tile.x) }
+    }
+
     pub fn radius(&self) -> i32 {
         i32::from(self.glow.radius) * TILE
     }

@@ -8,14 +8,14 @@ mod entity;
 mod light;
 
 use protocol::{
-    ArchetypeId, Move, Ping, Point, Pose, Replica, Role, TILE, Terrain, Thing, Tile, Visibility, VisibilityMap,
+    ArchetypeId, Move, Ping, Point, Pose, Replica, Role, SceneryProp, TILE, Terrain, Thing, Tile, TownScenery,
+    Visibility, VisibilityMap,
 };
 
 pub use self::effect::{EffectKind, VisualEffect};
 pub use self::entity::{Entity, Telegraph};
 pub use self::light::PointLight;
 pub use super::camera::{Camera, TileRect};
-use super::noise::hash_pair;
 use super::state::WorldState;
 pub use crate::gfx::effects::{FloatingNumber, Particle};
 
@@ -32,6 +32,8 @@ pub struct WorldView<'a> {
     pub has_fog: bool,
     /// The RGB light that falls everywhere. 128 leaves art at its original brightness.
     pub ambient: [u8; 3],
+    /// The props that this player's story has added to the town. They stand in front of the map's own.
+    pub scenery: &'a [SceneryProp],
     pub pings: &'a [Ping],
     pub ring: Option<Ring>,
     pub particles: &'a [Particle],
@@ -66,6 +68,7 @@ impl<'a> WorldView<'a> {
             visibility: replica.visibility(),
             has_fog: replica.zone().is_dark,
             ambient: replica.zone().ambient,
+            scenery: &[],
             pings: run.map(|run| &run.pings[..]).unwrap_or_default(),
             ring,
             particles: state.effects.particles(),
@@ -80,6 +83,12 @@ impl<'a> WorldView<'a> {
     /// Sets whether entities flash when they are hit.
     pub(super) fn with_flashes(self, shows_flashes: bool) -> Self {
         Self { shows_flashes, ..self }
+    }
+
+    /// Adds a player's own props to the town, and its ambient light.
+    pub(super) fn with_scenery(self, scenery: Option<&'a TownScenery>) -> Self {
+        let Some(TownScenery { props, ambient }) = scenery else { return self };
+        Self { scenery: props, ambient: ambient.unwrap_or(self.ambient), ..self }
     }
 
     /// Returns the entities that the fog does not hide, in order of id.
@@ -107,8 +116,7 @@ impl<'a> WorldView<'a> {
 
     /// Returns the light that a tile emits, unless the tile is hidden. `Entity::lights` has the other lights.
     pub fn tile_light(&self, tile: Tile) -> Option<PointLight> {
-        let glow = self.terrain.kind(tile).glow?;
-        let light = PointLight { position: tile.centre(), height: 0, glow, seed: hash_pair(tile.y, tile.x) };
+        let light = PointLight::on_tile(tile, self.terrain.kind(tile).glow?);
         (self.visibility.get(tile) != Visibility::Hidden).then_some(light)
     }
 

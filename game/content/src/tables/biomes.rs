@@ -21,6 +21,8 @@ pub struct Biome {
     pub music: String,
     /// The id of the biome's boss in `bosses.toml`.
     pub boss: String,
+    /// The id of the boss that takes the place of `boss` in half of the portal runs.
+    pub second_boss: Option<String>,
     /// The id of the biome's hunter in `hunters.toml`. With none, it has the first of that file.
     pub hunter: Option<String>,
     /// The id of the trap that is placed in rooms.

@@ -1,4 +1,4 @@
-//! The schema of `items.toml`, `uniques.toml`, `affixes.toml` and `loot.toml`.
+//! The schema of `items.toml`, `uniques.toml`, `sets.toml`, `affixes.toml` and `loot.toml`.
 
 use protocol::Slot;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use crate::units::{RollRange, Ticks};
 
 pub(crate) const ITEMS: FileSpec = FileSpec::new("content/items.toml", &["*/name|icon|note"]);
 pub(crate) const UNIQUES: FileSpec = FileSpec::new("content/uniques.toml", &["*/name|icon|note"]);
+pub(crate) const SETS: FileSpec = FileSpec::new("content/sets.toml", &["*/name"]);
 pub(crate) const AFFIXES: FileSpec = FileSpec::new("content/affixes.toml", &["*/name"]);
 pub(crate) const LOOT: FileSpec = FileSpec::new("content/loot.toml", &["chest/name|art"]);
 
@@ -28,6 +29,27 @@ pub struct ItemBase {
     /// The text on the item's card that describes its effect on play.
     #[serde(default)]
     pub note: String,
+    /// For a unique: the id of the only boss that drops it.
+    pub boss: Option<String>,
+    /// The id of the set in `sets.toml` that the item is a piece of.
+    pub set: Option<String>,
+}
+
+/// A set of items that gives bonuses when several are worn.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SetDef {
+    pub name: String,
+    #[serde(rename = "bonus")]
+    pub bonuses: Vec<SetBonus>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SetBonus {
+    /// The minimum number of pieces worn.
+    pub pieces: u8,
+    pub stats: Stats,
 }
 
 #[derive(Debug, Deserialize)]

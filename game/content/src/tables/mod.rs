@@ -4,6 +4,7 @@
 mod animals;
 mod arena;
 mod biomes;
+mod campaign;
 mod candy;
 mod classes;
 mod defaults;
@@ -18,6 +19,7 @@ mod town;
 pub use animals::*;
 pub use arena::*;
 pub use biomes::*;
+pub use campaign::*;
 pub use candy::*;
 pub use classes::*;
 pub use enemies::*;

@@ -23,6 +23,10 @@ pub struct PortalTier {
     pub blurb: String,
     /// The entry fee for each character. `None` means that entry is free.
     pub cost: Option<CurrencyAmount>,
+    /// The id of the quest that opens the portal. With none, it is open from the start.
+    pub after: Option<String>,
+    /// The id of the only biome that the portal leads to. No portal without this key leads there.
+    pub biome: Option<String>,
     /// The run's time limit. A hero who is still in the dungeon then dies.
     pub minutes: u16,
     /// The ids of the rulesets that players can choose for this portal.

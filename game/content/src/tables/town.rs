@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use protocol::Rarity;
 use serde::Deserialize;
 
+use super::campaign::{Goal, Reward};
 use crate::spec::FileSpec;
 use crate::stats::Stat;
 use crate::units::RollRange;
@@ -16,7 +17,7 @@ pub(crate) const TOWN: FileSpec = FileSpec {
 };
 pub(crate) const TRADE: FileSpec = FileSpec::new("content/trade.toml", &[]);
 pub(crate) const AUGMENTS: FileSpec = FileSpec::new("content/augments.toml", &["*/name"]);
-pub(crate) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &[]);
+pub(crate) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &["goals"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +72,20 @@ pub struct Trader {
     pub augment_slots: u8,
     /// The price in Crux of each item base on sale.
     pub gear: BTreeMap<String, u16>,
+    pub stock: Option<StockRules>,
+}
+
+/// The trader's changing stock, of which each item can be bought once.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StockRules {
+    /// The number of items on offer each day.
+    pub items: u8,
+    /// The weights of their rarities, and their prices in Crux, from common to legendary.
+    pub rarity: [u16; 5],
+    pub prices: [u16; 5],
+    /// The price in Crux of the unique that is on offer for a whole week.
+    pub unique_price: u16,
 }
 
 #[derive(Debug, Deserialize)]
@@ -91,6 +106,22 @@ pub struct Augment {
 pub struct Bounties {
     pub daily: Vec<Bounty>,
     pub weekly: Vec<Bounty>,
+    /// What is placed in the dungeon for the tasks that need something.
+    #[serde(default)]
+    pub goals: Vec<Goal>,
+}
+
+impl Bounties {
+    pub fn goal_for(&self, task: Task) -> Option<&Goal> {
+        self.goals.iter().find(|goal| {
+            matches!(
+                (task, goal),
+                (Task::Hunt, Goal::Hunt { .. })
+                    | (Task::Fetch, Goal::Fetch { .. })
+                    | (Task::Escort, Goal::Escort { .. })
+            )
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -110,15 +141,17 @@ pub enum Task {
     Extract,
     /// Pick up items of this rarity or better.
     Collect(Rarity),
+    /// Kill a named elite. `Bounties::goals` describes this task's target, and those of the next two.
+    Hunt,
+    /// Carry out a guarded object.
+    Fetch,
+    /// Extract with a prisoner.
+    Escort,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reward {
-    Crux(u16),
-    Aether(u16),
-    /// This number of Aether Cores.
-    Core(u16),
-    /// One random item of this rarity.
-    Item(Rarity),
+impl Task {
+    /// Returns whether the task needs something placed in the dungeon.
+    pub fn needs_goal(self) -> bool {
+        matches!(self, Self::Hunt | Self::Fetch | Self::Escort)
+    }
 }

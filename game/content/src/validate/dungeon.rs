@@ -29,6 +29,9 @@ pub fn biomes(
             at.key("mimic").require_id(mimic, enemies, ENEMIES.path)?;
         }
         at.key("boss").require_id(&biome.boss, bosses, BOSSES.path)?;
+        if let Some(boss) = &biome.second_boss {
+            at.key("second_boss").require_id(boss, bosses, BOSSES.path)?;
+        }
         at.key("hazard").require_id(&biome.hazard, traps, TRAPS.path)?;
         at.key("trap").require_id(&biome.trap, traps, TRAPS.path)?;
     }

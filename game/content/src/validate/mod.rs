@@ -5,6 +5,7 @@
 pub(super) mod actions;
 pub(super) mod animals;
 pub(super) mod arena;
+pub(super) mod campaign;
 pub(super) mod classes;
 pub(super) mod dungeon;
 pub(super) mod economy;

@@ -76,6 +76,11 @@ pub fn modifiers(file: Location, modifiers: &BTreeMap<String, Arc<ModifierDef>>)
         if let Some(scaling) = modifier.strength {
             strength(at.key("strength"), scaling)?;
         }
+        at.key("packs").require(u16::from(modifier.packs) <= MAX_PACKS, PACKS_RULE)?;
+        at.key("clock").require((25..=200).contains(&modifier.clock), "a clock is from 25 to 200")?;
+        at.key("light").require(modifier.light <= 100, "a percentage is at most 100")?;
+        at.key("exits").require(modifier.exits != Some(0), "a level has at least 1 exit")?;
+        at.key("exits_open").require(modifier.exits_open <= 60, "the exits open by 60 % of the clock")?;
     }
     Ok(())
 }

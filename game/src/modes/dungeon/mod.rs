@@ -9,9 +9,11 @@ pub(super) mod hero;
 pub(super) mod level;
 mod mapgen;
 pub(super) mod objective;
+mod quests;
 mod result;
 mod setup;
 mod start;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod tick;
@@ -23,6 +25,7 @@ use protocol::View;
 use self::objective::Objective;
 pub use self::result::RunResult;
 pub use self::setup::{ITEM_IDS_PER_RUN, MAX_HEROES, MatchOptions, Setup};
+pub use self::summary::RunSummary;
 use self::tick::{broadcast, clock, heroes, indirect_damage, input, outcome, special_rooms};
 use self::world::{Digest, World};
 use crate::content::TICK_RATE;
@@ -70,6 +73,7 @@ impl GameMode for Dungeon {
             special_rooms::update(world, effects);
             broadcast::send_hits_and_share_rewards(world, &hits, effects);
             broadcast::send_announcements(world, effects);
+            quests::update(world, effects);
             outcome::update(world, objective, effects);
         }
         world.end_tick();

@@ -4,6 +4,7 @@ use std::fmt;
 
 use protocol::{Companion, ItemId, RunOutcome};
 
+use super::summary::RunSummary;
 use crate::core::text::comma_list;
 use crate::mode::Seat;
 use crate::progression::animal::NewAnimal;
@@ -51,6 +52,7 @@ pub struct RunResult {
     pub is_rescuable: bool,
     /// The items that this hero carried out for dead teammates, each with the seat of the owner whose stash it goes to.
     pub rescued: Vec<(Seat, ItemId)>,
+    pub summary: RunSummary,
 }
 
 impl fmt::Display for RunResult {

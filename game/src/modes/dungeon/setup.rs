@@ -26,6 +26,11 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Returns the seed that the world is generated from.
+    pub fn world_seed(&self) -> Seed {
+        self.options.daily_seed.unwrap_or(self.seed)
+    }
+
     /// Sets `newcomer_level` if the ruleset is co-op (`rivals = false`).
     pub fn with_newcomer_easing(mut self, content: &Content) -> Self {
         let humans = self.roster.iter().filter(|hero| !hero.bot);
@@ -51,4 +56,8 @@ pub struct MatchOptions {
     pub biome: Option<String>,
     /// The id of the modifier in `modifiers.toml`, if there is one.
     pub modifier: Option<String>,
+    /// The ids of the vows in `modifiers.toml`.
+    pub vows: Vec<String>,
+    /// For the daily run: the seed of its world, which replaces the one that was drawn for the match.
+    pub daily_seed: Option<Seed>,
 }

@@ -7,12 +7,12 @@ use protocol::Teammate;
 use super::bot::Bot;
 use super::hero::{Hero, team};
 use super::level::Level;
-use super::mapgen::populate::generate_level;
+use super::mapgen::populate::{LevelRequest, generate_level};
 use super::objective::Objective;
 use super::world::{MapRngs, Rules, SimContext, World};
 use super::{Dungeon, MAX_HEROES, Setup};
-use crate::content::{Content, Difficulty};
-use crate::core::rng::Seed;
+use crate::content::{Content, Difficulty, EnemyDef};
+use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::{GameMode, ModeSetup, RosterEntry, Seat, ServerBot, SetupError};
 use crate::modes::registry;
 use crate::progression::character::CharacterSetup;
@@ -32,20 +32,39 @@ impl Dungeon {
 
 fn generate_world(setup: &Setup, rules: Rules, objective: &dyn Objective) -> World {
     let mut sim = SimContext::new(setup);
-    let mut map_rngs = MapRngs::new(setup.seed);
-    let biomes: Vec<&str> = rules.content.biomes.keys().map(String::as_str).collect();
-    let rolled = map_rngs.map.pick(&biomes).expect("content has at least one biome");
-    let biome = biomes.iter().find(|&&id| setup.options.biome.as_deref() == Some(id)).unwrap_or(rolled).to_string();
+    let mut map_rngs = MapRngs::new(setup.world_seed());
+    let biome = choose_biome(setup, &rules, &mut map_rngs.map);
+    let mut boss_rng = Rng::new(setup.world_seed(), RngStream::Boss);
     let teams = setup.roster.iter().map(|character| usize::from(character.team) + 1).max().unwrap_or(1).min(MAX_HEROES);
     let mut levels = Vec::new();
     for depth in 0..rules.ruleset.levels {
-        levels.push(generate_level(&biome, depth, teams, &rules, objective, &mut sim, &mut map_rngs));
+        let boss = choose_boss(&biome, depth, setup, &rules, &mut boss_rng);
+        let request = LevelRequest { biome: &biome, boss, depth, teams };
+        levels.push(generate_level(request, &rules, objective, &mut sim, &mut map_rngs));
     }
     let mut heroes = spawn_heroes(setup, &levels[0], &rules, &mut sim);
     for hero in &mut heroes {
         hero.record.encounters.insert((CodexSubject::Biome, biome.clone()), 1);
     }
     World { rules, sim, map_rngs, biome, levels, heroes }
+}
+
+/// Returns the portal's own biome, or else the one that was asked for, or else a random one.
+fn choose_biome(setup: &Setup, rules: &Rules, rng: &mut Rng) -> String {
+    let biomes: Vec<&str> = rules.content.daily_biomes().collect();
+    let rolled = rng.pick(&biomes).expect("content has at least one daily biome");
+    let wanted = biomes.iter().find(|&&id| setup.options.biome.as_deref() == Some(id));
+    rules.portal.biome.clone().unwrap_or_else(|| wanted.unwrap_or(rolled).to_string())
+}
+
+/// Returns the boss of a level's lair. On the first level, it is the first that a hero's goal needs.
+fn choose_boss<'a>(biome: &str, depth: u8, setup: &Setup, rules: &'a Rules, rng: &mut Rng) -> &'a Arc<EnemyDef> {
+    let content = &rules.content;
+    let (biome, _) = &content.biomes[biome];
+    let has_second = rng.percent(50) && rules.collapse.is_some();
+    let rolled = biome.second_boss.as_ref().filter(|_| has_second).unwrap_or(&biome.boss);
+    let goals = setup.roster.iter().flat_map(|hero| &hero.goals).filter(|_| depth == 0);
+    goals.filter_map(|it| content.bosses.get(it.goal.boss()?)).next().unwrap_or(&content.bosses[rolled])
 }
 
 fn spawn_heroes(setup: &Setup, level: &Level, rules: &Rules, sim: &mut SimContext) -> Vec<Hero> {

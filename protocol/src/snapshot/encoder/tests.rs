@@ -106,6 +106,13 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         }],
     });
     view.status.run = Some(RunStatus {
+        tracker: Some(Tracker {
+            text: 1,
+            step: TrackerStep::Reach,
+            progress: Gauge::new(2, 3),
+            target: Some(Tile::new(4, 5)),
+        }),
+        daily_score: Some(6),
         contest: Some(ContestStatus {
             place: 1,
             teams_left: 2,

@@ -1,11 +1,13 @@
 //! Character rows: loading them, the starter kit and experience.
 
+use game::content::Benefit;
 use game::progression::character::{CharacterSetup, missing_kit};
 use game::progression::item::Item;
 use protocol::{CharacterId, Currency, PublicKey};
 use rusqlite::{Row, params};
 
 use super::DEVICE_ACCOUNTS_SQL;
+use crate::store::campaign::progress;
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::items::{self, Holder};
@@ -48,16 +50,19 @@ pub(in crate::store) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
     tx.value("SELECT deleted_at IS NOT NULL FROM characters WHERE id = ?", [id.0])
 }
 
-/// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
+/// Updates worn starter gear to match the content and the upgrades: removes outdated pieces, and adds missing ones.
 pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     let class = tx.content.class(&get(tx, id)?.class);
-    let is_current =
-        |item: &Item| class.kit.contains(&item.base) && tx.content.item_bases[&item.base].slot == item.slot;
+    let rarity = progress::benefits(tx, id)?.kit_rarity();
+    let is_current = |item: &Item| {
+        class.kit.contains(&item.base) && tx.content.item_bases[&item.base].slot == item.slot && item.rarity == rarity
+    };
     for stale in items::worn(tx, id)?.iter().filter(|item| item.starter && !is_current(item)) {
         items::remove_starter(tx, stale.id)?;
     }
     for base in missing_kit(class, &items::worn(tx, id)?, tx.content) {
-        items::insert_if_new(tx, &Item::starter(items::reserve_ids(tx, 1)?, base, tx.content), Holder::Worn(id))?;
+        let item = Item { rarity, ..Item::starter(items::reserve_ids(tx, 1)?, base, tx.content) };
+        items::insert_if_new(tx, &item, Holder::Worn(id))?;
     }
     Ok(())
 }
@@ -81,10 +86,11 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
 }
 
 /// Loads the data that a character enters the town or a match with: name, class, look, experience, perks, ability,
-/// potions, consumables and worn gear.
+/// potions, consumables, worn gear and upgrades.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, ability, .. } = get(tx, id)?;
-    let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.max_potions.into()) as u8;
+    let benefits = progress::benefits(tx, id)?;
+    let potions = ledger::balance(tx, id, Currency::Potion)?.min(benefits.belt_size(tx.content).into()) as u8;
     let perks = chosen_perks(tx, id)?;
     let worn = items::worn(tx, id)?;
     let pouch = pouch::load(tx, id)?;
@@ -98,6 +104,8 @@ pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
         potions,
         pouch,
         worn,
+        extra_bag: benefits.get(Benefit::Bag),
+        extra_belt: benefits.get(Benefit::Belt),
         ..CharacterSetup::default()
     })
 }

@@ -87,6 +87,9 @@ db_names!(Period {
 db_names!(Task {
     Kill => "kill",
     Extract => "extract",
+    Hunt => "hunt",
+    Fetch => "fetch",
+    Escort => "escort",
     Collect(Rarity::Common) => "collect common",
     Collect(Rarity::Uncommon) => "collect uncommon",
     Collect(Rarity::Rare) => "collect rare",

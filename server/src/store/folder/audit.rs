@@ -43,6 +43,14 @@ const INVARIANTS: &[&str] = &[
      WHERE result IS NULL AND state <> 'open'",
 ];
 
+/// The query for characters whose ledger shows more or less in rewards than their awards gave. The table `awards` is
+/// missing from databases of earlier formats.
+const AWARDS_INVARIANT: &str =
+    "SELECT format('%s has %d in rewards, and its awards gave %d', name, sum(booked), sum(paid)) FROM (
+         SELECT character_id, amount AS booked, 0 AS paid FROM ledger WHERE reason = 'award'
+         UNION ALL SELECT character_id, 0, paid FROM awards
+     ) JOIN characters ON id = character_id GROUP BY id HAVING sum(booked) <> sum(paid)";
+
 /// SQL for the currency balances (`held`) that differ from their ledger's total (`booked`).
 pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
@@ -187,7 +195,8 @@ fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     );
     let others = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
     let mut faults = Vec::new();
-    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(others) {
+    let awards = db.table_exists(None, "awards")?.then_some(AWARDS_INVARIANT);
+    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(awards).chain(others) {
         faults.extend(query_faults(db, sql)?);
     }
     Ok(faults)

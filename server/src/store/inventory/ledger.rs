@@ -39,6 +39,11 @@ pub enum Reason {
     Forge,
     #[strum(serialize = "bounty")]
     Bounty,
+    /// The reward of a row of `awards`.
+    #[strum(serialize = "award")]
+    Award,
+    #[strum(serialize = "upgrade")]
+    Upgrade,
     #[strum(serialize = "bank fee")]
     BankFee,
     #[strum(serialize = "deposit")]

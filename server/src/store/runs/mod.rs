@@ -2,6 +2,7 @@
 //! its items has gone to a character or been destroyed.
 
 pub mod activity;
+pub mod daily;
 pub mod queue_fees;
 pub mod replays;
 pub mod results;
@@ -11,20 +12,24 @@ pub(super) mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use game::content::{Benefit, PortalTier};
 use game::core::rng::{Rng, RngStream, Seed};
 use game::mode::Seat;
 use game::mode::teams::RosterBuilder;
 use game::modes::dungeon::{ITEM_IDS_PER_RUN, RunResult, Setup};
+use game::progression::campaign::awards::earned_trophies;
+use game::progression::campaign::{quests, run as campaign_run};
 use game::progression::character::CharacterSetup;
 use game::progression::item::Item;
-use game::progression::portal::{Place, places_on_offer};
-use protocol::{CharacterId, Currency, ItemId, NoticeKind, RunChoice, RunId, RunOutcome, SecretKey};
+use game::progression::portal::{Place, place_for, places_on_offer};
+use protocol::{CharacterId, Currency, ItemId, NoticeKind, RunChoice, RunId, RunOutcome, SecretKey, TaskProgress};
 use rusqlite::params;
 
 use self::results::{StoredOutcome, StoredResult, StoredTeammate};
 use self::seats::{SeatedCharacter, character_in_seat, close, close_if_empty, unfinished_seats};
 use self::state::{RunState, create_run};
 use super::accounts::{characters, notices};
+use super::campaign::{progress, records};
 use super::db::columns::Text;
 use super::db::tx::Tx;
 use super::error::{Result, StoreError};
@@ -44,11 +49,21 @@ pub fn begin(
 ) -> Result<(RunId, Setup)> {
     let portal = tx.content.portal(&choice.portal).ok_or(StoreError::Failed("the portal is gone".into()))?;
     let run = create_run(tx, &choice.ruleset, &portal.id, secret)?;
+    let Place { biome, modifier } = choose_place(tx, portal, choice, secret.hashed());
     let mut seats = (0..).map(Seat);
     let mut seated_parties = Vec::new();
     for party in parties {
-        let seated = party.iter().zip(&mut seats).map(|(&character, seat)| take_seat(tx, run, seat, character));
-        seated_parties.push(seated.collect::<Result<_>>()?);
+        let mut heroes = Vec::new();
+        for (&character, seat) in party.iter().zip(&mut seats) {
+            let mut hero = take_seat(tx, run, seat, character)?;
+            hero.goals = quests::run_goals(&progress::load(tx, character)?, portal, biome, tx.content);
+            hero.goals.extend(bounties::run_goals(tx, character)?);
+            if tx.content.rulesets[&choice.ruleset].rivals {
+                hero.remove_combat_upgrades(tx.content);
+            }
+            heroes.push(hero);
+        }
+        seated_parties.push(heroes);
     }
     let first_item = items::reserve_ids(tx, ITEM_IDS_PER_RUN)?;
     let builder = RosterBuilder {
@@ -60,7 +75,7 @@ pub fn begin(
         first_item,
     };
     let mut setup = builder.build(tx.content).with_newcomer_easing(tx.content);
-    let Place { biome, modifier } = choose_place(tx, choice, secret.hashed());
+    setup.options.vows.clone_from(&choice.vows);
     setup.options.biome = Some(biome.into());
     setup.options.modifier = modifier.map(String::from);
     Ok((run, setup))
@@ -68,12 +83,10 @@ pub fn begin(
 
 /// Returns the place that was asked for, or else a random one of those on offer. If the day has turned while the players
 /// were queueing, their place has no modifier.
-fn choose_place<'a>(tx: &'a Tx, choice: &'a RunChoice, seed: Seed) -> Place<'a> {
+fn choose_place<'a>(tx: &'a Tx, portal: &'a PortalTier, choice: &'a RunChoice, seed: Seed) -> Place<'a> {
     let places = places_on_offer(tx.now, tx.content);
-    let Some(biome) = &choice.place else {
-        return *Rng::new(seed, RngStream::Town).pick(&places).expect("content has at least one biome");
-    };
-    places.into_iter().find(|place| place.biome == biome).unwrap_or(Place { biome, modifier: None })
+    let random = Rng::new(seed, RngStream::Town).pick(&places).expect("content has at least one biome");
+    place_for(portal, choice.place.as_deref().unwrap_or(random.biome), tx.now, tx.content)
 }
 
 /// Moves a queued character and its worn gear into a run, and returns its setup.
@@ -121,6 +134,10 @@ pub fn sale_count(tx: &Tx, run: RunId) -> Result<u32> {
 /// it. Does nothing if repeated, or after a refund. Returns the dead teammates whose gear was rescued.
 pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Result<Vec<CharacterId>> {
     let Some(character) = character_in_seat(tx, run, seat)? else { return Ok(Vec::new()) };
+    if let Some(day) = daily::day_of(tx, run)? {
+        daily::commit_result(tx, character, day, result)?;
+        return close_if_empty(tx, run).map(|()| Vec::new());
+    }
     for item in &result.sold {
         sell(tx, run, item)?;
     }
@@ -134,8 +151,7 @@ pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Res
     }
     pouch::replace_after_run(tx, character, &result.pouch)?;
     let bounties = bounties::record_progress(tx, character, result)?;
-    codex::record(tx, character, &result.encounters)?;
-    characters::gain_experience(tx, character, result.experience)?;
+    let (quests, notes) = commit_progress(tx, character, result)?;
     characters::ensure_starter_kit(tx, character)?;
 
     let stored = StoredResult {
@@ -150,13 +166,29 @@ pub fn commit_result(tx: &Tx, run: RunId, seat: Seat, result: &RunResult) -> Res
         recoverable: result.left_behind.iter().filter(|_| result.is_rescuable).map(|item| item.id.0).collect(),
         rescued: result.rescued.len() as u16,
         animals: result.animals.iter().map(|animal| (animal.species.clone(), Text(animal.rarity))).collect(),
-        bounties: bounties.into_iter().map(|it| (it.task, it.before, it.after, it.target)).collect(),
+        tasks: quests.into_iter().chain(bounties).map(|it| (it.task, it.before, it.after, it.target)).collect(),
+        notes,
+        daily_score: None,
         teammates: result.teammates.iter().map(StoredTeammate::from).collect(),
         boons: result.boons.clone(),
     };
     results::record(tx, character, stored)?;
     close_if_empty(tx, run)?;
     Ok(owners)
+}
+
+/// Adds a run to a character's experience, codex, counters, quests and records. Returns the quests that it advanced,
+/// and a note for each trophy that it earned.
+fn commit_progress(tx: &Tx, character: CharacterId, result: &RunResult) -> Result<(Vec<TaskProgress>, Vec<String>)> {
+    let (had, quests) = progress::update(tx, character, |progress| {
+        Ok((earned_trophies(progress, tx.content), campaign_run::apply(result, progress, tx.content)))
+    })?;
+    codex::record(tx, character, &campaign_run::encounters(result))?;
+    characters::gain_experience(tx, character, result.experience)?;
+    records::record_vows(tx, character, result)?;
+    let mut trophies = earned_trophies(&progress::load(tx, character)?, tx.content);
+    trophies.retain(|trophy| had.iter().all(|earlier| earlier.id != trophy.id));
+    Ok((quests, trophies.into_iter().map(|trophy| format!("Trophy: {}", trophy.name)).collect()))
 }
 
 /// What a hero gained and lost in a run, as its result lists them.
@@ -188,7 +220,8 @@ fn commit_currency(
         return Ok(GainsAndLosses { gained, lost: Vec::new() });
     }
     let purse = i128::from(ledger::balance(tx, character, Currency::Crux)?);
-    let death_penalty = u32::try_from(purse * i128::from(result.purse_lost_percent) / 100).unwrap_or(u32::MAX);
+    let full_penalty = u32::try_from(purse * i128::from(result.purse_lost_percent) / 100).unwrap_or(u32::MAX);
+    let death_penalty = progress::benefits(tx, character)?.discounted(Benefit::DeathDiscount, full_penalty);
     ledger::post(tx, character, Currency::Crux, -i64::from(death_penalty), Reason::Death)?;
     Ok(GainsAndLosses { gained: Vec::new(), lost: amounts(result.crux.saturating_add(death_penalty)) })
 }

@@ -2,12 +2,15 @@
 //! themselves are not stored, so a restart refunds everyone who is queued.
 
 use game::content::PortalTier;
-use game::progression::portal::places_on_offer;
+use game::progression::campaign::Progress;
+use game::progression::campaign::benefits::Benefits;
+use game::progression::portal::places_for;
 use protocol::{CharacterId, CurrencyAmount, RunChoice};
 use rusqlite::params;
 
 use super::activity::activity;
 use super::results::{self, StoredResult};
+use crate::store::campaign::progress;
 use crate::store::db::columns::{RowExt, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
@@ -17,43 +20,70 @@ use crate::store::refusal::StoreRefusal;
 use crate::store::registry::Activity;
 use crate::store::town::bounties;
 
-/// Returns the reason that a character cannot enter a portal, if there is one.
+/// Returns the reason that a character with `stashed` items in its stash cannot enter a portal, if there is one.
 pub(in crate::store) fn entry_blocker(
     tx: &Tx,
     character: CharacterId,
     portal: &PortalTier,
+    progress: &Progress,
+    stashed: usize,
 ) -> Result<Option<StoreRefusal>> {
-    if let Some(cost) = portal.cost {
+    if !progress.is_past(portal.after.as_ref()) {
+        return Ok(Some(StoreRefusal::PortalClosed));
+    }
+    let benefits = Benefits::of(progress, tx.content);
+    if let Some(cost) = benefits.portal_fee(portal) {
         let shortfall = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
         if shortfall > 0 {
             return Ok(Some(StoreRefusal::NotEnough { currency: cost.currency, shortfall }));
         }
     }
-    let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
+    let surplus = stashed.saturating_sub(benefits.stash_size(tx.content));
     Ok((surplus > 0).then_some(StoreRefusal::StashOverfull { surplus }))
 }
 
 /// Charges the portal's fee, records the character as queued, and replaces its expired bounties.
-pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
+/// `is_following` means that a party member has queued with this choice, so that its place and vows are open to this
+/// character too.
+pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice, is_following: bool) -> Result<()> {
     let Some(portal) = tx.content.portal(&choice.portal).filter(|it| it.rulesets.contains(&choice.ruleset)) else {
         return refuse(StoreRefusal::NoSuchRun);
     };
-    if let Some(reason) = entry_blocker(tx, character, portal)? {
+    let progress = progress::load(tx, character)?;
+    if let Some(reason) = entry_blocker(tx, character, portal, &progress, items::stashed(tx, character)?.len())? {
         return refuse(reason);
     }
-    let places = places_on_offer(tx.now, tx.content);
-    if choice.place.as_ref().is_some_and(|wanted| places.iter().all(|place| place.biome != wanted)) {
-        return refuse(StoreRefusal::PlaceNotOnOffer);
+    if !is_following {
+        require_place_and_vows(tx, portal, choice, &progress)?;
     }
+    let fee = Benefits::of(&progress, tx.content).portal_fee(portal);
     bounties::refresh(tx, character)?;
     tx.execute(
         "INSERT INTO seats (character_id, cost_currency, cost_amount) VALUES (?, ?, ?)",
-        params![character.0, portal.cost.map(|cost| Text(cost.currency)), portal.cost.map(|cost| cost.amount)],
+        params![character.0, fee.map(|cost| Text(cost.currency)), fee.map(|cost| cost.amount)],
     )?;
-    if let Some(cost) = portal.cost {
+    if let Some(cost) = fee {
         ledger::post(tx, character, cost.currency, -i64::from(cost.amount), Reason::PortalFee)?;
     }
     Ok(())
+}
+
+fn require_place_and_vows(tx: &Tx, portal: &PortalTier, choice: &RunChoice, progress: &Progress) -> Result<()> {
+    let content = tx.content;
+    let is_open = |wanted: &String| match &portal.biome {
+        Some(own) => own == wanted,
+        None => places_for(progress, tx.now, content).iter().any(|place| place.biome == wanted),
+    };
+    let is_vow = |id: &String| content.modifiers.get(id).is_some_and(|modifier| modifier.is_vow());
+    if !choice.place.as_ref().is_none_or(is_open) {
+        refuse(StoreRefusal::PlaceNotOnOffer)
+    } else if !choice.vows.is_empty() && !progress.is_past(content.campaign.challenges.after.as_ref()) {
+        refuse(StoreRefusal::ChallengesClosed)
+    } else if !choice.vows.iter().all(is_vow) || !choice.vows.is_sorted_by(|first, second| first < second) {
+        refuse(StoreRefusal::NoSuchVow)
+    } else {
+        Ok(())
+    }
 }
 
 /// Takes a character out of the queue, and refunds its fee. Does nothing if the character is not queued.

@@ -3,13 +3,14 @@
 use game::progression::animal::NewAnimal;
 use game::progression::character::{LevelProgress, unlocks};
 use protocol::{
-    BountyProgress, CharacterId, Companion, CompanionFate, Currency, CurrencyAmount, ExperienceBar, ItemId, Podium,
-    PodiumRow, Rarity, RunOutcome, RunReport,
+    CharacterId, Companion, CompanionFate, Currency, CurrencyAmount, ExperienceBar, ItemId, Podium, PodiumRow, Rarity,
+    RunOutcome, RunReport, TaskProgress,
 };
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use crate::store::accounts::characters;
+use crate::store::campaign::progress;
 use crate::store::db::columns::{Json, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
@@ -63,9 +64,14 @@ pub(in crate::store) struct StoredResult {
     pub rescued: u16,
     /// The species and rarity of each animal freed from a cage.
     pub animals: Vec<(String, Text<Rarity>)>,
-    /// Each bounty that the run advanced: its task, its progress before and after, and its target.
+    /// Each quest and bounty that the run advanced: its task, its progress before and after, and its target.
     #[serde(default)]
-    pub bounties: Vec<(String, u32, u32, u32)>,
+    pub tasks: Vec<(String, u32, u32, u32)>,
+    /// What else the run earned, as display text.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    #[serde(default)]
+    pub daily_score: Option<u32>,
     #[serde(default)]
     pub teammates: Vec<StoredTeammate>,
     /// The icons of the hero's boons.
@@ -120,7 +126,9 @@ impl StoredResult {
             recoverable: Vec::new(),
             rescued: 0,
             animals: Vec::new(),
-            bounties: Vec::new(),
+            tasks: Vec::new(),
+            notes: Vec::new(),
+            daily_score: None,
             teammates: Vec::new(),
             boons: Vec::new(),
         }
@@ -161,8 +169,11 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
             .map(|(Text(currency), amount)| CurrencyAmount { currency, amount })
             .collect()
     };
+    let benefits = progress::benefits(tx, character)?;
     let cards = |ids: Vec<i64>| {
-        ids.into_iter().map(|id| Ok(items::get(tx, ItemId(id))?.card(tx.content))).collect::<Result<_>>()
+        ids.into_iter()
+            .map(|id| Ok(benefits.item_card(&items::get(tx, ItemId(id))?, tx.content)))
+            .collect::<Result<_>>()
     };
     let animal = |(species, Text(rarity))| NewAnimal { species, rarity }.prize(CAGE_SOURCE, tx.content);
     let (outcome, podium) = match result.ending {
@@ -179,11 +190,13 @@ pub(super) fn build_report(tx: &Tx, character: CharacterId, mut result: StoredRe
     let experience_bars = LevelProgress::bars(stored.experience.saturating_sub(result.experience), stored.experience);
     let level_of = |bar: Option<&ExperienceBar>| bar.map_or(1, |bar| bar.level);
     let class = tx.content.class(&stored.class);
-    let bounty = |(task, before, after, target)| BountyProgress { task, before, after, target };
+    let task = |(task, before, after, target)| TaskProgress { task, before, after, target };
     Ok(RunReport {
-        unlocks: unlocks(class, level_of(experience_bars.first()), level_of(experience_bars.last())),
+        unlocks: [unlocks(class, level_of(experience_bars.first()), level_of(experience_bars.last())), result.notes]
+            .concat(),
         experience_bars,
-        bounties: result.bounties.into_iter().map(bounty).collect(),
+        tasks: result.tasks.into_iter().map(task).collect(),
+        daily_score: result.daily_score,
         teammates: result.teammates.into_iter().map(Companion::from).collect(),
         boons: result.boons,
         outcome,

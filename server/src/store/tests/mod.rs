@@ -111,10 +111,16 @@ impl TestWorld {
     /// Queues the hero and starts a solo run, as the request `id`. Returns `None` if that request has already
     /// succeeded.
     async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
-        let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody, place: None };
+        let choice = RunChoice {
+            portal: portal.into(),
+            ruleset: "pve".into(),
+            fill: FillMode::Nobody,
+            place: None,
+            vows: Vec::new(),
+        };
         self.call(move |tx, hero| {
             idempotency::run_once(tx, DEVICE, RequestId(id), |tx| {
-                require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice))?;
+                require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice, false))?;
                 runs::begin(tx, &choice, &[vec![hero]], false, id.into())
             })
         })
@@ -123,12 +129,17 @@ impl TestWorld {
 
     /// Starts a run with a new character in the first seat and the hero in the second.
     async fn enter_with_a_friend(&self) -> (RunId, Setup) {
-        let choice =
-            RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill: FillMode::Anyone, place: None };
+        let choice = RunChoice {
+            portal: "unstable".into(),
+            ruleset: "pve".into(),
+            fill: FillMode::Anyone,
+            place: None,
+            vows: Vec::new(),
+        };
         let begun = self.call(move |tx, hero| {
             let party = vec![roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
             for &member in &party {
-                queue_fees::join(tx, member, &choice)?;
+                queue_fees::join(tx, member, &choice, false)?;
             }
             runs::begin(tx, &choice, &[party], false, 1.into())
         });
@@ -158,6 +169,7 @@ impl TestWorld {
         let roll_item = |n| Item::roll(ItemId(setup.first_item.0 + n), [1; 5], &self.content, &mut rng);
         RunResult {
             outcome: RunOutcome::Extracted,
+            summary: Default::default(),
             seconds: 90,
             kills: 3,
             experience: 10,
@@ -404,10 +416,16 @@ async fn rescued_gear_goes_to_its_owner_once_with_a_notice_naming_the_rescuer() 
 #[tokio::test]
 async fn a_queue_charges_on_joining_and_refunds_once_on_leaving_or_a_restart() {
     let world = TestWorld::with_balances(0, 20).await;
-    let choice = RunChoice { portal: "stable".into(), ruleset: "pvpve".into(), fill: FillMode::Anyone, place: None };
+    let choice = RunChoice {
+        portal: "stable".into(),
+        ruleset: "pvpve".into(),
+        fill: FillMode::Anyone,
+        place: None,
+        vows: Vec::new(),
+    };
     for leave in [queue_fees::leave, |tx: &Tx, _| queue_fees::refund_all(tx)] {
         let choice = choice.clone();
-        world.call(move |tx, hero| queue_fees::join(tx, hero, &choice)).await.unwrap();
+        world.call(move |tx, hero| queue_fees::join(tx, hero, &choice, false)).await.unwrap();
         assert_eq!(world.profile().await.aether, 0);
         world.call(move |tx, hero| leave(tx, hero).and_then(|()| leave(tx, hero))).await.unwrap();
         assert_eq!(world.profile().await.aether, 20);

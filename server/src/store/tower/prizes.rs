@@ -8,6 +8,7 @@ use protocol::{CharacterId, ItemId, Prize};
 use rusqlite::Row;
 
 use super::refusal::TowerRefusal;
+use crate::store::campaign::progress;
 use crate::store::db::columns::RowExt;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
@@ -50,7 +51,7 @@ pub(super) fn open(tx: &Tx, me: CharacterId, id: &str, rng: &mut Rng) -> Result<
     if animals::list(tx, me)?.len() >= tx.content.stable().capacity.into() {
         return refuse(TowerRefusal::StableFull);
     }
-    if items::stashed(tx, me)?.len() >= tx.content.loot.stash.into() {
+    if items::stashed(tx, me)?.len() >= progress::benefits(tx, me)?.stash_size(tx.content) {
         return refuse(TowerRefusal::StashFull);
     }
     stock::post(tx, me, StockKind::Crate, id, -1, StockReason::Opened)?;

@@ -1,19 +1,18 @@
 //! The Bounty Board. It uses the game clock, so changing the system date cannot repeat a day or stop a bounty expiring.
 
-use game::content::{Bounty, Reward};
-use game::core::rng::{Rng, RngStream, Seed};
+use game::content::{Benefit, Bounty, Counter, Reward};
 use game::modes::dungeon::RunResult;
-use game::progression::bounty::{Period, describe_reward, describe_task, progress};
-use game::progression::item::Item;
-use protocol::{BountyCard, BountyId, BountyProgress, CharacterId, Currency, Gauge, NoticeKind, Rarity};
+use game::progression::bounty::{self, Period, describe_reward, describe_task};
+use game::progression::goal::RunGoal;
+use protocol::{BountyCard, BountyId, CharacterId, Currency, Gauge, NoticeKind, Rarity, TaskProgress};
 use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
+use crate::store::campaign::{awards, progress};
 use crate::store::db::columns::{DbEnum, RowExt, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
-use crate::store::inventory::items::{self, Holder};
-use crate::store::inventory::ledger::{self, Reason};
+use crate::store::inventory::ledger::Reason;
 use crate::store::refusal::StoreRefusal;
 
 struct StoredBounty {
@@ -44,7 +43,9 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     }
     for period in Period::ALL.into_iter().filter(|&period| active.iter().all(|it| it.period != period)) {
         let end = period.next_reset(tx.now);
-        for Bounty { task, target, reward } in period.pick_bounties(tx.content, &mut seeded_rng(me, end)) {
+        let extra = progress::benefits(tx, me)?.get(Benefit::Bounties);
+        for Bounty { task, target, reward } in period.pick_bounties(extra, tx.content, &mut awards::seeded_rng(me, end))
+        {
             let (kind, amount) = match reward {
                 Reward::Crux(amount) => (Currency::Crux.db_name(), amount),
                 Reward::Aether(amount) => (Currency::Aether.db_name(), amount),
@@ -63,13 +64,13 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
 
 /// Counts a run towards the bounties that were on the board when it began, even if they have since expired. Returns
 /// those that it advanced.
-pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<Vec<BountyProgress>> {
+pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<Vec<TaskProgress>> {
     let mut advanced = Vec::new();
     for StoredBounty { id, bounty, progress: before, .. } in load_board(tx, me)? {
-        let after = before.saturating_add(progress(bounty.task, result)).min(bounty.target.into());
+        let after = before.saturating_add(bounty::progress(bounty.task, result, tx.content)).min(bounty.target.into());
         tx.execute("UPDATE bounties SET progress = ? WHERE id = ?", params![after, id.0])?;
         if after > before {
-            advanced.push(BountyProgress { task: describe_task(&bounty), before, after, target: bounty.target.into() });
+            advanced.push(TaskProgress { task: describe_task(&bounty), before, after, target: bounty.target.into() });
         }
         if after > before && after == u32::from(bounty.target) {
             notices::push(
@@ -81,6 +82,16 @@ pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunRe
         }
     }
     Ok(advanced)
+}
+
+/// Returns the goals that a character's unfinished bounties put in its run, one of each kind.
+pub(in crate::store) fn run_goals(tx: &Tx, me: CharacterId) -> Result<Vec<RunGoal>> {
+    let mut goals: Vec<RunGoal> = Vec::new();
+    for stored in load_board(tx, me)? {
+        let goal = bounty::run_goal(&stored.bounty, stored.progress as u16, tx.content);
+        goals.extend(goal.filter(|new| goals.iter().all(|other| other.goal != new.goal)));
+    }
+    Ok(goals)
 }
 
 pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
@@ -115,25 +126,8 @@ pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
 /// Pays a bounty's reward and marks it claimed. Returns a description of the reward.
 fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
     tx.execute("UPDATE bounties SET claimed = 1 WHERE id = ?", [stored.id.0])?;
-    let (currency, amount) = match stored.bounty.reward {
-        Reward::Crux(amount) => (Currency::Crux, amount),
-        Reward::Aether(amount) => (Currency::Aether, amount),
-        Reward::Core(amount) => (Currency::Core, amount),
-        Reward::Item(rarity) => {
-            let id = items::reserve_ids(tx, 1)?;
-            let item = Item::roll_with_rarity(id, rarity, tx.content, &mut seeded_rng(me, id.0));
-            return items::insert_if_new(tx, &item, Holder::Stash(me)).map(|()| item.name(tx.content));
-        }
-    };
-    ledger::post(tx, me, currency, amount.into(), Reason::Bounty).map(|()| describe_reward(stored.bounty.reward).1)
-}
-
-/// Returns a random number generator seeded only by the character and `salt`, so that a player cannot reroll a board.
-/// `salt` is a board's expiry time, or a reward's item id.
-fn seeded_rng(me: CharacterId, salt: i64) -> Rng {
-    let mut seed = Seed::from(me.0.cast_unsigned());
-    seed.0[8..16].copy_from_slice(&salt.to_le_bytes());
-    Rng::new(seed, RngStream::Town)
+    progress::count(tx, me, Counter::Bounties)?;
+    awards::pay(tx, me, stored.bounty.reward, Reason::Bounty)
 }
 
 fn load_board(tx: &Tx, me: CharacterId) -> Result<Vec<StoredBounty>> {

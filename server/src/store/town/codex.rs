@@ -1,6 +1,7 @@
 //! The codex: the enemies, biomes and unique items that each character has encountered.
 
 use game::progression::codex::{CodexSubject, Encounters, chapters};
+use game::progression::item::Item;
 use protocol::{CharacterId, CodexChapter};
 use rusqlite::params;
 
@@ -18,14 +19,23 @@ pub(in crate::store) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters
     Ok(())
 }
 
+/// Records a unique that a character has been given or has bought. Any other item is ignored.
+pub(in crate::store) fn record_item(tx: &Tx, me: CharacterId, item: &Item) -> Result<()> {
+    let is_unique = tx.content.uniques.contains_key(&item.base);
+    record(tx, me, &is_unique.then(|| ((CodexSubject::Unique, item.base.clone()), 1)).into_iter().collect())
+}
+
+pub(in crate::store) fn encounters(tx: &Tx, me: CharacterId) -> Result<Encounters> {
+    let sql = "SELECT subject, id, count FROM codex WHERE character_id = ?";
+    let rows = tx.rows(sql, [me.0], |row| Ok(((row.get_enum("subject")?, row.get("id")?), row.get("count")?)))?;
+    Ok(rows.into_iter().collect())
+}
+
 /// Returns a character's codex. A unique item that it wears or has stashed counts as encountered, so that gifts are
 /// included.
 pub fn read(tx: &Tx, me: CharacterId) -> Result<Vec<CodexChapter>> {
     let owned = [items::worn(tx, me)?, items::stashed(tx, me)?].concat().into_iter();
-    let mut encounters: Encounters = owned.map(|item| ((CodexSubject::Unique, item.base), 1)).collect();
-    let sql = "SELECT subject, id, count FROM codex WHERE character_id = ?";
-    encounters.extend(tx.rows(sql, [me.0], |row| {
-        Ok(((row.get_enum::<CodexSubject>("subject")?, row.get("id")?), row.get("count")?))
-    })?);
-    Ok(chapters(&encounters, tx.content))
+    let mut all: Encounters = owned.map(|item| ((CodexSubject::Unique, item.base), 1)).collect();
+    all.extend(encounters(tx, me)?);
+    Ok(chapters(&all, tx.content))
 }

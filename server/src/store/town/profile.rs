@@ -1,8 +1,10 @@
 //! Builds the character list and the profile: stored data in the form that a client displays.
 
 use game::content::{PortalTier, Stats};
+use game::progression::campaign::benefits::Benefits;
+use game::progression::campaign::cards as campaign_cards;
 use game::progression::character::{self, LevelProgress};
-use game::progression::item::{Item, cards};
+use game::progression::item::Item;
 use game::progression::moveset::favoured_names;
 use game::progression::{codex, portal};
 use protocol::{
@@ -14,6 +16,7 @@ use super::{bounties, forge, perks, stash, trade};
 use crate::store::accounts;
 use crate::store::accounts::characters::{self, Character};
 use crate::store::accounts::roster::{self, DeletedCharacter};
+use crate::store::campaign::{progress, records};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::{items, ledger, pouch};
@@ -22,7 +25,7 @@ use crate::store::runs::queue_fees;
 
 /// The maximum length of a profile's stash list, and of its buyback list. Further items appear as the listed ones are
 /// removed.
-const MAX_LISTED_ITEMS: usize = 90;
+const MAX_LISTED_ITEMS: usize = 170;
 
 pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
     let classes = tx.content.classes_in_order().into_iter().map(|(id, class)| {
@@ -56,20 +59,36 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
     let stored = characters::get(tx, id)?;
     let worn = items::worn(tx, id)?;
     let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
-    let progress = LevelProgress::from_experience(stored.experience);
+    let level = LevelProgress::from_experience(stored.experience);
     let chosen = characters::chosen_perks(tx, id)?;
     let class = content.class(&stored.class);
     let stats = character::stats(class, stored.experience, &chosen, &worn, content);
+    let campaign = progress::load(tx, id)?;
+    let benefits = Benefits::of(&campaign, content);
+    let stash = items::stashed(tx, id)?;
     let portal_card = |portal: &PortalTier| {
-        let blocker = queue_fees::entry_blocker(tx, id, portal)?.map(|refusal| refusal.to_string());
-        let choices = run_choices(tx, portal, &stored, stats);
-        let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
-        Ok(PortalCard { name, art, blurb, cost, minutes, blocker, choices })
+        let blocker = queue_fees::entry_blocker(tx, id, portal, &campaign, stash.len())?;
+        let own_biome = portal.biome.as_deref();
+        Ok(PortalCard {
+            id: portal.id.clone(),
+            place: own_biome.map(|biome| portal::place_for(portal, biome, tx.now, content).card(content)),
+            name: portal.name.clone(),
+            art: portal.art.clone(),
+            blurb: portal.blurb.clone(),
+            cost: benefits.portal_fee(portal),
+            minutes: portal.minutes,
+            blocker: blocker.map(|refusal| refusal.to_string()),
+            choices: run_choices(tx, portal, &stored, stats),
+        })
     };
+    // A portal that leads to a biome of its own is a secret until the story opens it.
+    let is_shown = |portal: &&PortalTier| portal.biome.is_none() || campaign.is_past(portal.after.as_ref());
+    let cards =
+        |items: &[Item]| items.iter().take(MAX_LISTED_ITEMS).map(|it| benefits.item_card(it, content)).collect();
     Ok(Profile {
         character: character_card(tx, &stored)?,
         has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
-        experience: Gauge::new(progress.gained, progress.needed),
+        experience: Gauge::new(level.gained, level.needed),
         crux: balance(Currency::Crux)?,
         bank: balance(Currency::Bank)?,
         aether: balance(Currency::Aether)?,
@@ -80,20 +99,23 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
         favoured: favoured_names(class, content),
         gear_sets: stash::gear_sets(tx, id)?,
         stats: stats.lines(),
-        worn: cards(&worn, content),
-        stash: cards(items::stashed(tx, id)?.iter().take(MAX_LISTED_ITEMS), content),
-        stash_size: content.loot.stash.into(),
-        portals: content.portals.iter().map(portal_card).collect::<Result<_>>()?,
-        places: portal::places_on_offer(tx.now, content).into_iter().map(|place| place.card(content)).collect(),
+        worn: cards(&worn),
+        stash: cards(&stash),
+        stash_size: benefits.stash_size(content) as u16,
+        portals: content.portals.iter().filter(is_shown).map(portal_card).collect::<Result<_>>()?,
+        places: portal::places_for(&campaign, tx.now, content).into_iter().map(|place| place.card(content)).collect(),
         abilities: perks::ability_cards(tx, &stored),
         perks: perks::cards(tx, &stored, &chosen),
         market: Market {
-            wares: trade::wares(tx),
-            recipes: forge::recipes(tx),
+            wares: trade::wares(tx, &benefits),
+            stock: trade::stock_wares(tx, id, &campaign, &benefits),
+            forge_choice: forge::choice_card(tx, id)?,
+            recipes: forge::recipes(tx, &benefits),
             bounties: bounties::cards(tx, id)?,
             sold: trade::buyback_list(tx, id, MAX_LISTED_ITEMS)?,
-            bank_fee_percent: content.trade.trader.bank_fee,
+            bank_fee_percent: benefits.bank_fee(content),
         },
+        campaign: campaign_cards::campaign(&campaign, &records::daily_run(tx)?, content),
     })
 }
 
@@ -111,7 +133,7 @@ fn run_choices(tx: &Tx, portal: &PortalTier, character: &Character, stats: Stats
         let ruleset = &tx.content.rulesets[id];
         let danger = portal::danger(portal, ruleset.rivals, class, level, stats, tx.content);
         [FillMode::Nobody, FillMode::Bots, FillMode::Anyone].map(|fill| RunChoiceCard {
-            choice: RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill, place: None },
+            choice: RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill, place: None, vows: Vec::new() },
             name: ruleset.name.clone(),
             blurb: ruleset.blurb.clone(),
             has_rivals: ruleset.rivals,

@@ -1,6 +1,7 @@
 //! The `content` subcommand: validates, lists and exports the content.
 
 mod arena;
+mod campaign;
 mod registry;
 mod rows;
 mod run;

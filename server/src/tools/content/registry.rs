@@ -3,7 +3,7 @@
 use game::content::Content;
 use serde_json::Value;
 
-use super::{arena, rows, run, tower};
+use super::{arena, campaign, rows, run, tower};
 
 /// Returns each table's name and rows, in the order that they are printed.
 pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
@@ -23,8 +23,13 @@ pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
         ("item_bases", rows::items(&content.item_bases)),
         ("affixes", rows::affixes(content)),
         ("uniques", rows::items(&content.uniques)),
+        ("sets", campaign::sets(content)),
         ("augments", rows::augments(content)),
         ("portals", rows::portals(content)),
+        ("quests", campaign::quests(content)),
+        ("dialogue", campaign::dialogue(content)),
+        ("upgrades", campaign::upgrades(content)),
+        ("trophies", campaign::trophies(content)),
         ("rulesets", arena::rulesets(content)),
         ("animals", rows::animals(content)),
         ("tower_foes", tower::enemies(content)),

@@ -26,7 +26,7 @@ pub(super) fn classes(content: &Content) -> Vec<Value> {
 pub(super) fn biomes(content: &Content) -> Vec<Value> {
     rows(
         &content.biomes,
-        |(biome, map)| json!({ "name": biome.name, "boss": biome.boss, "enemies": ids(&biome.enemies), "rooms": map.rooms.len() }),
+        |(biome, map)| json!({ "name": biome.name, "boss": biome.boss, "second_boss": biome.second_boss, "enemies": ids(&biome.enemies), "rooms": map.rooms.len() }),
     )
 }
 
@@ -49,7 +49,7 @@ pub(super) fn elites(content: &Content) -> Vec<Value> {
 pub(super) fn items(table: &BTreeMap<String, ItemBase>) -> Vec<Value> {
     rows(
         table,
-        |it| json!({ "name": it.name, "slot": it.slot, "family": it.family, "stats": stats(it.stats), "drops": it.weight > 0 }),
+        |it| json!({ "name": it.name, "slot": it.slot, "family": it.family, "stats": stats(it.stats), "drops": it.weight > 0, "boss": it.boss, "set": it.set }),
     )
 }
 

@@ -37,5 +37,5 @@ pub(super) fn special_rooms(content: &Content) -> Vec<Value> {
 }
 
 pub(super) fn modifiers(content: &Content) -> Vec<Value> {
-    rows(&content.modifiers, |modifier| json!({ "name": modifier.name, "text": modifier.text }))
+    rows(&content.modifiers, |modifier| json!({ "name": modifier.name, "text": modifier.text, "pay": modifier.pay }))
 }

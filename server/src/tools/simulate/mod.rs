@@ -2,6 +2,7 @@
 
 mod arena;
 mod batch;
+mod campaign;
 mod candy;
 mod choices;
 mod dungeon;
@@ -32,8 +33,10 @@ enum Mode {
     Boons,
     /// The same hero, with each weapon family that its class favours, picks boons of each family when it can
     Builds,
-    /// A new character plays until it can pay for the last portal
+    /// A new character plays until it can pay for the last portal that needs no quest
     Career,
+    /// A new character follows its journal to the story's end
+    Campaign,
     /// Squads of one and of three climb until they finish or stall, with animals from the starters to the best
     Tower,
     /// Eight bots play Candy Cannon: all of one difficulty, and then four of one against four of another
@@ -82,6 +85,8 @@ pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
         Mode::Boons => choices::simulate(batch, &selection()?, choices::boons, content),
         Mode::Builds => choices::simulate(batch, &selection()?, choices::builds, content),
         Mode::Career => dungeon::simulate_careers(batch, &selection()?, content),
+        Mode::Campaign if options.portal.is_some() => bail!("--portal is not for a campaign, which uses them all"),
+        Mode::Campaign => campaign::simulate(batch, &selection()?, content),
         _ if options.class.is_some() || options.portal.is_some() => {
             bail!("--class and --portal are only for the portals' dungeons")
         }

@@ -7,6 +7,7 @@ mod collapse;
 mod minimap;
 pub(super) mod progress;
 pub(super) mod team;
+pub(super) mod tracker;
 pub(super) mod tutorial;
 
 use protocol::{Currency, Gauge, Replica, RunStatus, TILE, Thing, TickSpan};

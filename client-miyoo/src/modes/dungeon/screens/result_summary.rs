@@ -62,6 +62,11 @@ fn draw_explanation(ui: &mut Painter, area: Rect, report: &RunReport) {
     let style = TextStyle::new(SILVER);
     let RunReport { rescued_count, recoverable_count, .. } = report;
     match &report.outcome {
+        RunOutcome::Extracted | RunOutcome::Died { .. } if let Some(score) = report.daily_score => ui.paragraph(
+            area,
+            style,
+            format_args!("You scored {score} in the daily run. Your own gear stayed at home."),
+        ),
         RunOutcome::Extracted if *rescued_count > 0 => {
             let text = format_args!("You are out, and your fallen friends have {rescued_count} of their items back.");
             ui.paragraph(area, style, text)
@@ -100,7 +105,7 @@ fn draw_team_and_boons(ui: &mut Painter, row: Rect, report: &RunReport) {
     }
 }
 
-/// Draws the experience bar at the top of `area`, and under it what was unlocked and which bounties advanced.
+/// Draws the experience bar at the top of `area`, and under it what was unlocked and which quests and bounties advanced.
 pub(super) fn draw_progress(ui: &mut Painter, area: Rect, report: &RunReport, age_ms: u32) {
     let Some(FillingBar { level, gauge }) = FillingBar::at(&report.experience_bars, age_ms) else { return };
     let has_risen = report.experience_bars[0].level < level;
@@ -109,7 +114,7 @@ pub(super) fn draw_progress(ui: &mut Painter, area: Rect, report: &RunReport, ag
     let gained = ui.text(area.right(), area.y, TextStyle::new(SKY).right(), format_args!("+{} XP", report.experience));
     ui.bar(Rect::new(label.right() + 8, area.y, gained.x - label.right() - 16, 14), gauge, SKY);
 
-    let count = report.unlocks.len() + report.bounties.len();
+    let count = report.unlocks.len() + report.tasks.len();
     let first = (age_ms / NOTE_PAGE_MS) as usize % count.div_ceil(NOTE_ROWS).max(1) * NOTE_ROWS;
     for (y, index) in
         (area.y + LINE_HEIGHT + 4..).step_by(LINE_HEIGHT as usize).zip(first..count.min(first + NOTE_ROWS))
@@ -118,11 +123,11 @@ pub(super) fn draw_progress(ui: &mut Painter, area: Rect, report: &RunReport, ag
             ui.icon_text(area.x, y, "icon.perk", TextStyle::new(GOLD), unlock);
             continue;
         }
-        let bounty = &report.bounties[index - report.unlocks.len()];
-        let is_done = bounty.after >= bounty.target;
+        let task = &report.tasks[index - report.unlocks.len()];
+        let is_done = task.after >= task.target;
         let style = TextStyle::new(if is_done { LIME } else { SILVER });
-        ui.icon_text(area.x, y, if is_done { "icon.check" } else { "icon.scroll" }, style, &bounty.task);
-        ui.text(area.right(), y, style.right(), format_args!("{}/{}", bounty.after, bounty.target));
+        ui.icon_text(area.x, y, if is_done { "icon.check" } else { "icon.scroll" }, style, &task.task);
+        ui.text(area.right(), y, style.right(), format_args!("{}/{}", task.after, task.target));
     }
 }
 

@@ -5,6 +5,7 @@ use protocol::{ClientMessage, CodexPage};
 use super::keeper::Keeper;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
+use crate::screens::listing::ListingRequest;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, GOLD, SILVER, SKY};
 use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, tabs};
@@ -12,20 +13,17 @@ use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints,
 const INDEX_PANEL: Rect = Rect::new(2, 50, 276, 394);
 const PAGE_PANEL: Rect = Rect::new(280, 50, 358, 394);
 const VISIBLE_ROWS: usize = 9;
-/// How long to wait for the codex before asking again, since a request is lost if the connection drops.
-const RETRY_MS: u32 = 2000;
 
 pub(super) struct Codex {
     keeper: Keeper,
     chapter: usize,
     list: List,
-    /// The time until the request may be repeated, or `None` before the first request.
-    retry_in_ms: Option<u32>,
+    request: ListingRequest,
 }
 
 impl Codex {
     pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, chapter: 0, list: List::default(), retry_in_ms: None }
+        Self { keeper, chapter: 0, list: List::default(), request: ListingRequest::default() }
     }
 
     fn draw_page(&self, ui: &mut Painter, page: &CodexPage) {
@@ -35,6 +33,7 @@ impl Codex {
         ui.fit_sprite(portrait_box.inset(6), &page.art, page.name.is_none());
         let Some(name) = &page.name else {
             self.keeper.draw(ui, inside.inset_top(190));
+            ui.paragraph(inside.inset_top(290), TextStyle::new(SKY).centred(), &page.text);
             return;
         };
         let mut y = ui.paragraph(inside.inset_top(160), TextStyle::new(GOLD).centred(), name) + 2;
@@ -62,30 +61,20 @@ impl Screen for Codex {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let Context { input, sound, session, elapsed_ms, .. } = context;
-        if self.retry_in_ms.is_none() {
-            session.listings.codex.clear();
-        }
-        self.retry_in_ms = Some(self.retry_in_ms.unwrap_or(0).saturating_sub(*elapsed_ms));
-        if session.listings.codex.is_empty() && self.retry_in_ms == Some(0) {
-            session.send(&ClientMessage::GetCodex);
-            self.retry_in_ms = Some(RETRY_MS);
-        }
-        let new_chapter = tabs::cycle(input, self.chapter, session.listings.codex.len(), sound);
+        self.request.update(context, &ClientMessage::GetCodex, |listings| &mut listings.codex);
+        let Context { input, sound, session, .. } = context;
+        let codex = session.listings.codex.as_deref().unwrap_or_default();
+        let new_chapter = tabs::cycle(input, self.chapter, codex.len(), sound);
         if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
             self.list = List::default();
         }
-        self.list.update(
-            input,
-            session.listings.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()),
-            sound,
-        );
+        self.list.update(input, codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
         self.list.scroll(VISIBLE_ROWS);
         Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let codex = &context.session.listings.codex;
+        let codex = context.session.listings.codex.as_deref().unwrap_or_default();
         tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
         let inside = ui.panel(INDEX_PANEL);
         let pages = codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages);

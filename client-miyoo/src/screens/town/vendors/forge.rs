@@ -1,12 +1,12 @@
 //! The Aether Forge screen, for adding augments (stat bonuses) to gear: choose an item, a slot and a recipe.
 
-use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
+use protocol::{ForgeChoice, ItemCard, ItemId, Profile, RecipeCard, Request};
 
 use super::keeper::{Keeper, can_afford, draw_balances, draw_title};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{AETHER, ASH, CORAL, SILVER, WHITE};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
 use crate::ui::{Dialog, Grid, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency, wrap_index};
@@ -28,7 +28,8 @@ pub(super) struct Forge {
     /// The augment slot for which a recipe is being chosen, or `None` while choosing an item.
     target: Option<Socket>,
     recipes: List,
-    confirmation: Option<Confirmation>,
+    /// The dialog that settles a waiting reroll.
+    choice: Option<Dialog>,
 }
 
 /// Returns the items that have an augment slot, worn ones first.
@@ -38,7 +39,7 @@ fn forgeable_items(profile: &Profile) -> impl Iterator<Item = &ItemCard> {
 
 impl Forge {
     pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, grid: Grid::new(COLUMNS), target: None, recipes: List::default(), confirmation: None }
+        Self { keeper, grid: Grid::new(COLUMNS), target: None, recipes: List::default(), choice: None }
     }
 
     fn selected_item<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
@@ -77,18 +78,32 @@ impl Forge {
         self.target = Some(Socket { item: item.id, slot: new_slot });
         if let Some(recipe) = profile.market.recipes.get(self.recipes.cursor).filter(|_| context.input.confirms()) {
             let request = Request::Forge { item: item.id, slot: new_slot as u8, recipe: recipe.id.clone() };
-            match &item.augments[new_slot] {
-                Some(old) if recipe.cost.iter().all(|cost| can_afford(profile, cost.currency, cost.amount)) => {
-                    let text = format!("{old} will be lost for {}, even if that rolls lower.", RollRange(recipe));
-                    let dialog = Dialog::new("Reroll it?", text, "Keep it", "Reroll it");
-                    self.confirmation = Some(Confirmation { request, dialog });
-                    context.sound.play(Sound::MenuConfirm);
-                }
-                _ => context.session.request(request),
-            }
+            context.session.request(request);
         } else if context.cancels() {
             self.target = None;
         }
+    }
+
+    /// Asks about the waiting reroll, if there is one, and returns whether there is.
+    fn choose_augment(&mut self, context: &mut Context) -> bool {
+        let waiting = context.session.profile.as_ref().and_then(|profile| profile.market.forge_choice.as_ref());
+        let can_answer = !context.session.has_pending_request() && context.session.outage.is_none();
+        let Some(ForgeChoice { item, old, new }) = waiting.filter(|_| can_answer) else {
+            self.choice = None;
+            return false;
+        };
+        let dialog = self.choice.get_or_insert_with(|| {
+            Dialog::new(
+                "Which one stays?",
+                format!("{item} has {old}. The new roll is {new}."),
+                "Keep the old",
+                "Take the new",
+            )
+        });
+        if let Some(takes_new) = dialog.update(&context.input, &mut context.sound) {
+            context.session.request(Request::ChooseAugment(takes_new));
+        }
+        true
     }
 
     fn draw_items(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
@@ -132,20 +147,32 @@ impl Forge {
         }
         self.recipes.draw_scroll_bar(ui, rows, recipes.len(), RECIPE_ROWS, ROW_HEIGHT);
         if let Some(recipe) = recipes.get(self.recipes.cursor) {
-            let y = rows.y + RECIPE_ROWS as i32 * ROW_HEIGHT + 12;
+            let y = rows.y + RECIPE_ROWS as i32 * ROW_HEIGHT + 8;
             ui.icon_text(area.centre_x(), y, &recipe.min_stat.icon, TextStyle::new(WHITE).centred(), RollRange(recipe));
-            if let Some(missing) = recipe.cost.iter().find(|cost| !can_afford(profile, cost.currency, cost.amount)) {
-                ui.text(
-                    area.centre_x(),
-                    y + LINE_HEIGHT + 2,
-                    TextStyle::new(CORAL).centred(),
-                    format_args!("Not enough {}", missing.currency.name()),
-                );
+            match recipe.cost.iter().find(|cost| !can_afford(profile, cost.currency, cost.amount)) {
+                Some(missing) => {
+                    let text = format_args!("Not enough {}", missing.currency.name());
+                    ui.text(area.centre_x(), y + LINE_HEIGHT + 6, TextStyle::new(CORAL).centred(), text);
+                }
+                None => draw_odds(ui, Rect { y: y + LINE_HEIGHT + 2, ..area }, recipe),
             }
         }
         let slot_hint = if item.augments.len() > 1 { "Slot" } else { "" };
         let forge = if item.augments[slot].is_some() { "Reroll" } else { "Forge" };
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, forge), (Button::Left, slot_hint)]);
+    }
+}
+
+/// Draws each value that a recipe can roll over its chance, unless there are too many to fit.
+fn draw_odds(ui: &mut Painter, area: Rect, recipe: &RecipeCard) {
+    const PITCH: i32 = 56;
+    let count = recipe.odds.len() as i32;
+    if count * PITCH <= area.width {
+        for (nth, percent) in (0..).zip(&recipe.odds) {
+            let x = area.centre_x() + PITCH * (2 * nth + 1 - count) / 2;
+            ui.text(x, area.y, TextStyle::new(AETHER).centred(), format_args!("{:+}", recipe.min_stat.value + nth));
+            ui.text(x, area.y + LINE_HEIGHT, TextStyle::new(SILVER).centred(), format_args!("{percent}%"));
+        }
     }
 }
 
@@ -167,7 +194,8 @@ impl Screen for Forge {
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
             context.sound.play(Sound::Forge);
-            let item = context.session.profile.as_ref().and_then(|profile| self.selected_item(profile));
+            let settled = context.session.profile.as_ref().filter(|profile| profile.market.forge_choice.is_none());
+            let item = settled.and_then(|profile| self.selected_item(profile));
             if let Some(made) =
                 item.zip(self.target).and_then(|(item, Socket { slot, .. })| item.augments.get(slot)?.as_ref())
             {
@@ -175,8 +203,10 @@ impl Screen for Forge {
                 context.toasts.show(&format!("Forged: {made}"), Some(AETHER));
             }
         }
+        if self.choose_augment(context) {
+            return Transition::Stay;
+        }
         match self.target {
-            _ if context.update_confirmation(&mut self.confirmation) => {}
             Some(Socket { slot, .. }) => self.choose_recipe(context, slot),
             None => return self.choose_item(context),
         }
@@ -189,8 +219,8 @@ impl Screen for Forge {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
-        if let Some(confirmation) = &self.confirmation {
-            return confirmation.dialog.draw(ui);
+        if let Some(dialog) = &self.choice {
+            return dialog.draw(ui);
         }
         draw_title(ui, "icon.anvil", "Aether Forge");
         let inside = ui.panel(SLOTS_PANEL);

@@ -5,7 +5,7 @@ use protocol::{Archetype, Currency, Profile};
 
 use crate::gfx::draw_list::Rect;
 use crate::net::session::Session;
-use crate::screens::town::talk;
+use crate::screens::town::story::talk;
 use crate::screens::{Screen, ScreenId};
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, currency};

@@ -7,6 +7,7 @@ mod compactor;
 mod forge;
 mod keeper;
 mod trader;
+mod upgrades;
 
 pub(crate) use self::compactor::{draw_sell_price, sale_receipt, sell_all_dialog, sell_dialog};
 pub(crate) use self::keeper::{Keeper, TownScreen};
@@ -24,6 +25,10 @@ const TOWN_SCREENS: &[TownScreen] = &[
     TownScreen { id: ScreenId::Compactor, open: |keeper, _| Box::new(compactor::Compactor::new(keeper)) },
     TownScreen { id: ScreenId::Forge, open: |keeper, _| Box::new(forge::Forge::new(keeper)) },
     TownScreen { id: ScreenId::Trader, open: |keeper, _| Box::new(trader::Trader::new(keeper)) },
+    TownScreen {
+        id: ScreenId::Upgrades,
+        open: |keeper, session| Box::new(upgrades::Upgrades::new(keeper, session.profile.as_ref())),
+    },
 ];
 
 /// Returns the town screen with this id, from the town's own or any mode's, or `None` if there is none.

@@ -1,6 +1,6 @@
-//! The trader's screen: a shop for potions, consumables and basic gear, with the bank on a second tab.
+//! The trader's screen: a shop for potions, consumables and basic gear, with tabs for the bank and for rarities.
 
-use protocol::{Currency, Goods, ItemCard, Profile, Request};
+use protocol::{Currency, Goods, ItemCard, Profile, Rarity, Request, Ware};
 
 use super::bank::Bank;
 use super::keeper::{Keeper, can_afford, draw_balances};
@@ -21,6 +21,8 @@ const POTION_NAME: &str = "Potion";
 enum Page {
     Wares,
     Bank,
+    /// The changing stock.
+    Rarities,
 }
 
 pub(super) struct Trader {
@@ -41,31 +43,42 @@ fn icon_and_name(goods: &Goods) -> (&str, &str) {
 
 impl Trader {
     pub fn new(keeper: Keeper) -> Self {
-        let tabs = Tabs::new(&[(Page::Wares, "Wares"), (Page::Bank, "Bank")], 0);
+        let tabs = Tabs::new(&[(Page::Wares, "Wares"), (Page::Bank, "Bank"), (Page::Rarities, "Rarities")], 0);
         Self { keeper, tabs, wares: List::default(), bank: Bank::default(), receipt: None }
     }
 
+    fn shelf<'a>(&self, profile: &'a Profile) -> &'a [Ware] {
+        match self.tabs.page() {
+            Page::Wares => &profile.market.wares,
+            Page::Rarities => &profile.market.stock,
+            Page::Bank => &[],
+        }
+    }
+
     fn draw_wares(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
-        let wares = &profile.market.wares;
+        let wares = self.shelf(profile);
         let rows = Rect { width: area.width - 4, ..area };
         for (index, ware) in self.wares.visible(wares, VISIBLE_ROWS) {
             let row = self.wares.draw_row(ui, rows, ROW_HEIGHT, index);
             let (icon, name) = icon_and_name(&ware.goods);
             ui.sprite(row.x + 8, row.y + 6, icon);
-            ui.text(
-                row.x + 50,
-                row.y + 13,
-                TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER }),
-                name,
-            );
+            let price =
+                TextStyle::new(if can_afford(profile, Currency::Crux, ware.price) { GOLD } else { ASH }).right();
+            let price = ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", price, ware.price);
+            match &ware.goods {
+                Goods::Gear(gear) if gear.rarity > Rarity::Common => {
+                    item::draw_name(ui, Rect::new(row.x + 50, row.y + 13, price.x - row.x - 56, row.height), gear);
+                }
+                _ => {
+                    let style = TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER });
+                    ui.text(row.x + 50, row.y + 13, style, name);
+                }
+            }
             if let Goods::Consumable(card) = &ware.goods
                 && let Some(held) = profile.pouch.iter().find(|held| held.number == card.number)
             {
                 ui.text(row.x + 46, row.y + 22, TextStyle::PLAIN.right(), held.count);
             }
-            let style =
-                TextStyle::new(if can_afford(profile, Currency::Crux, ware.price) { GOLD } else { ASH }).right();
-            ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", style, ware.price);
         }
         self.wares.draw_scroll_bar(ui, rows, wares.len(), VISIBLE_ROWS, ROW_HEIGHT);
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
@@ -79,9 +92,13 @@ impl Trader {
                 item::draw_supply_card(ui, [&card.icon, &card.name, &card.text], stock);
             }
             Some(Goods::Gear(gear)) => item::draw_card(ui, Some(gear), profile.into(), ""),
-            None => item::draw_card(ui, None, profile.into(), ""),
+            None => item::draw_card(ui, None, profile.into(), "Sold out. There will be more tomorrow."),
         }
         button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Buy")]);
+        if self.tabs.page() == Page::Rarities {
+            let note = "New gear daily, a new unique weekly";
+            ui.text(button_hints::BAR.right() - 10, button_hints::BAR.y + 8, TextStyle::new(ASH).right(), note);
+        }
     }
 }
 
@@ -99,13 +116,17 @@ impl Screen for Trader {
         }
         let Context { input, sound, session, .. } = context;
         let Some(profile) = &session.profile else { return Transition::Close };
+        let page = self.tabs.page();
         self.tabs.update(input, sound);
+        if self.tabs.page() != page {
+            self.wares = List::default();
+        }
         let (order, sound) = match self.tabs.page() {
             Page::Bank => (self.bank.update(input, profile, sound), Sound::Bank),
-            Page::Wares => {
-                self.wares.update(input, profile.market.wares.len(), sound);
+            Page::Wares | Page::Rarities => {
+                self.wares.update(input, self.shelf(profile).len(), sound);
                 self.wares.scroll(VISIBLE_ROWS);
-                let order = profile.market.wares.get(self.wares.cursor).filter(|_| input.confirms()).map(|ware| {
+                let order = self.shelf(profile).get(self.wares.cursor).filter(|_| input.confirms()).map(|ware| {
                     let place = match ware.goods {
                         Goods::Potion { .. } => "on your belt",
                         Goods::Consumable(_) => "in your pouch",
@@ -124,8 +145,8 @@ impl Screen for Trader {
     }
 
     fn shown_item<'a>(&'a self, context: &'a Context) -> Option<&'a ItemCard> {
-        match &context.session.profile.as_ref()?.market.wares.get(self.wares.cursor)?.goods {
-            Goods::Gear(item) if self.tabs.page() == Page::Wares => Some(item),
+        match &self.shelf(context.session.profile.as_ref()?).get(self.wares.cursor)?.goods {
+            Goods::Gear(item) => Some(item),
             _ => None,
         }
     }
@@ -137,7 +158,7 @@ impl Screen for Trader {
         let area = self.keeper.draw(ui, inside);
         draw_balances(ui, area, profile);
         match self.tabs.page() {
-            Page::Wares => self.draw_wares(ui, area, profile),
+            Page::Wares | Page::Rarities => self.draw_wares(ui, area, profile),
             Page::Bank => self.bank.draw(ui, area, profile),
         }
     }

@@ -70,6 +70,10 @@ impl<'a> EntityDrawer<'a> {
             Role::AreaEffect { .. } => self.push(world, Layer::Decals, 0, self.body()),
             Role::Guide => self.push(world, Layer::Air, 0, self.looping(&archetype.art)),
             Role::Fixture => self.draw_with_shadow(world, SHADOW_RADIUS_PIXELS),
+            Role::QuestTarget => {
+                self.draw_with_shadow(world, SHADOW_RADIUS_PIXELS);
+                self.draw_motes(world, 4, 26, colour::GOLD);
+            }
             Role::Effect if pose_ms < self.sprite().duration_ms() => self.push(world, Layer::Air, 0, self.body()),
             Role::Effect | Role::CaveIn(_) => {}
         }

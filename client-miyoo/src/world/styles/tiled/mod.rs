@@ -79,6 +79,9 @@ impl Style for TiledStyle {
         world.camera = self.top_left;
         world.ambient = Some(view.ambient);
         self.tileset.draw(world, view);
+        for prop in view.scenery.iter().filter(|prop| self.is_near_view(prop.tile.centre())) {
+            tiles::draw_scenery(world, prop, atlas, view.now_ms);
+        }
         lighting::draw_fog(world, view);
         for entity in view.entities() {
             if let Some((area, progress)) = entity.cave_in() {

@@ -2,13 +2,13 @@
 
 use std::array::from_fn;
 
-use protocol::{Terrain, Tile, TileKind, Visibility};
+use protocol::{SceneryProp, Terrain, Tile, TileKind, Visibility};
 
 use super::lighting::add_light;
 use crate::gfx::atlas::{Atlas, FrameId, Sprite};
 use crate::gfx::draw_list::{Layer, Primitive, TILE_PIXELS, VIEW_TILES, WorldDrawList};
 use crate::world::noise::hash_pair;
-use crate::world::view::WorldView;
+use crate::world::view::{PointLight, WorldView};
 
 /// How far to the west, east or north of the view a prop or light can be and still show.
 const OVERHANG_TILES: i32 = 6;
@@ -190,6 +190,15 @@ fn draw_wall_shadow(world: &mut WorldDrawList, tile: Tile, is_below_a_wall: bool
     }
     if is_east_of_a_wall {
         world.push(Layer::Ground, (x, y + depth), Primitive::Shade { width: EAST_PIXELS, height: TILE_PIXELS - depth });
+    }
+}
+
+/// Draws a prop that is not part of the map, with its light.
+pub(super) fn draw_scenery(world: &mut WorldDrawList, prop: &SceneryProp, atlas: &Atlas, now_ms: u32) {
+    let layer = if prop.is_flat { Layer::Floor } else { Layer::Standing };
+    draw_prop(world, prop.tile, &Prop { sprite: atlas.sprite(&prop.art), layer }, now_ms);
+    if let Some(glow) = prop.glow {
+        add_light(world, PointLight::on_tile(prop.tile, glow), now_ms);
     }
 }
 

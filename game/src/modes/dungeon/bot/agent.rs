@@ -73,6 +73,8 @@ pub(crate) struct Agent {
     pub(super) follows_leader: bool,
     /// Whether the bot searches the whole level for rivals before leaving, while it is healthy enough to fight.
     pub(super) hunts_rivals: bool,
+    /// Whether the bot pursues the goal on its quest tracker.
+    pub(super) follows_tracker: bool,
     /// The last known position of the teammate whom the bot follows.
     pub(super) leader_position: Option<Point>,
     pub(super) exit: Option<Point>,
@@ -80,6 +82,8 @@ pub(crate) struct Agent {
     pub(super) wander_goal: Option<Point>,
     depth: u8,
     pub navigator: Navigator,
+    /// The route to the tracker's target. It is separate, so that a failed search does not discard the other's route.
+    pub(super) quest_navigator: Navigator,
     /// Whether the bot noticed each telegraph or projectile in view. This is rolled once, and it evades only those that
     /// it noticed.
     pub(super) noticed: BTreeMap<ThingId, bool>,
@@ -112,11 +116,13 @@ impl Agent {
             loot_goal: None,
             follows_leader: false,
             hunts_rivals: false,
+            follows_tracker: false,
             leader_position: None,
             exit: None,
             wander_goal: None,
             depth: 0,
             navigator: Navigator::default(),
+            quest_navigator: Navigator::default(),
             noticed: BTreeMap::new(),
             loot_targets: BTreeMap::new(),
             chests_opened: 0,

@@ -15,6 +15,8 @@ const HURRY_TICKS: u32 = 35 * TICK_RATE;
 const BLOCKING_RANGE: i32 = TILE * 5 / 4;
 /// It does not stop even for that when the roof will fall within this time.
 const PANIC_TICKS: u32 = 12 * TICK_RATE;
+/// On its way to a quest's target, the bot goes this far for loot, in world units.
+const QUEST_DETOUR: i32 = 10 * TILE;
 
 pub(crate) struct ExtractionGoals;
 
@@ -45,6 +47,15 @@ impl BotGoals for ExtractionGoals {
 
     fn travel(&self, agent: &mut Agent, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         let is_late = self.is_short_of_time(world, run);
+        if let Some(step) = agent.reach_quest_target(world, run, here) {
+            return Some(step);
+        }
+        if agent.has_open_quest(world, run)
+            && !is_late
+            && let Some(step) = pursue_quest(agent, world, run, here)
+        {
+            return Some(step);
+        }
         let has_looted_enough = has_looted_enough(agent, here) && !wants_to_stay(agent, world, run);
         if agent.hunts_rivals
             && has_looted_enough
@@ -85,6 +96,14 @@ impl BotGoals for ExtractionGoals {
             .or_else(|| agent.go_to_exit(world, run, here))
             .or_else(|| explore_past_boss(agent, world, here))
     }
+}
+
+/// Loots what is near, and otherwise heads for the tracker's target, or explores if it has none.
+fn pursue_quest(agent: &mut Agent, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+    let current = agent.loot_goal;
+    let is_near = |it: &Thing| Some(it.id) == current || here.within(it.position, QUEST_DETOUR);
+    let step = agent.loot(world, here, is_near);
+    step.or_else(|| agent.seek_quest_target(world, run, here)).or_else(|| agent.explore(world, here))
 }
 
 fn has_looted_enough(agent: &Agent, here: Point) -> bool {

@@ -9,6 +9,7 @@ mod goals;
 mod in_process;
 mod looting;
 mod navigation;
+mod quests;
 mod team;
 
 use protocol::{CollapseSchedule, Command, Controls, MoveState, Replica, RunStatus};
@@ -76,6 +77,12 @@ impl Bot {
         self
     }
 
+    /// Makes the bot pursue the goal on its quest tracker before it leaves.
+    pub fn following_tracker(mut self) -> Self {
+        self.agent.follows_tracker = true;
+        self
+    }
+
     /// Makes the bot search for rivals before it leaves.
     pub fn hunting_rivals(mut self) -> Self {
         self.agent.hunts_rivals = true;
@@ -88,8 +95,10 @@ impl Bot {
         let agent = &mut self.agent;
         let goals = registry::dungeon_bot_goals(world);
         agent.ticks += 1;
-        if goals.requires_boss_kill(world) {
+        if goals.requires_boss_kill(world) || agent.has_boss_quest(world, run) {
             agent.boss = BossState::Hunted;
+        } else if agent.follows_tracker && agent.boss == BossState::Hunted {
+            agent.boss = BossState::Unseen;
         }
         agent.observe(world);
 

@@ -1,11 +1,13 @@
 //! Bot navigation: pathfinding and exploration over the part of the map that has been seen.
 
-use protocol::{Controls, DijkstraMap, Point, Replica, Tile, Visibility};
+use protocol::{Controls, DijkstraMap, Point, Replica, TILE, Tile, Visibility};
 
 /// A route is computed again after this long, because more of the map may have been seen.
 const ROUTE_LIFETIME_TICKS: u32 = 60;
 /// A route with no path from the bot's tile is computed again after this long.
 const ROUTE_RETRY_TICKS: u32 = ROUTE_LIFETIME_TICKS / 8;
+/// When exploring towards a goal, a tile of distance from the goal counts as this many steps of walking.
+const GOAL_WEIGHT: i32 = 2;
 
 /// A cached path to one tile.
 struct Route {
@@ -48,6 +50,38 @@ impl Navigator {
         world: &Replica,
         is_avoided: impl Fn(Point) -> bool,
     ) -> Option<Controls> {
+        self.walk_to_frontier(here, world, is_avoided, |is_frontier| search(here.tile(), world, is_frontier).1)
+    }
+
+    /// Like [`Self::explore`], but prefers an edge that is near `goal`.
+    pub(super) fn explore_towards(
+        &mut self,
+        here: Point,
+        goal: Point,
+        world: &Replica,
+        is_avoided: impl Fn(Point) -> bool,
+    ) -> Option<Controls> {
+        self.walk_to_frontier(here, world, is_avoided, |is_frontier| {
+            let mut best: Option<(i32, Tile)> = None;
+            DijkstraMap::flood_fill(world.terrain(), [here.tile()], is_known_open(world), |tile, steps| {
+                let cost = i32::from(steps) + GOAL_WEIGHT * tile.centre().distance(goal) / TILE;
+                if best.is_none_or(|(least, _)| cost < least) && is_frontier(tile) {
+                    best = Some((cost, tile));
+                }
+                best.is_none_or(|(least, _)| i32::from(steps) < least)
+            });
+            best.map(|(_, tile)| tile)
+        })
+    }
+
+    /// Walks to the frontier, which `choose` picks anew whenever the last one has been explored.
+    fn walk_to_frontier(
+        &mut self,
+        here: Point,
+        world: &Replica,
+        is_avoided: impl Fn(Point) -> bool,
+        choose: impl FnOnce(&dyn Fn(Tile) -> bool) -> Option<Tile>,
+    ) -> Option<Controls> {
         let is_frontier = |tile: Tile| {
             tile.around(1).any(|near| world.visibility().get(near) == Visibility::Hidden) && !is_avoided(tile.centre())
         };
@@ -56,7 +90,7 @@ impl Navigator {
             if world.tick() < self.search_from {
                 return None;
             }
-            self.frontier = search(here.tile(), world, is_frontier).1;
+            self.frontier = choose(&is_frontier);
             if self.frontier.is_none() {
                 self.search_from = world.tick() + ROUTE_LIFETIME_TICKS;
             }
@@ -70,13 +104,17 @@ impl Navigator {
     }
 }
 
+/// Returns a test of whether a tile has been seen and can be walked on.
+fn is_known_open(world: &Replica) -> impl Fn(Tile) -> bool {
+    let (terrain, visibility) = (world.terrain(), world.visibility());
+    move |tile| visibility.get(tile) != Visibility::Hidden && !terrain.kind(tile).solid
+}
+
 /// Searches outwards from a tile until slightly past the nearest goal. Returns the distances and that goal.
 fn search(from: Tile, world: &Replica, is_goal: impl Fn(Tile) -> bool) -> (DijkstraMap, Option<Tile>) {
     const EXTRA_STEPS: u16 = 3;
-    let (terrain, visibility) = (world.terrain(), world.visibility());
-    let is_open = |tile| visibility.get(tile) != Visibility::Hidden && !terrain.kind(tile).solid;
     let mut found = None;
-    let steps = DijkstraMap::flood_fill(terrain, [from], is_open, |tile, steps| {
+    let steps = DijkstraMap::flood_fill(world.terrain(), [from], is_known_open(world), |tile, steps| {
         found = found.or_else(|| is_goal(tile).then_some((tile, steps)));
         found.is_none_or(|(_, at)| steps < at + EXTRA_STEPS)
     });

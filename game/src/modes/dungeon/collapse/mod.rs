@@ -27,9 +27,9 @@ pub(crate) struct Collapse {
 
 digest_fields!(Collapse { rng, stage, hunt });
 
-/// Returns the ticks on which the stages begin, for the rules' clock and modifier.
+/// Returns the ticks on which the stages begin, for the rules' clock and modifiers.
 pub(crate) fn schedule(rules: &Rules) -> CollapseSchedule {
-    let hurry = rules.modifier.as_ref().map_or(0, |modifier| modifier.hurry);
+    let hurry = rules.modifier_sum(|modifier| modifier.hurry);
     CollapseSchedule(std::array::from_fn(|index| {
         let is_hurried = index < CollapseSchedule::HUNTER.into();
         let percent = rules.content.collapse.stages[index].from.saturating_sub(if is_hurried { hurry } else { 0 });

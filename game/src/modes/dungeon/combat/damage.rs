@@ -126,6 +126,7 @@ impl CombatContext<'_> {
         self.notify_boons_of_hit(attack, critical, at, flags);
         self.hero.apply_lifesteal(amount, self.effects);
         if is_killed {
+            self.hero.record.rivals += 1;
             self.hero.credit_kill(reward, &self.rules.content, self.effects);
         }
     }
@@ -236,7 +237,12 @@ impl CombatContext<'_> {
             } else {
                 &loot_tables.enemy
             };
-            loot.roll_drops(drops, DropOrigin { from: at, terrain, rules }, self.sim);
+            let drop_origin = DropOrigin { from: at, terrain, rules };
+            loot.roll_drops(drops, drop_origin, self.sim);
+            if kind.is_boss() {
+                loot.roll_boss_unique(&kind.id, drop_origin, self.sim);
+            }
+            self.hero.record.elites += u32::from(elite.is_some());
             self.hero.credit_kill(reward, &rules.content, self.effects);
             self.hero.build.boons.notify_about(Trigger::Kill, at, statuses);
         }

@@ -17,7 +17,7 @@ pub(crate) struct Build {
     ability: String,
     /// The character's total experience, with what it has gained in this run.
     pub experience: u32,
-    /// Stat bonuses from shrines and the day's modifier, which last until the run ends.
+    /// Stat bonuses from shrines and modifiers, which last until the run ends.
     pub run_bonuses: Stats,
     pub boons: BoonState,
 }
@@ -27,14 +27,14 @@ digest_fields!(Build { experience, run_bonuses, boons } except { class, look, pe
 impl Build {
     pub fn new(character: &CharacterSetup, rules: &Rules) -> Self {
         let mut boons = BoonState::with_boons(&character.boons, &rules.content.boons);
-        boons.choices_waiting = rules.modifier.as_ref().map_or(0, |modifier| modifier.boons);
+        boons.choices_waiting = if rules.has_extras { rules.modifier_sum(|modifier| modifier.boons) } else { 0 };
         Self {
             class: rules.content.class(&character.class).clone(),
             look: character.look,
             perks: character.perks.clone(),
             ability: character.ability.clone(),
             experience: character.experience,
-            run_bonuses: rules.modifier.as_ref().map(|modifier| modifier.stats).unwrap_or_default(),
+            run_bonuses: rules.modifiers.iter().map(|modifier| modifier.stats).sum(),
             boons,
         }
     }

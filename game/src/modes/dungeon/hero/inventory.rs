@@ -6,7 +6,7 @@ use protocol::{ItemId, SellValue, Slot};
 
 use crate::content::Content;
 use crate::modes::dungeon::level::corpse::LootItem;
-use crate::modes::dungeon::world::digest_fields;
+use crate::modes::dungeon::world::{Rules, digest_fields};
 use crate::progression::animal::NewAnimal;
 use crate::progression::character::CharacterSetup;
 use crate::progression::item::{AETHER_IN_CRUX, Item};
@@ -16,11 +16,15 @@ use crate::progression::pouch::Pouch;
 pub(crate) struct Inventory {
     pub worn: BTreeMap<Slot, Item>,
     pub bag: Vec<Item>,
+    pub bag_size: u8,
     /// Dead teammates' items, which go back to them if this hero extracts.
     pub rescued: Vec<LootItem>,
     /// The items that the hero entered with, less any that it has sold.
     pub brought: Vec<ItemId>,
     pub potions: u8,
+    pub max_potions: u8,
+    /// The potions that the character owns but could not bring.
+    pub spare_potions: u8,
     /// How many of the potions were brought from town. They are drunk first, and each use is committed to the store.
     pub potions_brought: u8,
     pub pouch: Pouch,
@@ -56,17 +60,23 @@ digest_fields!(Inventory {
     animals,
     pending_sales,
     corpse_loot,
-});
+} except { bag_size, max_potions, spare_potions });
 
 impl Inventory {
-    pub fn new(CharacterSetup { worn, potions, pouch, .. }: &CharacterSetup) -> Self {
+    pub fn new(character: &CharacterSetup, rules: &Rules) -> Self {
+        let CharacterSetup { worn, potions, pouch, .. } = character;
+        let loot = &rules.content.loot;
+        let bag_penalty = rules.modifier_sum(|modifier| modifier.bag_penalty);
         Self {
             worn: worn.iter().map(|item| (item.slot, item.clone())).collect(),
             bag: Vec::new(),
+            bag_size: loot.bag.saturating_add(character.extra_bag).saturating_sub(bag_penalty).max(1),
             rescued: Vec::new(),
             brought: worn.iter().map(|item| item.id).collect(),
             potions: *potions,
-            potions_brought: *potions,
+            max_potions: loot.max_potions.saturating_add(character.extra_belt),
+            spare_potions: character.spare_potions,
+            potions_brought: if rules.is_daily { 0 } else { *potions },
             pouch: pouch.clone(),
             pouch_brought: pouch.clone(),
             crux: 0,
@@ -81,8 +91,8 @@ impl Inventory {
     }
 
     /// Returns whether the bag has room, or the item's slot is empty so that it can be worn instead.
-    pub fn has_room_for(&self, item: &Item, bag_size: u8) -> bool {
-        self.bag.len() < bag_size.into() || !self.worn.contains_key(&item.slot)
+    pub fn has_room_for(&self, item: &Item) -> bool {
+        self.bag.len() < self.bag_size.into() || !self.worn.contains_key(&item.slot)
     }
 
     /// Swaps a bag item with the item in its slot. A replaced starter item is discarded.

@@ -3,6 +3,7 @@
 mod appearance;
 pub(super) mod boons;
 mod build;
+pub(crate) mod goals;
 mod inventory;
 mod player;
 mod pvp;
@@ -23,6 +24,7 @@ use protocol::{
 
 use self::appearance::{HeroArchetypes, standing_archetype};
 use self::build::Build;
+use self::goals::{GoalState, HeroGoal};
 use self::inventory::Inventory;
 use self::player::Player;
 use self::pvp::PvpState;
@@ -86,6 +88,7 @@ pub(crate) struct Hero {
     pub passives: PassiveState,
     pub pvp: PvpState,
 
+    pub goals: Vec<HeroGoal>,
     pub record: RunRecord,
     pub exploration: Exploration,
 }
@@ -105,7 +108,7 @@ pub(crate) struct ActiveAttacks {
 
 digest_fields!(Hero {
     seat, team, player, state, reviving, recall, is_hunted, client_tick, depth, body, thing, build, inventory, stats,
-    vitals, attacks, passives, pvp, record, exploration,
+    vitals, attacks, passives, pvp, goals, record, exploration,
 } except { archetypes, moveset, loadout, build_card });
 digest_fields!(ActiveAttacks { already_hit, projectiles, volleys, areas, queued_consumable });
 
@@ -124,7 +127,7 @@ impl Hero {
     pub fn new(seat: Seat, character: &CharacterSetup, position: Point, rules: &Rules, sim: &mut SimContext) -> Self {
         let content = &rules.content;
         let build = Build::new(character, rules);
-        let inventory = Inventory::new(character);
+        let inventory = Inventory::new(character, rules);
         let moveset = build.moveset(inventory.worn.get(&Slot::Weapon), content);
         let art = character::art(&build.class, build.look);
         let thing = sim.spawn(standing_archetype(art, &moveset), position);
@@ -152,6 +155,7 @@ impl Hero {
             attacks: ActiveAttacks::default(),
             passives: PassiveState::default(),
             pvp: PvpState::new(position),
+            goals: character.goals.iter().map(|def| HeroGoal { def: def.clone(), state: GoalState::Lost }).collect(),
             record: RunRecord::default(),
             exploration: Exploration::default(),
         };
@@ -326,13 +330,14 @@ impl Hero {
             stats: stats.lines(),
             worn: self.inventory.worn.values().map(item_card).collect(),
             bag: self.inventory.bag.iter().map(item_card).collect(),
-            bag_size: content.loot.bag,
+            bag_size: self.inventory.bag_size,
             rescued_count: self.inventory.rescued.len() as u16,
             favoured: favoured_names(&self.build.class, content),
-            // These three are set when the run starts, and never change.
+            // These four are set when the run starts, and never change.
             team: self.loadout.team.clone(),
             contest: self.loadout.contest.clone(),
             collapse: self.loadout.collapse,
+            tracker_texts: self.loadout.tracker_texts.clone(),
             name_tags: Vec::new(),
         });
     }

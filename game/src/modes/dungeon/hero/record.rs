@@ -17,6 +17,9 @@ pub(crate) struct RunRecord {
     /// The experience gained in this run.
     pub experience: u32,
     pub kills: u32,
+    /// How many of the kills were elites, and how many were rivals.
+    pub elites: u32,
+    pub rivals: u32,
     /// The number of drops that this hero was the first to pick up, indexed by rarity.
     pub finds_by_rarity: [u16; 5],
     pub encounters: Encounters,
@@ -34,7 +37,7 @@ pub(crate) struct Exploration {
     pub special_rooms: BTreeSet<usize>,
 }
 
-digest_fields!(RunRecord { experience, kills, finds_by_rarity, encounters });
+digest_fields!(RunRecord { experience, kills, elites, rivals, finds_by_rarity, encounters });
 digest_fields!(Exploration { trail, exits_found, is_charted, special_rooms });
 
 impl Exploration {

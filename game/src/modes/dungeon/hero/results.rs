@@ -4,9 +4,9 @@ use protocol::{Companion, CompanionFate, RunOutcome};
 
 use super::{Ending, Hero};
 use crate::content::{CorpseRule, TICK_RATE};
-use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::world::{Rules, SimContext};
+use crate::modes::dungeon::{RunResult, RunSummary};
 use crate::progression::character;
 use crate::progression::item::Item;
 use crate::progression::pouch::{self, Pouch};
@@ -46,12 +46,13 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
         left_behind: Vec::new(),
         is_rescuable: false,
         rescued: Vec::new(),
+        summary: RunSummary::default(),
     };
     match ending {
         Ending::Extracted => {
             result.worn = worn;
             result.carried = bag;
-            result.potions = inventory.potions;
+            result.potions = inventory.potions.saturating_add(inventory.spare_potions);
             result.pouch = inventory.pouch.clone();
             result.rescued =
                 inventory.rescued.iter().filter_map(|loot_item| Some((loot_item.owner?, loot_item.item.id))).collect();
@@ -63,7 +64,7 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
             result.worn = brought_worn;
             result.carried = brought_bag;
             result.left_behind = [found_worn, found_bag].concat();
-            result.potions = inventory.potions_brought;
+            result.potions = inventory.potions_brought.saturating_add(inventory.spare_potions);
             result.pouch = inventory.pouch_brought.clone();
         }
         Ending::Died => {

@@ -162,6 +162,16 @@ impl LevelLoot {
         self.roll_chest_contents(tier, drop_origin, sim);
     }
 
+    /// Rolls for one of the uniques that only this boss drops.
+    pub fn roll_boss_unique(&mut self, boss: &str, drop_origin: DropOrigin, sim: &mut SimContext) {
+        let Rules { content, portal, .. } = drop_origin.rules;
+        if sim.loot_rng.percent(portal.boss_unique_chance.into())
+            && let Some(unique) = Item::roll_unique_of(sim.allocate_item_id(), Some(boss), content, &mut sim.loot_rng)
+        {
+            self.add_drop(unique, drop_origin, sim);
+        }
+    }
+
     /// Drops what a chest of this tier holds.
     pub fn roll_chest_contents(&mut self, tier: u8, drop_origin: DropOrigin, sim: &mut SimContext) {
         let Rules { content, has_extras, .. } = drop_origin.rules;

@@ -1,11 +1,13 @@
 //! Populates a generated map with exits, chests, enemies, the boss, the vault and its key, traps and other props.
 
+use std::sync::Arc;
+
 use protocol::{Point, Rarity, TILE, Terrain, Tile, Zone};
 
 use super::layout::{Layout, LayoutRequest};
 use super::populator::{Populator, is_in_the_open};
 use super::special_rooms;
-use crate::content::{Biome, Entrance, TICK_RATE, Tileset};
+use crate::content::{Biome, EnemyDef, Entrance, TICK_RATE, Tileset};
 use crate::mode::Seat;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::doors::{Doors, is_across};
@@ -30,17 +32,25 @@ const VAULT_CHEST_TIER: u8 = 3;
 /// keeps the better.
 const RICH_ROOM_REMOTENESS: u32 = 51;
 
+/// What one level is to be.
+#[derive(Clone, Copy)]
+pub(crate) struct LevelRequest<'a> {
+    /// The biome's id.
+    pub biome: &'a str,
+    pub boss: &'a Arc<EnemyDef>,
+    pub depth: u8,
+    pub teams: usize,
+}
+
 /// Generates and populates one level.
 pub(crate) fn generate_level(
-    biome_id: &str,
-    depth: u8,
-    teams: usize,
+    LevelRequest { biome, boss, depth, teams }: LevelRequest,
     rules: &Rules,
     objective: &dyn Objective,
     sim: &mut SimContext,
     rngs: &mut MapRngs,
 ) -> Level {
-    let (biome, tileset) = &rules.content.biomes[biome_id];
+    let (biome, tileset) = &rules.content.biomes[biome];
     let has_stairs = depth + 1 < rules.ruleset.levels;
     let size = rules.ruleset.map_size(&rules.portal);
     let special = special_rooms::choose_kinds(size, rules, &mut rngs.map);
@@ -64,7 +74,7 @@ pub(crate) fn generate_level(
     if rules.collapse.is_some() {
         populator.prepare_collapse();
     }
-    populator.populate(&ordinary_rooms);
+    populator.populate(&ordinary_rooms, boss);
     populator.rng = &mut rngs.cages;
     if let Some(&room) = populator.rng.pick(&ordinary_rooms[..ordinary_rooms.len().div_ceil(2)]) {
         populator.place_cage(room);
@@ -73,17 +83,20 @@ pub(crate) fn generate_level(
 }
 
 fn empty_level(layout: &Layout, biome: &Biome, tileset: &Tileset, depth: u8, rules: &Rules) -> Level {
-    let subtitle = match &rules.modifier {
+    let subtitle = match &rules.modifiers[..] {
         _ if depth > 0 => format!("Depth {}", depth + 1),
-        Some(modifier) => format!("{}: {}", modifier.name, modifier.text),
-        None => String::new(),
+        [] => String::new(),
+        [modifier] => format!("{}: {}", modifier.name, modifier.text),
+        [first, ..] if first.is_vow() => format!("Under {} vows", rules.modifiers.len()),
+        [modifier, ..] => format!("{}, under vows: {}", modifier.name, modifier.text),
     };
+    let light = rules.modifier_product(|modifier| modifier.light);
     let zone = Zone {
         name: biome.name.clone(),
         subtitle,
         depth,
         tick_rate: TICK_RATE as u8,
-        ambient: tileset.ambient,
+        ambient: tileset.ambient.map(|channel| (u32::from(channel) * light / 100) as u8),
         music: vec![biome.music.clone()],
         is_dark: !rules.is_map_revealed,
     };
@@ -117,7 +130,7 @@ impl Populator<'_> {
     /// Populates every room that is not special, and the corridors. The vault key and the compactor (a machine that buys
     /// items) should reward exploring, so they go in rooms from the front of `ordinary_rooms`, where the remote ones
     /// are.
-    fn populate(&mut self, ordinary_rooms: &[usize]) {
+    fn populate(&mut self, ordinary_rooms: &[usize], boss: &Arc<EnemyDef>) {
         let layout = self.layout;
         let key = ordinary_rooms.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
         if let Some(&room) = ordinary_rooms.get(1).or(ordinary_rooms.first())
@@ -128,7 +141,7 @@ impl Populator<'_> {
         }
         for room in 0..layout.rooms.len() {
             if room == layout.boss_room {
-                self.populate_boss_room(room);
+                self.populate_boss_room(room, boss);
             } else if room == layout.vault {
                 self.populate_vault(room);
             } else if self.level.plan.rooms[room].special.is_none() {
@@ -170,7 +183,7 @@ impl Populator<'_> {
             self.block_tile(tile);
             self.level.props.add_shrine(shrine, tile, self.sim);
         } else if let Some(mimic) = self.biome.mimic.as_ref().filter(|_| !self.is_easy(room))
-            && self.rng.percent(MIMIC_PERCENT)
+            && self.rng.percent(MIMIC_PERCENT + i32::from(self.rules.modifier_sum(|modifier| modifier.mimic_chance)))
         {
             self.spawn_enemy(&content.enemies[mimic], false, tile);
         } else if self.rng.percent(CHEST_PERCENT) {
@@ -178,8 +191,8 @@ impl Populator<'_> {
         }
     }
 
-    fn populate_boss_room(&mut self, room: usize) {
-        self.spawn_enemy(&self.rules.content.bosses[&self.biome.boss], false, self.layout.rooms[room].centre());
+    fn populate_boss_room(&mut self, room: usize, boss: &Arc<EnemyDef>) {
+        self.spawn_enemy(boss, false, self.layout.rooms[room].centre());
         if let Some(tile) = self.take_mark(room) {
             self.level.loot.add_sealed_chest(BOSS_CHEST_TIER, Seal::Boss, tile.centre(), self.rules, self.sim);
         }
@@ -264,7 +277,7 @@ impl Populator<'_> {
         let centre = self.layout.rooms[room].centre().centre();
         let is_suitable =
             |terrain: &Terrain, tile: Tile| is_in_the_open(terrain, tile) && !tile.centre().within(centre, 3 * TILE);
-        let count = self.rng.between(-1, 2);
+        let count = self.rng.between(-1, 2) + i32::from(self.rules.modifier_sum(|modifier| modifier.traps));
         for tile in self.pick_free_tiles(room, count, is_suitable) {
             self.level.props.add_trap(&self.rules.content.traps[&self.biome.hazard], tile, self.sim);
         }

@@ -73,6 +73,7 @@ impl Populator<'_> {
         } else {
             spawn_points.len().min((usual * percent).div_ceil(100) as usize)
         };
+        let count = count + usize::from(self.rules.modifier_sum(|modifier| modifier.packs)) * usize::from(count > 0);
         for spawn_point in spawn_points.into_iter().cycle().take(count) {
             let Some(kind) = self.level.pick_enemy(self.rng) else { break };
             let has_elite = self.rng.percent(self.rules.elite_chance()) && !is_easy;

@@ -17,7 +17,7 @@ const MIN_ORDINARY_ROOMS: usize = 3;
 /// Picks the kinds of special room for a level of this size, each at most once.
 pub(super) fn choose_kinds([columns, rows]: [u8; 2], rules: &Rules, rng: &mut Rng) -> Vec<Arc<SpecialRoomDef>> {
     let table = &rules.content.special_rooms;
-    let extra = rules.modifier.as_ref().map_or(0, |modifier| modifier.special_rooms.into());
+    let extra = usize::from(rules.modifier_sum(|modifier| modifier.special_rooms));
     let count = usize::from(columns) * usize::from(rows) * usize::from(table.share) / 100 + extra;
     let mut unused: Vec<_> = table.rooms.values().filter(|_| rules.has_extras).cloned().collect();
     let mut chosen = Vec::new();

@@ -5,11 +5,11 @@ use protocol::{NoticeKind, Pose, RunOutcome};
 use crate::content::{CorpseRule, DisconnectRule, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};
-use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::hero::{Activity, Ending, Hero, HeroState, results, team};
 use crate::modes::dungeon::level::corpse::Corpse;
 use crate::modes::dungeon::objective::{Objective, RevealTiming};
 use crate::modes::dungeon::world::World;
+use crate::modes::dungeon::{RunResult, summary};
 
 /// How long a hero's death or exit animation plays before its player spectates or leaves.
 pub(crate) const LEAVE_TICKS: u32 = TICK_RATE * 3 / 2;
@@ -41,12 +41,13 @@ impl OutcomeContext<'_> {
     }
 
     pub fn end_run(&mut self, seat: Seat, outcome: RunOutcome) {
+        let summary = summary::summarise(self.world, &self.world.heroes[seat.index()], &outcome);
         let World { rules, sim, heroes, .. } = &mut *self.world;
         let teammates = team::teammates(heroes, &heroes[seat.index()]).map(results::companion).collect();
         let hero = &mut heroes[seat.index()];
         let is_abandoned = hero.player.disconnected_since.is_some() && hero.vitals.health > 0;
         hero.player.has_given_up |= is_abandoned && outcome != RunOutcome::Extracted;
-        let result = RunResult { teammates, ..results::end_run(hero, outcome, rules, sim) };
+        let result = RunResult { teammates, summary, ..results::end_run(hero, outcome, rules, sim) };
         if self.objective.on_run_ended(hero, result, self.effects) == RevealTiming::Now {
             self.reveal_ending(seat);
         }

@@ -12,6 +12,8 @@ use super::hero::team::{self, PING_TICKS, REVIVE_TICKS};
 use super::hero::{Ending, Hero, HeroState, UseReach};
 use super::level::Level;
 use super::level::exits::{EXIT_RADIUS, Exit};
+use super::quests::tracker;
+use super::summary;
 use super::world::{Rules, SimContext, World};
 use crate::content::Stat;
 use crate::mode::Seat;
@@ -52,6 +54,7 @@ impl ViewBuilder<'_> {
         let mut things = Vec::with_capacity(TYPICAL_THING_COUNT);
         // `for_each` is much faster than `collect` here, because it runs each of the chained iterators as its own loop.
         level.things(viewpoint.seat, viewpoint.body.position, now).filter(is_shown).for_each(|it| things.push(it));
+        things.extend(viewpoint.goals.iter().filter_map(|goal| goal.thing(viewpoint.depth)).filter(is_shown));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
             let flags = StatusFlags::default().with(StatusFlags::ALLY, hero.team == me.team);
             let is_seen = hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now));
@@ -111,7 +114,7 @@ impl ViewBuilder<'_> {
         RunStatus {
             health: Gauge::new(me.shown_health() as u16, me.stats[Stat::Hp] as u16),
             barrier: me.vitals.barrier.amount as u16,
-            potions: Gauge::new(me.inventory.potions, self.rules.content.loot.max_potions),
+            potions: Gauge::new(me.inventory.potions, me.inventory.max_potions),
             potion_cooldown: TickSpan { start: potion_cooldown.start, end: potion_cooldown.end },
             crux: me.inventory.crux,
             aether: me.inventory.aether,
@@ -131,6 +134,8 @@ impl ViewBuilder<'_> {
             spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),
             pings: pings.filter(|last| self.sim.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
             contest: self.contest,
+            tracker: tracker::current(me, &self.levels[0]),
+            daily_score: summary::daily_score(me, self.rules),
         }
     }
 

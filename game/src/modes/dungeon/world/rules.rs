@@ -52,7 +52,10 @@ pub(crate) struct Rules {
     pub deep_level: Option<DeepLevel>,
     /// Whether levels have special rooms, and heroes find boons and consumables.
     pub has_extras: bool,
-    pub modifier: Option<Arc<ModifierDef>>,
+    /// The day's modifier and the vows.
+    pub modifiers: Vec<Arc<ModifierDef>>,
+    /// Whether this is the daily run, whose hero is lent and keeps nothing but a score.
+    pub is_daily: bool,
 }
 
 impl Rules {
@@ -64,6 +67,7 @@ impl Rules {
         }
         let ruleset = content.rulesets.get(&setup.ruleset).ok_or_else(|| SetupError::Ruleset(setup.ruleset.clone()))?;
         let portal = content.portal(&setup.portal).ok_or_else(|| SetupError::Portal(setup.portal.clone()))?;
+        let modifiers = setup.options.modifier.iter().chain(&setup.options.vows);
         Ok(Self {
             ruleset: ruleset.clone(),
             portal: portal.clone(),
@@ -78,16 +82,17 @@ impl Rules {
             collapse: None,
             deep_level: None,
             has_extras: false,
-            modifier: setup.options.modifier.as_ref().and_then(|id| content.modifiers.get(id)).cloned(),
+            modifiers: modifiers.filter_map(|id| content.modifiers.get(id)).cloned().collect(),
+            is_daily: setup.options.daily_seed.is_some(),
             content,
         })
     }
 
-    /// Sets `enemy_scaling` from the portal, the modifier, the easing for newcomers and the size of the largest team.
+    /// Sets `enemy_scaling` from the portal, the modifiers, the easing for newcomers and the size of the largest team.
     pub fn scale_enemies(&mut self, setup: &Setup) {
         let easing = setup.options.newcomer_level.and_then(|level| newcomer_scaling(&self.portal, level));
-        let of_modifier = self.modifier.as_ref().and_then(|modifier| modifier.strength);
-        let base = easing.into_iter().chain(of_modifier).fold(self.portal.strength, EnemyScaling::times);
+        let of_modifiers = self.modifiers.iter().filter_map(|modifier| modifier.strength);
+        let base = easing.into_iter().chain(of_modifiers).fold(self.portal.strength, EnemyScaling::times);
         let team_size = |team| setup.roster.iter().filter(|character| character.team == team).count() as u16;
         let teammates = setup.roster.iter().map(|character| team_size(character.team) - 1).max().unwrap_or(0);
         let scale_for_team =
@@ -110,19 +115,30 @@ impl Rules {
 
     pub fn level_tuning(&self, depth: u8) -> LevelTuning {
         let deep = self.deep_level.filter(|_| depth + 1 == self.ruleset.levels);
-        let modifier = self.modifier.as_deref();
-        let riches = deep.map(|deep| deep.riches).into_iter().chain(modifier.map(|modifier| modifier.riches));
-        let luck = deep.map(|deep| deep.luck).into_iter().chain(modifier.map(|modifier| modifier.luck));
+        let vow_pay: u32 = self.modifiers.iter().filter_map(|modifier| modifier.pay).map(u32::from).sum();
+        let riches =
+            [self.modifier_product(|it| it.riches), deep.map_or(100, |deep| deep.riches.into()), 100 + vow_pay];
+        let luck = deep.map(|deep| deep.luck).into_iter().chain([self.modifier_sum(|modifier| modifier.luck)]);
         LevelTuning {
             enemy_scaling: deep.map_or(self.enemy_scaling, |deep| self.enemy_scaling.times(deep.strength)),
-            riches: riches.fold(100, |total, percent| total * u32::from(percent) / 100),
+            riches: riches.into_iter().fold(100, |total, percent| total.saturating_mul(percent) / 100),
             luck: luck.fold(self.portal.chest_tier_bonus, u8::saturating_add),
         }
     }
 
     /// Returns the chance that an enemy pack has an elite, in percent.
     pub fn elite_chance(&self) -> i32 {
-        i32::from(self.portal.elite_chance) + self.modifier.as_ref().map_or(0, |it| it.elite_chance.into())
+        i32::from(self.portal.elite_chance) + i32::from(self.modifier_sum(|it| it.elite_chance))
+    }
+
+    /// Returns the sum of one figure over the modifiers.
+    pub fn modifier_sum(&self, figure: impl Fn(&ModifierDef) -> u8) -> u8 {
+        self.modifiers.iter().map(|modifier| figure(modifier)).fold(0, u8::saturating_add)
+    }
+
+    /// Returns the product of one percentage over the modifiers, as a percentage.
+    pub fn modifier_product(&self, percent: impl Fn(&ModifierDef) -> u16) -> u32 {
+        self.modifiers.iter().fold(100, |total: u32, modifier| total.saturating_mul(percent(modifier).into()) / 100)
     }
 
     /// Returns a price in Crux, scaled as the portal scales what drops.

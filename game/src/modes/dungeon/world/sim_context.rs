@@ -25,10 +25,10 @@ impl SimContext {
     pub fn new(setup: &Setup) -> Self {
         Self {
             now: 0,
-            loot_rng: Rng::new(setup.seed, RngStream::Loot),
-            ai_rng: Rng::new(setup.seed, RngStream::Ai),
-            combat_rng: Rng::new(setup.seed, RngStream::Combat),
-            boon_rng: Rng::new(setup.seed, RngStream::Boon),
+            loot_rng: Rng::new(setup.world_seed(), RngStream::Loot),
+            ai_rng: Rng::new(setup.world_seed(), RngStream::Ai),
+            combat_rng: Rng::new(setup.world_seed(), RngStream::Combat),
+            boon_rng: Rng::new(setup.world_seed(), RngStream::Boon),
             archetypes: ArchetypeTable::default(),
             transient_ids: TransientIds::default(),
             next_item: setup.first_item,

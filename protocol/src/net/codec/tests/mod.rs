@@ -1,13 +1,20 @@
 //! Wire format tests: a sample of every message, whose bytes are pinned by snapshot files.
 
 mod arena;
+mod campaign;
 mod tower;
 
 use super::*;
 use crate::*;
 
 fn run_choice(fill: FillMode) -> RunChoice {
-    RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill, place: Some("crypt".into()) }
+    RunChoice {
+        portal: "unstable".into(),
+        ruleset: "pve".into(),
+        fill,
+        place: Some("crypt".into()),
+        vows: vec!["v".into()],
+    }
 }
 
 pub(crate) fn item() -> ItemCard {
@@ -106,11 +113,14 @@ fn market() -> Market {
     let cost = vec![CurrencyAmount { currency: Currency::Bank, amount: 4 }];
     Market {
         wares: goods.map(|goods| Ware { id: "w".into(), price: 25, goods }).into(),
+        stock: vec![Ware { id: "s".into(), price: 26, goods: Goods::Gear(item()) }],
+        forge_choice: Some(ForgeChoice { item: "I".into(), old: "o".into(), new: "n".into() }),
         recipes: vec![RecipeCard {
             id: "r".into(),
             name: "R".into(),
             min_stat: item().stats.remove(0),
             max_value: 5,
+            odds: vec![60, 40],
             cost,
         }],
         bounties: vec![BountyCard {
@@ -142,6 +152,8 @@ fn server_messages() -> Vec<ServerMessage> {
         ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()], weapon: "h".into() };
     let price = CurrencyAmount { currency: Currency::Aether, amount: 20 };
     let portal = PortalCard {
+        id: "s".into(),
+        place: None,
         name: "S".into(),
         art: "t".into(),
         blurb: "b".into(),
@@ -172,7 +184,8 @@ fn server_messages() -> Vec<ServerMessage> {
             podium: Some(arena::podium()),
             experience_bars: vec![ExperienceBar { level: 6, from: 7, to: 8, needed: 9 }],
             unlocks: vec!["u".into()],
-            bounties: vec![BountyProgress { task: "t".into(), before: 10, after: 11, target: 12 }],
+            tasks: vec![TaskProgress { task: "t".into(), before: 10, after: 11, target: 12 }],
+            daily_score: Some(13),
             teammates: vec![Companion {
                 name: "Elm".into(),
                 art: "a".into(),
@@ -239,6 +252,7 @@ fn server_messages() -> Vec<ServerMessage> {
                 is_chosen: true,
             }],
             market: market(),
+            campaign: campaign::card(),
         })),
         report(RunOutcome::Extracted),
         report(RunOutcome::Died { killer: "Rattler".into() }),
@@ -301,6 +315,8 @@ fn every_message_keeps_its_bytes() {
     insta::assert_snapshot!("tower_server_messages", hex_dump(tower::server_messages()));
     insta::assert_snapshot!("arena_client_messages", hex_dump(arena::client_messages()));
     insta::assert_snapshot!("arena_server_messages", hex_dump(arena::server_messages()));
+    insta::assert_snapshot!("campaign_client_messages", hex_dump(campaign::client_messages()));
+    insta::assert_snapshot!("campaign_server_messages", hex_dump(campaign::server_messages()));
 }
 
 #[test]

@@ -95,7 +95,7 @@ impl InteractContext<'_> {
         let Some((&Item { slot, .. }, None)) = found else { return self.take_item(id) };
         let health = self.hero.vitals.health;
         let inventory = &mut self.hero.inventory;
-        if inventory.bag.len() >= self.rules.content.loot.bag.into() && !self.hero.player.is_ally_bot {
+        if inventory.bag.len() >= inventory.bag_size.into() && !self.hero.player.is_ally_bot {
             match inventory.worn.get(&slot) {
                 Some(old) if old.locked => return self.refuse("Your bag is full, and what you wear is locked."),
                 Some(old) if old.starter => drop(inventory.worn.remove(&slot)),
@@ -117,6 +117,6 @@ impl InteractContext<'_> {
 
     /// Returns whether the hero can carry an item. An item carried for a teammate takes no bag space.
     pub(super) fn has_room_for(&self, item: &Item, owner: Option<Seat>) -> bool {
-        owner.is_some() || self.hero.inventory.has_room_for(item, self.rules.content.loot.bag)
+        owner.is_some() || self.hero.inventory.has_room_for(item)
     }
 }

@@ -87,7 +87,7 @@ impl InteractContext<'_> {
             Some("You have not found enough Crux.")
         } else if 100 * hero.vitals.health <= max_health * i32::from(def.price.health) {
             Some("It would kill you.")
-        } else if def.gives.potion && hero.inventory.potions >= content.loot.max_potions {
+        } else if def.gives.potion && hero.inventory.potions >= hero.inventory.max_potions {
             Some("Your belt is full.")
         } else if def.gives.consumable && !hero.inventory.pouch.has_room(content) {
             Some("Your pouch is full.")

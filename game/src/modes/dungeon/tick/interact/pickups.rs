@@ -69,7 +69,7 @@ impl InteractContext<'_> {
 fn has_room_for(hero: &Hero, pickup: Pickup, content: &Content) -> bool {
     match pickup {
         Pickup::Currency(CurrencyAmount { currency: Currency::Potion, .. }) => {
-            hero.inventory.potions < content.loot.max_potions
+            hero.inventory.potions < hero.inventory.max_potions
         }
         Pickup::Consumable(_) => hero.inventory.pouch.has_room(content),
         Pickup::Currency(_) | Pickup::Key | Pickup::Treasure => true,

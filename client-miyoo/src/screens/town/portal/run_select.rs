@@ -4,11 +4,11 @@
 use std::fmt;
 
 use protocol::{
-    ClientMessage, Danger, FillMode, PartyOrder, PlaceCard, PortalCard, Profile, QueueCard, Request, RunChoice,
-    RunChoiceCard,
+    ClientMessage, Danger, FillMode, PartyOrder, PortalCard, Profile, QueueCard, Request, RunChoice, RunChoiceCard,
 };
 
 use super::place_select::{self, PlaceSelect, danger_label};
+use super::vows::VowSelect;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
@@ -19,7 +19,7 @@ use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, butto
 const VISIBLE_ROWS: usize = 5;
 
 /// A portal and one of its run options. It displays as, for example, "Stable PvE".
-pub(super) struct Destination<'a> {
+pub(crate) struct Destination<'a> {
     portal: &'a PortalCard,
     option: &'a RunChoiceCard,
 }
@@ -27,7 +27,7 @@ pub(super) struct Destination<'a> {
 impl<'a> Destination<'a> {
     pub fn find(choice: &RunChoice, profile: &'a Profile) -> Option<Self> {
         profile.portals.iter().find_map(|portal| {
-            let option = portal.choices.iter().find(|card| card.choice.shares_queue_with(choice))?;
+            let option = portal.choices.iter().find(|card| card.choice.is_same_kind(choice))?;
             Some(Self { portal, option })
         })
     }
@@ -56,9 +56,18 @@ pub(crate) struct RunSelect {
 }
 
 impl RunSelect {
-    /// Opens on the portal's first choice, and at the place of `last_run` if that is still on offer.
-    pub fn new(portal: &PortalCard, places: &[PlaceCard], last_run: Option<&RunChoice>) -> Self {
-        let places = PlaceSelect::new(places, last_run.and_then(|run| run.place.as_deref()));
+    /// Opens on the portal's first choice. The place is the tracked quest's, or else that of `last_run`.
+    pub fn new(portal: &PortalCard, profile: &Profile, last_run: Option<&RunChoice>) -> Self {
+        let tracked = profile.campaign.quests.first().filter(|quest| quest.portals.contains(&portal.id));
+        Self::at(
+            portal,
+            profile,
+            tracked.and_then(|quest| quest.place.as_ref()).or(last_run.and_then(|run| run.place.as_ref())),
+        )
+    }
+
+    fn at(portal: &PortalCard, profile: &Profile, place: Option<&String>) -> Self {
+        let places = PlaceSelect::new(portal, profile, place);
         Self { portal: portal.clone(), places, list: List::default(), warning: None, is_confirmed: false }
     }
 
@@ -74,13 +83,14 @@ impl RunSelect {
                 && portal.blocker.is_none()
                 && portal.cost.is_none()
                 && option.danger <= Danger::Fair,
-            ..Self::new(portal, &profile.places, Some(last_run))
+            ..Self::at(portal, profile, last_run.place.as_ref())
         })
     }
 
     fn request(&self, card: &RunChoiceCard, context: &mut Context) {
         let place = self.places.selected().map(|place| place.id.clone());
-        request_run(&RunChoice { place, ..card.choice.clone() }, context);
+        let vows = context.session.vows.iter().cloned().collect();
+        request_run(&RunChoice { place, vows, ..card.choice.clone() }, context);
     }
 
     fn draw_choices(&self, ui: &mut Painter, panel: Rect, has_party: bool) {
@@ -108,6 +118,10 @@ fn is_alone(card: &RunChoiceCard, context: &Context) -> bool {
     card.choice.fill == FillMode::Nobody && context.session.social.party.is_empty()
 }
 
+fn has_vows(context: &Context) -> bool {
+    context.session.profile.as_ref().is_some_and(|profile| !profile.campaign.vows.is_empty())
+}
+
 impl Screen for RunSelect {
     fn id(&self) -> ScreenId {
         ScreenId::Entry
@@ -127,6 +141,10 @@ impl Screen for RunSelect {
                 self.request(card, context);
             }
             return Transition::Stay;
+        }
+        if context.input.pressed(Button::Y) && has_vows(context) {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(VowSelect::new(&self.portal.id));
         }
         if std::mem::take(&mut self.is_confirmed) {
             self.request(card, context);
@@ -169,11 +187,18 @@ impl Screen for RunSelect {
             _ if has_party => "It starts when all of your party have agreed.",
             _ => "It starts at once.",
         };
+        let vow_count = context.session.vows.len();
         let plate = Rect { y: choices.bottom(), height: 3 * LINE_HEIGHT + 8, ..choices };
         ui.border(plate, "ui.inset");
         let below = ui.paragraph(plate.inset(8), TextStyle::new(CREAM).centred(), blurb);
-        ui.text(plate.centre_x(), below, TextStyle::new(SILVER).centred(), start);
-        button_hints::draw_bar(ui, &[(Button::Up, "Choose"), (Button::A, "Enter"), (Button::B, "Back")]);
+        if vow_count > 0 {
+            let text = format_args!("Vows taken: {vow_count}. The danger shown does not count them.");
+            ui.icon_text(plate.centre_x(), below, "icon.vow", TextStyle::new(GOLD).centred(), text);
+        } else {
+            ui.text(plate.centre_x(), below, TextStyle::new(SILVER).centred(), start);
+        }
+        let first = if has_vows(context) { (Button::Y, "Vows") } else { (Button::Up, "Choose") };
+        button_hints::draw_bar(ui, &[first, (Button::A, "Enter"), (Button::B, "Back")]);
         let (right, y) = (button_hints::BAR.right() - 10, button_hints::BAR.y + 8);
         let fee = self.portal.cost.map(|cost| (currency::icon(cost.currency), cost.amount));
         let fee = fee.map(|(icon, amount)| ui.icon_text(right, y, icon, TextStyle::PLAIN.right(), amount));
@@ -244,7 +269,13 @@ impl JoinQueuePrompt {
         } else {
             ""
         };
-        let text = format!("{} is waiting for you at the portal: {destination}. {cost}{sparring_note}", caller.name);
+        let vows = match queue.choice.vows.len() {
+            0 => String::new(),
+            1 => ", under a vow".into(),
+            count => format!(", under {count} vows"),
+        };
+        let text =
+            format!("{} is waiting for you at the portal: {destination}{vows}. {cost}{sparring_note}", caller.name);
         Some(Self {
             choice: queue.choice.clone(),
             has_agreed: false,

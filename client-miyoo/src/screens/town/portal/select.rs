@@ -2,6 +2,7 @@
 
 use protocol::PortalCard;
 
+use super::daily::DailyScreen;
 use super::place_select::danger_label;
 use super::run_select::{JoinQueuePrompt, RunSelect};
 use crate::audio::Sound;
@@ -10,21 +11,21 @@ use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER};
-use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, currency};
+use crate::ui::{Carousel, LINE_HEIGHT, Painter, TextStyle, button_hints, currency};
 
 const COLUMNS: usize = 3;
 const CARD: Rect = Rect::new(8, 52, 204, 250);
 
-struct PortalSelect(Grid);
+struct PortalSelect(Carousel);
 
 /// Returns the portal selection screen or, if a party member has already queued for a run, the prompt to join them.
-pub(super) fn open(session: &Session) -> Box<dyn Screen> {
+pub(in crate::screens::town) fn open(session: &Session) -> Box<dyn Screen> {
     if let (Some(queue), Some(profile)) = (&session.social.queue, &session.profile)
         && let Some(call) = JoinQueuePrompt::new(queue, profile, session.social.is_sparring)
     {
         return Box::new(call);
     }
-    Box::new(PortalSelect(Grid::new(COLUMNS)))
+    Box::new(PortalSelect(Carousel::new(COLUMNS, 0)))
 }
 
 impl Screen for PortalSelect {
@@ -38,13 +39,18 @@ impl Screen for PortalSelect {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         let Some(profile) = &context.session.profile else { return Transition::Close };
-        self.0.update(&context.input, profile.portals.len(), &mut context.sound);
-        self.0.scroll(1);
+        if self.0.update(&context.input, profile.portals.len()) {
+            context.sound.play(Sound::MenuMove);
+        }
+        if context.input.pressed(Button::X) && profile.campaign.daily.is_some() {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(DailyScreen::default());
+        }
         match profile.portals.get(self.0.cursor).filter(|_| context.input.confirms()) {
             Some(PortalCard { blocker: Some(_), .. }) => context.sound.play(Sound::MenuDeny),
             Some(portal) => {
                 context.sound.play(Sound::MenuConfirm);
-                return Transition::open(RunSelect::new(portal, &profile.places, context.session.last_run.as_ref()));
+                return Transition::open(RunSelect::new(portal, profile, context.session.last_run.as_ref()));
             }
             None => {}
         }
@@ -55,14 +61,15 @@ impl Screen for PortalSelect {
         let Some(profile) = &context.session.profile else { return };
         currency::draw_balances(ui, profile);
         ui.text(WIDTH - 12, 18, TextStyle::new(CREAM).right(), "Choose a portal");
-        for (index, column, _) in self.0.visible_cells(profile.portals.len(), 1) {
-            draw_card(
-                ui,
-                Rect { x: CARD.x + column * (CARD.width + 6), ..CARD },
-                &profile.portals[index],
-                index == self.0.cursor,
-            );
+        let tracked = profile.campaign.quests.first().and_then(|quest| quest.portals.first());
+        for (column, index, portal) in self.0.visible(&profile.portals) {
+            let card = Rect { x: CARD.x + column * (CARD.width + 6), ..CARD };
+            draw_card(ui, card, portal, index == self.0.cursor);
+            if tracked == Some(&portal.id) {
+                ui.sprite(card.x + 16, card.y + 16, "icon.quest");
+            }
         }
+        self.0.draw_arrows(ui, CARD.y + 70, profile.portals.len());
         let Some(portal) = profile.portals.get(self.0.cursor) else { return };
         let inside = ui.panel(Rect::centred(CARD.bottom() + 8, 624, 130));
         ui.paragraph(
@@ -76,8 +83,12 @@ impl Screen for PortalSelect {
         };
         let (colour, note) = portal.blocker.as_deref().map_or((SILVER, stake), |reason| (CORAL, reason));
         ui.paragraph(inside.inset_top(2 * LINE_HEIGHT + 12), TextStyle::new(colour).centred(), note);
+        let daily = if profile.campaign.daily.is_some() { "Daily run" } else { "" };
         let enter = if portal.blocker.is_none() { "Go on" } else { "" };
-        button_hints::draw_bar(ui, &[(Button::Left, "Choose"), (Button::A, enter), (Button::B, "Back")]);
+        button_hints::draw_bar(
+            ui,
+            &[(Button::Left, "Choose"), (Button::A, enter), (Button::X, daily), (Button::B, "Back")],
+        );
     }
 }
 
