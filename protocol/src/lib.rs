@@ -87,7 +87,7 @@ pub use world::entity::{
 };
 pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
 pub use world::movement::{
-    ActiveMove, Blocker, Move, MoveConfig, MoveState, MoveTuning, auto_aim, can_stand_at, move_and_slide,
+    ActiveMove, Blocker, HOOK_SPEED, Move, MoveConfig, MoveState, MoveTuning, auto_aim, can_stand_at, move_and_slide,
 };
 pub use world::objective::{ContestCard, ContestStatus, WinCondition};
 pub use world::pathfinding::DijkstraMap;

@@ -80,6 +80,7 @@ impl Header {
             combo,
             combo_ticks,
             sprint_ticks,
+            pull_ticks,
         ] = read_row(before.row(), bits)?;
         let body = MoveState {
             position: Point::new(x & 0xffff, y & 0xffff),
@@ -90,6 +91,7 @@ impl Header {
             slow_ticks: slow_ticks as u8,
             stun_ticks: stun_ticks as u8,
             sprint_ticks: sprint_ticks as u8,
+            pull_ticks: pull_ticks as u8,
             combo: combo as u8,
             combo_ticks: combo_ticks as u8,
         };
@@ -101,7 +103,7 @@ impl Header {
         quantised(Thing { id, position: self.body.position, pose_tick: self.tick, ..Thing::default() })
     }
 
-    fn row(&self) -> [i32; 17] {
+    fn row(&self) -> [i32; 18] {
         let MoveState { position, facing, dash_direction, active_move, cooldowns, slow_ticks, stun_ticks, .. } =
             self.body;
         let (active_move, left) =
@@ -124,6 +126,7 @@ impl Header {
             self.body.combo.into(),
             self.body.combo_ticks.into(),
             self.body.sprint_ticks.into(),
+            self.body.pull_ticks.into(),
         ]
     }
 }

@@ -7,7 +7,7 @@ use crate::registry::GameEvent;
 use crate::snapshot::format::{Header, Snapshot, ZoneInit, read_thing};
 use crate::world::build::RunBuild;
 use crate::world::collapse::CaveIn;
-use crate::world::entity::{Archetype, ArchetypeId, Role, Thing, ThingId};
+use crate::world::entity::{Archetype, ArchetypeId, Role, StatusFlags, Thing, ThingId};
 use crate::world::geometry::{Point, TILE, Tile};
 use crate::world::movement::{Blocker, MoveState};
 use crate::world::pose::Pose;
@@ -209,7 +209,9 @@ impl Replica {
         let here = self.header.body.position;
         let near = self.things.iter().filter(move |it| it.pose != Pose::Die && here.within(it.position, BLOCKER_RANGE));
         near.filter_map(|thing| match self.archetype(thing.archetype)?.role {
-            Role::Enemy { radius, .. } => Blocker::of_enemy(thing.position, radius.into()),
+            Role::Enemy { radius, .. } if !thing.flags.has(StatusFlags::HIDDEN) => {
+                Blocker::of_enemy(thing.position, radius.into())
+            }
             _ => None,
         })
     }

@@ -43,9 +43,9 @@ bitflags! {
         const RIVAL = 1 << 8;
         /// The hero whom the hunter is tracking.
         const HUNTED = 1 << 9;
-        /// A hero whose barrier absorbs damage.
+        /// A hero whose barrier absorbs damage, or an enemy that a warder protects.
         const SHIELDED = 1 << 10;
-        /// A hero whom enemies cannot see.
+        /// A hero whom enemies cannot see, or an enemy under the floor, which neither blocks a hero nor can be hit.
         const HIDDEN = 1 << 11;
     }
 }
@@ -93,7 +93,8 @@ pub enum Role {
     },
     /// A projectile, which flies in the direction that it faces and deals damage.
     Projectile,
-    /// A floor marker that shows where an attack will land.
+    /// A floor marker that shows where an attack will land. One with 0 `ticks` hurts for as long as it is shown, as a
+    /// pool or a beam does, and its archetype's art is drawn over the shape.
     Telegraph {
         /// The area that the attack covers.
         shape: Shape,
@@ -233,7 +234,8 @@ impl UsePrompt {
 pub struct Archetype {
     /// The sprite name. Empty for a thing that is already drawn as part of the map.
     pub art: String,
-    /// The art name of what the thing holds: a hero's weapon, or the goods of an offer. It may be empty.
+    /// The art name of what the thing holds: a hero's weapon, the goods of an offer, or one link of a hook's
+    /// chain. It may be empty.
     pub held: String,
     /// The display name of things of this kind. It may be empty.
     pub name: String,
@@ -290,10 +292,10 @@ impl Thing {
     /// The maximum [`Thing::health_lost`]. It means that no health is left: the thing is dead, or is a downed hero.
     pub const MAX_HEALTH_LOST: u8 = 32;
 
-    /// Returns whether the thing is a monster or a hero of an opposing team, and is not dead, downed or leaving the
-    /// run.
+    /// Returns whether the thing is a monster or a hero of an opposing team, and is not dead, downed, under the
+    /// floor or leaving the run.
     pub fn is_hostile(&self, archetype: &Archetype) -> bool {
-        (matches!(archetype.role, Role::Enemy { .. }) || self.flags.has(StatusFlags::RIVAL))
-            && !matches!(self.pose, Pose::Die | Pose::Open)
+        let is_exposed_enemy = matches!(archetype.role, Role::Enemy { .. }) && !self.flags.has(StatusFlags::HIDDEN);
+        (is_exposed_enemy || self.flags.has(StatusFlags::RIVAL)) && !matches!(self.pose, Pose::Die | Pose::Open)
     }
 }

@@ -17,6 +17,8 @@ const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 const SLOWED_PERCENT: i32 = 60;
 /// A sprinting hero's walking speed, as a percentage of normal.
 const SPRINT_PERCENT: i32 = 140;
+/// The speed at which an enemy's hook flies, and at which it pulls a hero back, in world units per tick.
+pub const HOOK_SPEED: i32 = 8 * PIXEL;
 /// How long after the attack is ready again a combo can still be continued.
 const COMBO_WINDOW_TICKS: u8 = 15;
 /// The maximum turn that auto-aim makes, in the units of an [`Angle`].
@@ -116,7 +118,7 @@ pub struct MoveState {
     pub position: Point,
     /// The direction that the hero faces and attacks in.
     pub facing: Angle,
-    /// The direction of the current dash (a dodge or a movement skill).
+    /// The direction of the current dash (a dodge or a movement skill), or of a hook's pull.
     pub dash_direction: Angle,
     /// The move in progress.
     pub active_move: Option<ActiveMove>,
@@ -128,6 +130,8 @@ pub struct MoveState {
     pub stun_ticks: u8,
     /// The remaining ticks of faster walking.
     pub sprint_ticks: u8,
+    /// The remaining ticks of being pulled by a hook, during which input is ignored.
+    pub pull_ticks: u8,
     /// The number of attacks made so far in the current combo.
     pub combo: u8,
     /// The ticks left in which to continue the combo. They run only while the attack is ready.
@@ -175,7 +179,18 @@ impl MoveState {
 
     /// Returns the animation to show, given whether the last step changed the position.
     pub fn pose(&self, moved: bool) -> Pose {
+        if self.pull_ticks > 0 {
+            return Pose::Hurt;
+        }
         self.current_move().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
+    }
+
+    /// Starts to pull the hero towards `anchor`, until it is within `gap` of it.
+    pub fn pull_towards(&mut self, anchor: Point, gap: i32) {
+        let length = (self.position.distance(anchor) - gap).max(0);
+        self.pull_ticks = u8::try_from((length + HOOK_SPEED - 1) / HOOK_SPEED).unwrap_or(u8::MAX);
+        self.dash_direction = self.position.angle_to(anchor);
+        self.facing = self.dash_direction.snapped();
     }
 
     /// Advances one tick with no [`Blocker`] near, and returns the move that started on it.
@@ -191,6 +206,11 @@ impl MoveState {
         config: &MoveConfig,
         terrain: &Terrain,
     ) -> Option<Move> {
+        if self.pull_ticks > 0 {
+            self.count_down();
+            self.position = move_and_slide(terrain, self.position, self.dash_direction.vector(HOOK_SPEED));
+            return None;
+        }
         let controls = if self.stun_ticks > 0 { Controls::NONE } else { controls };
         let walk_percent = match (self.slow_ticks, self.sprint_ticks) {
             (1.., 0) => SLOWED_PERCENT,
@@ -230,7 +250,7 @@ impl MoveState {
     }
 
     fn count_down(&mut self) {
-        for ticks in [&mut self.slow_ticks, &mut self.stun_ticks, &mut self.sprint_ticks] {
+        for ticks in [&mut self.slow_ticks, &mut self.stun_ticks, &mut self.sprint_ticks, &mut self.pull_ticks] {
             *ticks = ticks.saturating_sub(1);
         }
         if self.cooldowns[Move::Attack as usize] == 0 {

@@ -129,7 +129,7 @@ impl Digest for Thing {
 impl Digest for MoveState {
     fn add_to(&self, hasher: &mut StateHasher) {
         hasher.point(self.position).number(self.facing.0).number(self.dash_direction.0);
-        hasher.number(self.slow_ticks).number(self.stun_ticks).number(self.sprint_ticks);
+        hasher.number(self.slow_ticks).number(self.stun_ticks).number(self.sprint_ticks).number(self.pull_ticks);
         hasher.number(self.combo).number(self.combo_ticks);
         self.active_move.map(|active| (active.kind as u8, active.ticks_left)).add_to(hasher);
         self.cooldowns.add_to(hasher);
