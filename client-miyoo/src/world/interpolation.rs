@@ -10,6 +10,9 @@ const MIN_JITTER_MARGIN_TICKS: f64 = 1.0;
 const MAX_JITTER_MARGIN_TICKS: f64 = 3.0;
 /// The distance between two snapshots beyond which an entity jumps instead of sliding, in world units.
 const TELEPORT_DISTANCE: i32 = 4 * TILE;
+/// The largest turn between two snapshots that is drawn gradually, as a beam's is, in 256ths of a turn. A change of
+/// facing is larger, and is drawn at once.
+const MAX_SMOOTHED_TURN: i32 = 16;
 /// The clock error beyond which the render clock is reset instead of slewed.
 const RESYNC_TICKS: f64 = 8.0;
 /// The maximum fraction by which the render clock runs fast or slow.
@@ -79,8 +82,10 @@ impl SnapshotBuffer {
         self.shown.extend(from.things.iter().map(|thing| {
             let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, TELEPORT_DISTANCE));
             let delta = next.map_or(Point::default(), |next| next.position - thing.position);
+            let turn = next.map_or(0, |next| i32::from(next.angle.0.wrapping_sub(thing.angle.0).cast_signed()));
             Thing {
                 position: thing.position + Point::new(delta.x * fraction / 256, delta.y * fraction / 256),
+                angle: thing.angle.turned(if turn.abs() <= MAX_SMOOTHED_TURN { turn * fraction / 256 } else { 0 }),
                 ..*thing
             }
         }));

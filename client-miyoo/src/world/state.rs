@@ -1,6 +1,6 @@
 //! `WorldState`: what the client keeps from frame to frame to present the world, whatever the style.
 
-use protocol::{Archetype, EnemyRank, Point, Replica, Role, TILE, Thing, Visibility};
+use protocol::{Archetype, EnemyRank, Point, Replica, Role, Shape, TILE, Thing, Visibility};
 
 use super::camera::Camera;
 use super::fog::Fog;
@@ -89,6 +89,7 @@ impl WorldState {
 /// Returns the visibility that an entity's tile must have for the entity to be shown.
 fn min_visibility(role: &Role) -> Visibility {
     match role {
+        Role::Telegraph { shape: Shape::Circle { .. }, ticks: 0 } => Visibility::Visible,
         // A warning is shown even if its source is out of sight.
         Role::Telegraph { .. } | Role::CaveIn(_) | Role::Guide => Visibility::Hidden,
         Role::Chest

@@ -96,7 +96,7 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
         require(&species.art, &["idle", "walk", "windup", "attack", "die"]);
         match species.behaviour_name() {
             "boss" => require(&species.art, &["ability", "skill"]),
-            "leaper" => require(&species.art, &["hurt", "skill"]),
+            "leaper" | "burrower" => require(&species.art, &["hurt", "skill"]),
             "ambusher" => require(&species.art, &["hurt", "hidden"]),
             _ => require(&species.art, &["hurt"]),
         }

@@ -1,6 +1,6 @@
 //! `Entity`: a thing as it appears in one frame, with its lights and its telegraph.
 
-use protocol::{Angle, Archetype, CaveIn, Glow, PIXEL, Pose, Rarity, Role, Shape, Thing};
+use protocol::{Angle, Archetype, CaveIn, Glow, HOOK_SPEED, PIXEL, Pose, Rarity, Role, Shape, Thing};
 
 use super::light::PointLight;
 use crate::gfx::draw_list::Colour;
@@ -46,6 +46,11 @@ impl Entity<'_> {
     pub fn cave_in(&self) -> Option<(CaveIn, f32)> {
         let Role::CaveIn(area) = self.archetype.role else { return None };
         Some((area, self.progress(area.ticks)))
+    }
+
+    /// Returns how far a hook has flown, which is the length of its chain, in world units.
+    pub fn chain_length(&self) -> i32 {
+        (self.pose_ms as f32 / self.tick_ms * HOOK_SPEED as f32) as i32
     }
 
     /// Returns the share of `ticks` that has passed since the pose began.

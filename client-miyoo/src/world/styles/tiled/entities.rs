@@ -1,6 +1,6 @@
 //! Draws entities according to their role: heroes, enemies, projectiles, loot, props and telegraphs.
 
-use protocol::{EnemyRank, PIXEL, Pose, Rarity, Role, StatusFlags, Thing};
+use protocol::{EnemyRank, PIXEL, Pose, Rarity, Role, Shape, StatusFlags, Thing};
 
 use super::sprites::{SpriteSet, directional_sprite};
 use super::weapons::HeldWeapon;
@@ -28,7 +28,15 @@ const BADGES: [(StatusFlags, &str); 5] = [
 
 /// The shadow radius of a hero or a fixture, such as a vendor.
 const SHADOW_RADIUS_PIXELS: i32 = 6;
+/// The height of a barrier's centre above its anchor.
+const BARRIER_CENTRE_PIXELS: i32 = 10;
 const PROJECTILE_HEIGHT_PIXELS: i32 = 7;
+/// The distance between two of the sprites that make up a beam, in world units.
+const BEAM_SPACING: i32 = 8 * PIXEL;
+/// The distance between two links of a hook's chain, in world units.
+const CHAIN_SPACING: i32 = 6 * PIXEL;
+/// The maximum number of sprites in one beam or chain.
+const MAX_ROW_SPRITES: i32 = 32;
 /// How far south of its position a chest, shrine or cage stands, so that it fills its tile.
 const FURNITURE_OFFSET_PIXELS: i32 = 5;
 
@@ -50,8 +58,10 @@ impl<'a> EntityDrawer<'a> {
     pub fn draw(&self, world: &mut WorldDrawList) {
         let Entity { archetype, pose_ms, .. } = self.entity;
         match archetype.role {
-            Role::Telegraph { .. } => self.draw_telegraph(world),
+            Role::Telegraph { .. } if archetype.art.is_empty() => self.draw_telegraph(world),
             _ if archetype.art.is_empty() => {}
+            Role::Telegraph { shape: Shape::Lane { length, .. }, .. } => self.draw_beam(world, length),
+            Role::Telegraph { .. } => self.push(world, Layer::Floor, 0, self.body()),
             Role::Hero => self.draw_hero(world),
             Role::Enemy { radius, ref rank } => self.draw_enemy(world, i32::from(radius) / PIXEL, rank),
             Role::Projectile => self.draw_projectile(world),
@@ -90,6 +100,22 @@ impl<'a> EntityDrawer<'a> {
         let (sprite, style) = directional_sprite(&archetype.art, thing.angle, self.atlas)
             .unwrap_or((self.sprite(), SpriteStyle::default()));
         self.push(world, Layer::Air, PROJECTILE_HEIGHT_PIXELS, Primitive::Sprite(sprite.frame_at(pose_ms), style));
+        if !archetype.held.is_empty() {
+            let link = self.looping(&archetype.held);
+            for nth in 1..=(self.entity.chain_length() / CHAIN_SPACING - 1).min(MAX_ROW_SPRITES) {
+                let at = to_pixels(thing.position - thing.angle.vector(nth * CHAIN_SPACING));
+                world.push_lifted(Layer::Air, at, PROJECTILE_HEIGHT_PIXELS, link);
+            }
+        }
+    }
+
+    /// Draws a beam as a row of sprites on the floor, exactly where it hurts.
+    fn draw_beam(&self, world: &mut WorldDrawList, length: i32) {
+        let Thing { position, angle, .. } = self.entity.thing;
+        let puff = Primitive::sprite(self.frame());
+        for nth in 1..=(length / BEAM_SPACING).min(MAX_ROW_SPRITES) {
+            world.push(Layer::Air, to_pixels(position + angle.vector(nth * BEAM_SPACING)), puff);
+        }
     }
 
     fn draw_furniture(&self, world: &mut WorldDrawList, lift: i32, primitive: Primitive) {
@@ -214,17 +240,23 @@ impl<'a> EntityDrawer<'a> {
         world.push(Layer::Air, (left, top), Primitive::Fill { colour, width, height: 2 });
     }
 
-    /// Draws an enemy. A boss gets no health bar here, because the HUD shows one.
+    /// Draws an enemy. A boss gets no health bar here, because the HUD shows one. A burrower's mound gets no marks.
     fn draw_enemy(&self, world: &mut WorldDrawList, radius: i32, rank: &EnemyRank) {
-        let Thing { pose, angle, health_lost, .. } = self.entity.thing;
+        let Thing { pose, angle, health_lost, flags, .. } = self.entity.thing;
         if pose == Pose::Die {
             return self.draw_upright_until_fallen(world);
+        }
+        if flags.has(StatusFlags::HIDDEN) {
+            return self.push(world, Layer::Standing, 0, self.body());
         }
         self.draw_with_shadow(world, radius);
         let (idle, _) = self.sprite_set.sprite(Pose::Idle, angle);
         let mut height = self.atlas.frame(idle.nth(0)).anchor.1;
         if health_lost > 0 && !matches!(rank, EnemyRank::Boss { .. }) {
             self.draw_health_bar(world, height, colour::RED);
+        }
+        if flags.has(StatusFlags::SHIELDED) {
+            self.push(world, Layer::Air, (height / 2 - BARRIER_CENTRE_PIXELS).max(0), self.looping("fx.hero_barrier"));
         }
         if *rank == EnemyRank::Hunter {
             self.push(world, Layer::Decals, 0, self.looping("hunter.ring"));
