@@ -1,5 +1,6 @@
 //! The schema of `enemies.toml`, `bosses.toml` and `elites.toml`.
 
+use protocol::PIXEL;
 use serde::Deserialize;
 
 use super::defaults::{default_count, default_percent};
@@ -14,10 +15,10 @@ pub(crate) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/na
 /// because playing either allocates a `ThingId`.
 pub(super) const fn enemy_file(path: &'static str) -> FileSpec {
     let cosmetic = &[
-        "*/name|art|lore|glow|sounds",
+        "*/name|art|lore|glow|sounds|music",
         "*/phase/cry",
-        "*/attack/deed/shoot/missile",
-        "*/phase/attack/deed/shoot/missile",
+        "*/attack/deed/*/missile|art",
+        "*/phase/attack/deed/*/missile|art",
     ];
     FileSpec {
         presence_only: &["*/attack/effect|sound", "*/phase/attack/effect|sound"],
@@ -46,6 +47,10 @@ pub struct EnemyDef {
     pub experience: u16,
     pub glow: Option<Light>,
     pub sounds: EnemySounds,
+    /// The music of a boss's fight, if it is not the usual one.
+    pub music: Option<String>,
+    /// The smaller enemies that this one becomes when it is killed.
+    pub splits: Option<Split>,
     /// The attacks, which are used in rotation.
     #[serde(rename = "attack")]
     pub attacks: Vec<AttackDef>,
@@ -63,6 +68,8 @@ impl EnemyDef {
     pub fn behaviour_name(&self) -> &'static str {
         match (self.stance, &self.attacks[0].kind) {
             _ if self.is_boss() => "boss",
+            _ if self.splits.is_some() => "splitter",
+            (_, AttackKind::Sweep { .. }) => "sweeper",
             (Stance::HitAndRun, _) => "swarm",
             (Stance::Shield, _) => "shield bearer",
             (Stance::Ambush, _) => "ambusher",
@@ -75,6 +82,11 @@ impl EnemyDef {
             (_, AttackKind::Leap) => "leaper",
             (_, AttackKind::Summon { .. }) => "summoner",
             (_, AttackKind::Heal { .. }) => "healer",
+            (_, AttackKind::Burrow { .. }) => "burrower",
+            (_, AttackKind::Blink) => "blinker",
+            (_, AttackKind::Hook { .. }) => "grappler",
+            (_, AttackKind::Pool { .. }) => "trapper",
+            (_, AttackKind::Ward { .. }) => "warder",
         }
     }
 
@@ -94,6 +106,14 @@ pub struct EnemyStats {
     pub atk: u16,
     #[serde(default)]
     pub def: u16,
+}
+
+/// The pieces that a splitter leaves. They give no loot or experience.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Split {
+    pub enemy: String,
+    pub count: u8,
 }
 
 /// How an enemy moves between attacks.
@@ -173,6 +193,32 @@ pub enum AttackKind {
     /// healed.
     #[serde(rename = "mend")]
     Heal { percent: u8 },
+    /// Follows the target under the floor for up to `lasts`, and then winds up an eruption on the attack's circle.
+    Burrow { speed: Speed, lasts: Ticks },
+    /// Teleports behind the target, and then winds up a melee hit on the attack's shape.
+    Blink,
+    /// Throws a hook down the attack's lane, which pulls the hero that it hits to the enemy.
+    Hook { missile: String },
+    /// Leaves up to `count` pools on the attack's circle, under and around the target, which hurt for `lasts`.
+    Pool {
+        art: String,
+        #[serde(default = "default_count")]
+        count: u8,
+        lasts: Ticks,
+    },
+    /// Protects the other enemies within the attack's shape for `lasts`, or until the warder is hurt. Warders are not
+    /// protected.
+    Ward { lasts: Ticks },
+    /// Turns a beam, which is the attack's lane, through an arc of `degrees` centred on the target. The turn takes
+    /// `lasts`.
+    Sweep { art: String, degrees: u8, lasts: Ticks },
+}
+
+impl AttackKind {
+    /// The distance from the edge of a blinker's hitbox to its target after a blink, in world units.
+    pub const BLINK_GAP: i32 = 12 * PIXEL;
+    /// A hook is not thrown at a target that is within this distance of the enemy's hitbox, in world units.
+    pub const MIN_HOOK_RANGE: i32 = 28 * PIXEL;
 }
 
 #[derive(Debug, Deserialize)]

@@ -106,8 +106,12 @@ impl Agent {
             _ if here.within(thing.position, reach.min(2 * TILE)) => true,
             _ => !(self.has_given_up(thing.id) || is_weak && thing.flags.has(StatusFlags::RIVAL)),
         };
-        let target =
-            hostiles(world, here).filter(is_worth_fighting).min_by_key(|thing| here.distance(thing.position))?;
+        // An enemy under a ward comes last, so that the bot goes for the warder.
+        let priority = |thing: &&Thing| {
+            let is_warded = thing.flags.has(StatusFlags::SHIELDED) && !thing.flags.has(StatusFlags::RIVAL);
+            (is_warded, here.distance(thing.position))
+        };
+        let target = hostiles(world, here).filter(is_worth_fighting).min_by_key(priority)?;
         let health_lost = self.enemy_health_lost.entry(target.id).or_default();
         let effort = self.ticks_on_target.entry(target.id).or_default();
         *effort = if target.health_lost > *health_lost { 0 } else { *effort + 1 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use protocol::{Controls, Point, Pose, Rarity, Replica, Role, TILE, Thing, ThingId, Visibility};
+use protocol::{Controls, Point, Pose, Rarity, Replica, Role, Shape, TILE, Thing, ThingId, Visibility};
 
 use super::combat::is_boss;
 use super::navigation::Navigator;
@@ -188,6 +188,10 @@ impl Agent {
                     if !matches!(thing.pose, Pose::Open | Pose::Die) =>
                 {
                     self.loot_targets.insert(thing.id, *thing);
+                }
+                // A pool lasts too long to be overlooked.
+                Role::Telegraph { shape: Shape::Circle { .. }, ticks: 0 } => {
+                    self.noticed.insert(thing.id, true);
                 }
                 Role::Telegraph { .. } | Role::Projectile => {
                     if let Entry::Vacant(entry) = self.noticed.entry(thing.id) {

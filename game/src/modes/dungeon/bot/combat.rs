@@ -20,6 +20,13 @@ const SCREEN_RANGE: i32 = 7 * TILE;
 /// The bot dodges a threat that will hit within this time, and walks away from any other.
 const DODGE_WINDOW_TICKS: u32 = 4;
 
+/// The distance that the bot keeps from the edge of a threat, in world units.
+const THREAT_MARGIN: i32 = 5 * PIXEL;
+/// The bot rolls through a beam that comes this near, in world units.
+const BEAM_DODGE_MARGIN: i32 = 12 * PIXEL;
+/// How far ahead the bot looks for a pool in its way, in world units.
+const POOL_LOOKAHEAD: i32 = 5 * PIXEL;
+
 /// A telegraph or projectile that the bot has noticed.
 struct Threat {
     thing: Thing,
@@ -55,6 +62,9 @@ pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thin
     let threat = |(thing, archetype): (&Thing, &Archetype)| {
         let age = world.tick().saturating_sub(thing.pose_tick);
         let (shape, ticks_left) = match archetype.role {
+            Role::Telegraph { shape: Shape::Lane { .. }, ticks: 0 } => return None,
+            // A pool does too little damage to be worth a dodge.
+            Role::Telegraph { shape, ticks: 0 } => (shape, u32::MAX),
             Role::Telegraph { shape, ticks } => (shape, u32::from(ticks).saturating_sub(age)),
             Role::Projectile if thing.flags.has(StatusFlags::ALLY) => return None,
             Role::Projectile => (PROJECTILE_HITBOX, (thing.position.distance(body.position) / PROJECTILE_SPEED) as u32),
@@ -66,7 +76,7 @@ pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thin
     let threats_at = |point| {
         threats
             .iter()
-            .filter(move |Threat { thing, shape, .. }| shape.touches(thing.position, thing.angle, point, 5 * PIXEL))
+            .filter(move |Threat { thing, shape, .. }| shape.touches(thing.position, thing.angle, point, THREAT_MARGIN))
     };
     let soonest = threats_at(body.position).map(|threat| threat.ticks_left).min()?;
     let directions = (1..=6).flat_map(|stride| (0..8).map(move |direction| (Angle(direction * 32), stride * TILE / 2)));
@@ -77,6 +87,37 @@ pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thin
     let step = safe.next().map_or(Controls::NONE, |(direction, _)| Controls::towards(direction));
     let should_dodge = soonest <= DODGE_WINDOW_TICKS && body.cooldowns[Move::Dodge as usize] == 0;
     Some(if should_dodge { step | Controls::DODGE } else { step })
+}
+
+/// Rolls through a beam that is about to reach the bot.
+pub(super) fn cross_beam(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
+    let here = body.position;
+    let is_near = |(thing, archetype): &(&Thing, &Archetype)| {
+        matches!(archetype.role, Role::Telegraph { shape: shape @ Shape::Lane { .. }, ticks: 0 }
+            if shape.touches(thing.position, thing.angle, here, BEAM_DODGE_MARGIN) && is_noticed(thing))
+    };
+    let (beam, _) = world.visible_things().find(is_near)?;
+    let bearing = beam.position.angle_to(here);
+    let across = [64, -64].map(|side| beam.angle.turned(side)).into_iter().max_by_key(|it| it.difference(bearing))?;
+    (body.cooldowns[Move::Dodge as usize] == 0).then(|| Controls::towards(across) | Controls::DODGE)
+}
+
+/// Returns `controls` with their direction turned aside, or removed, if it leads into a pool.
+pub(super) fn skirt_pools(controls: Controls, world: &Replica, here: Point) -> Controls {
+    let Some(wanted) = controls.direction() else { return controls };
+    let is_wet = |point: Point| {
+        world.visible_things().any(|(thing, archetype)| {
+            matches!(archetype.role, Role::Telegraph { shape: shape @ Shape::Circle { .. }, ticks: 0 }
+                if shape.touches(thing.position, thing.angle, point, THREAT_MARGIN))
+        })
+    };
+    let is_dry = |direction: Angle| !is_wet(here + direction.vector(POOL_LOOKAHEAD));
+    if is_dry(wanted) || is_wet(here) {
+        return controls;
+    }
+    let mut detours = [32, -32, 64, -64].into_iter().map(|turn| wanted.turned(turn));
+    let detour = detours.find(|&direction| is_dry(direction) && is_path_clear(world, here, direction, TILE / 2));
+    (controls - Controls::towards(wanted)) | detour.map_or(Controls::NONE, Controls::towards)
 }
 
 /// Returns the clear direction that leads most directly away from `threat`, or `None` if the bot is cornered.

@@ -12,7 +12,7 @@ mod navigation;
 mod quests;
 mod team;
 
-use protocol::{CollapseSchedule, Command, Controls, MoveState, Replica, RunStatus};
+use protocol::{CollapseSchedule, Command, Controls, MoveState, Replica, RunStatus, Thing};
 
 use self::actions::is_in_trouble;
 pub(crate) use self::agent::Agent;
@@ -104,8 +104,10 @@ impl Bot {
 
         let here = body.position;
         let leader = team::leader(world).filter(|_| agent.follows_leader);
+        let is_noticed = |thing: &Thing| agent.noticed[&thing.id];
+        let evasion = combat::cross_beam(world, body, is_noticed).or_else(|| combat::evade(world, body, is_noticed));
         // The first action that applies is taken.
-        let controls = combat::evade(world, body, |thing| agent.noticed[&thing.id])
+        let controls = evasion
             .or_else(|| run.extracting.or(run.reviving).map(|_| Controls::NONE))
             .or_else(|| goals.urgent_step(agent, world, run, here))
             .or_else(|| agent.retreat(world, run, body))
@@ -113,7 +115,9 @@ impl Bot {
             .or_else(|| agent.fight(world, body, is_in_trouble(run), leader.is_some_and(|it| !it.is_bot)))
             .or_else(|| agent.follow(leader?, goals.is_short_of_time(world, run), world, run, here))
             .or_else(|| goals.travel(agent, world, run, here));
-        controls.unwrap_or_default() | if needs_potion(run) { agent.tap(Controls::POTION) } else { Controls::NONE }
+        let controls = controls.unwrap_or_default();
+        let controls = if evasion.is_some() { controls } else { combat::skirt_pools(controls, world, here) };
+        controls | if needs_potion(run) { agent.tap(Controls::POTION) } else { Controls::NONE }
     }
 
     /// Returns the number of the boon that the bot would take from those on offer, if any are.

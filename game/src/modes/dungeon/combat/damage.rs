@@ -18,7 +18,7 @@ use crate::modes::dungeon::world::Rules;
 use crate::progression::armour::apply_armour;
 use crate::progression::codex::CodexSubject;
 
-/// The percentage of an attack's damage that gets past an enemy's shield.
+/// The percentage of an attack's damage that gets past an enemy's shield or ward.
 const SHIELDED_DAMAGE_PERCENT: i32 = 20;
 /// How far chain lightning jumps, in world units.
 const CHAIN_RANGE: i32 = 3 * TILE;
@@ -59,18 +59,20 @@ impl CombatContext<'_> {
         enemy.health -= amount;
         enemy.reveal();
         enemy.alert();
+        let id = enemy.thing.id;
         let is_killed = enemy.health <= 0;
         let reward = if is_killed { kill_reward(enemy, self.rules) } else { KillReward::default() };
         self.hits.push(DamageEvent {
             depth: self.level.zone.depth,
             at: enemy.thing.position,
-            target: enemy.thing.id,
+            target: id,
             amount,
             critical,
             attacker: Some(self.hero.seat),
             reward,
             is_uncredited_kill: false,
         });
+        self.level.break_wards(id, self.sim);
         if is_killed {
             self.kill_enemy(index, reward);
         }
@@ -140,7 +142,8 @@ impl CombatContext<'_> {
         if enemy.health <= 0 {
             return;
         }
-        let is_shielded = enemy.shield_blocks(away.turned(128)) && attack.source == AttackSource::Weapon;
+        let is_shielded =
+            enemy.ward.is_some() || enemy.shield_blocks(away.turned(128)) && attack.source == AttackSource::Weapon;
         let flags = enemy.statuses.flags(now);
         let target = TargetInfo {
             health: enemy.health,
@@ -250,6 +253,7 @@ impl CombatContext<'_> {
             self.hero.curse(roll_curse(&rules.content.boons, &mut self.sim.boon_rng), &rules.content, self.effects);
         }
         self.apply_on_kill_effects(at);
+        self.level.split_enemy(index, rules, self.sim);
     }
 
     /// Poisons (Contagion stat) and damages (Burst stat) the enemies around a kill.

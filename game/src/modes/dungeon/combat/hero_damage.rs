@@ -7,7 +7,7 @@ use super::context::{CombatContext, DamageEvent};
 use super::damage_roll::roll_variance;
 use super::passives::Rebirth;
 use crate::content::{Stat, TICK_RATE, Trigger};
-use crate::modes::dungeon::level::hazards::Hazard;
+use crate::modes::dungeon::level::hazards::{Hazard, HazardKind};
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::progression::armour::apply_armour;
 
@@ -18,6 +18,8 @@ const HERO_HITBOX_RADIUS: i32 = 3 * PIXEL;
 const EVADE_MARGIN: i32 = 12 * PIXEL;
 /// How long hazards miss a hero after one has hit it, so that a pack of enemies cannot land all its attacks at once.
 const IFRAME_TICKS: u32 = 10;
+/// The time between two hits by pools. They give no i-frames, which would make a pool a shelter from stronger attacks.
+const POOL_INTERVAL_TICKS: u32 = TICK_RATE * 2 / 3;
 const MAX_WARD_PERCENT: i32 = 75;
 const REGEN_INTERVAL_TICKS: u32 = 10 * TICK_RATE;
 /// How long a hero is invulnerable after the Rebirth stat saves it from a killing blow.
@@ -25,12 +27,18 @@ const REBIRTH_IFRAME_TICKS: u32 = 2 * TICK_RATE;
 
 /// Applies the first hazard that hits the hero on its current client tick.
 pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
-    let Some(Hazard { damage: raw_damage, inflicts, killer, owner, projectile, .. }) = take_first_hit(ctx) else {
+    let Some(Hazard { kind, origin, damage: raw_damage, inflicts, killer, owner, projectile, .. }) =
+        take_first_hit(ctx)
+    else {
         return;
     };
     let raw_damage = roll_variance(raw_damage, &mut ctx.sim.combat_rng);
     let CombatContext { hero, level, sim, .. } = ctx;
-    hero.vitals.invulnerable_until = hero.client_tick + IFRAME_TICKS;
+    if matches!(kind, HazardKind::Pool(_)) {
+        hero.vitals.pool_immune_until = hero.client_tick + POOL_INTERVAL_TICKS;
+    } else {
+        hero.vitals.invulnerable_until = hero.client_tick + IFRAME_TICKS;
+    }
     if hero.passives.try_block(&hero.stats, hero.client_tick, sim) {
         return level.visuals.spawn_effect(Fx::new("fx.block", "block"), hero.body.position, sim);
     }
@@ -42,8 +50,15 @@ pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
         hero.apply_status(status, amount, &killer, None);
     }
     ctx.hits.push(DamageEvent::on_hero(hero, amount));
+    let attacker = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == owner);
+    if let HazardKind::Hook { gap } = kind {
+        hero.body.pull_towards(origin, gap);
+        if let Some(index) = attacker {
+            level.enemies[index].cut_recovery_short(sim.now + u32::from(hero.body.pull_ticks));
+        }
+    }
     let thorns = hero.stats[Stat::Thorns];
-    if let Some(index) = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == owner && thorns > 0) {
+    if let Some(index) = attacker.filter(|_| thorns > 0) {
         ctx.damage_enemy(index, thorns, false);
     }
 }
@@ -72,8 +87,8 @@ pub(super) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }:
     }
 }
 
-/// Returns the first hazard that touches the hero, or `None` while the hero is invulnerable. Marks the hazard so that
-/// it cannot hit this hero again, and stops it if it is a projectile. Tells the boons of a hazard that a dash evades.
+/// Returns the first hazard that touches the hero, or `None` while the hero is invulnerable. Marks any but a pool so
+/// that it cannot hit this hero again, and stops a projectile. Tells the boons of a hazard that a dash evades.
 fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Option<Hazard> {
     let position = hero.body.position;
     let bit = 1 << hero.seat.0;
@@ -82,12 +97,14 @@ fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Opti
     if is_invulnerable && !hero.passives.can_evade {
         return None;
     }
-    let mut live = level.hazards.all.iter_mut().filter(|hazard| hazard.is_active(tick));
+    let ignores_pools = is_invulnerable || tick < hero.vitals.pool_immune_until;
+    let mut live =
+        level.hazards.all.iter_mut().filter(|hazard| hazard.is_active(tick) && !(ignores_pools && hazard.is_pool()));
     let hazard = live.find(|hazard| {
         let at = hazard.position(tick);
         let margin = if is_invulnerable { EVADE_MARGIN } else { HERO_HITBOX_RADIUS };
         hazard.hit_seats & bit == 0
-            && hazard.shape.touches(at, hazard.angle, position, margin)
+            && hazard.touches(tick, position, margin)
             && level.terrain.in_sight(at.tile(), position.tile())
     })?;
     if is_invulnerable {
@@ -95,7 +112,9 @@ fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Opti
         hero.build.boons.notify(Trigger::Evade);
         return None;
     }
-    hazard.hit_seats |= bit;
+    if !hazard.is_pool() {
+        hazard.hit_seats |= bit;
+    }
     if hazard.projectile.is_some() {
         hazard.last_tick = tick;
     }

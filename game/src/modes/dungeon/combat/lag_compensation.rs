@@ -64,6 +64,8 @@ pub(crate) fn catch_up(ctx: &mut CombatContext, received: Option<LaggedControls>
         hero_damage::resolve_hazards(ctx);
         hero_damage::tick_status(ctx);
         if ctx.hero.vitals.health <= 0 {
+            // A fallen hero takes no more steps, so its client must not go on predicting a pull.
+            ctx.hero.body.pull_ticks = 0;
             break;
         }
     }

@@ -34,11 +34,16 @@ pub(super) struct Target {
 
 impl CombatContext<'_> {
     /// Returns everything that the hero can hit, with enemies and rivals rewound to its client tick. A rival who had
-    /// i-frames on that tick is left out.
+    /// i-frames on that tick is left out, and so is an enemy that was under the floor.
     pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
         let client_tick = self.hero.client_tick;
         let now = self.sim.now;
-        let enemies = self.level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.health > 0);
+        let enemies = self
+            .level
+            .enemies
+            .iter()
+            .enumerate()
+            .filter(move |(_, enemy)| enemy.health > 0 && !enemy.was_underground(client_tick, now));
         let enemies = enemies.map(move |(index, enemy)| Target {
             kind: TargetKind::Enemy(index),
             id: enemy.thing.id,
@@ -95,10 +100,12 @@ impl CombatContext<'_> {
         self.targets().filter(is_hit).collect()
     }
 
-    /// Returns the indices of the living enemies within `range` of `centre` and in line of sight of it.
+    /// Returns the indices of the living enemies above ground that are within `range` of `centre` and in its sight.
     pub(super) fn enemies_near(&self, centre: Point, range: i32) -> Vec<usize> {
         let is_near = |enemy: &Enemy| {
-            enemy.health > 0 && self.level.is_in_view(centre, enemy.thing.position, range + enemy.kind.radius.0)
+            enemy.health > 0
+                && !enemy.is_underground()
+                && self.level.is_in_view(centre, enemy.thing.position, range + enemy.kind.radius.0)
         };
         (0..self.level.enemies.len()).filter(|&index| is_near(&self.level.enemies[index])).collect()
     }

@@ -31,7 +31,8 @@ const WEAVE_ANGLE: i32 = 28;
 /// How long a `Stance::HitAndRun` enemy veers to one side before it switches.
 const WEAVE_TICKS: u32 = 8;
 
-/// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.
+/// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal, a ward or an
+/// announcement.
 pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
     let AiContext { enemy, perception, visuals, sim, .. } = ctx;
     let now = sim.now;
@@ -72,6 +73,9 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
         }
         AiState::Charging { until, angle, speed } => attacks::continue_charge(ctx, attack, until, angle.vector(speed)),
         AiState::Leaping { until, to } => attacks::continue_leap(ctx, attack, until, to),
+        AiState::Burrowing { until, speed } => attacks::continue_burrow(ctx, attack, until, speed),
+        AiState::Surfacing { until } if now >= until => attacks::erupt(ctx, attack),
+        AiState::Sweeping { until } if now > until => attacks::end_sweep(ctx, attack),
         AiState::Staggered { until, knockback } if now <= until => enemy.move_by(knockback, perception.terrain),
         AiState::Staggered { .. } if !enemy.statuses.has(StatusKind::Stun, now) => {
             enemy.state = AiState::Chasing { unseen_ticks: 0 }
@@ -80,6 +84,8 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
         AiState::Hiding(_)
         | AiState::Idle
         | AiState::WindingUp { .. }
+        | AiState::Surfacing { .. }
+        | AiState::Sweeping { .. }
         | AiState::Staggered { .. }
         | AiState::Recovering { .. }
         | AiState::Dead => {}
@@ -166,12 +172,7 @@ fn chase<'a>(
 
     let towards = here.angle_to(perception.target);
     let range = rotation.iter().map(|attack| attack.range.0).min().unwrap_or(0);
-    // An enemy that is close to its target walks straight at it, which avoids computing the expensive flow field.
-    let approach = || {
-        let next = (!here.within(perception.target, TILE * 3 / 2))
-            .then(|| perception.flow_field.distances().next_step(here.tile()));
-        next.flatten().map_or(towards, |next| here.angle_to(next.centre()))
-    };
+    let approach = || perception.approach_angle(here);
     let direction = match enemy.kind.stance {
         Stance::Rooted => None,
         Stance::KeepDistance if in_sight && here.within(perception.target, range / 2) => Some(towards.turned(128)),

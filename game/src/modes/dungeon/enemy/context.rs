@@ -1,6 +1,6 @@
 //! What an enemy's AI can read and change on one tick.
 
-use protocol::{Point, Shape, Terrain};
+use protocol::{Angle, Point, Shape, TILE, Terrain};
 
 use super::Enemy;
 use super::flow_field::FlowField;
@@ -29,6 +29,14 @@ pub(crate) struct Perception<'a> {
 }
 
 impl Perception<'_> {
+    /// Returns the direction of the next step from `here` towards the target.
+    pub fn approach_angle(&self, here: Point) -> Angle {
+        // An enemy that is close to its target walks straight at it, which avoids computing the expensive flow field.
+        let next =
+            (!here.within(self.target, TILE * 3 / 2)).then(|| self.flow_field.distances().next_step(here.tile()));
+        here.angle_to(next.flatten().map_or(self.target, |next| next.centre()))
+    }
+
     pub fn allies(&self) -> impl Iterator<Item = &Enemy> {
         self.allies.iter().copied().flatten().filter(|other| other.is_alive())
     }
@@ -38,5 +46,6 @@ impl Perception<'_> {
 pub(crate) enum AiAction {
     Summon { enemy_id: String, spots: Vec<Point> },
     Heal { shape: Shape, percent: u8 },
+    Ward { shape: Shape, until: u32 },
     Announce(String),
 }

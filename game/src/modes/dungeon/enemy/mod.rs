@@ -8,7 +8,8 @@ pub(super) mod flow_field;
 use std::sync::Arc;
 
 use protocol::{
-    Angle, Archetype, ArchetypeId, EnemyRank, Point, Pose, Role, TILE, Terrain, Thing, ThingId, Tile, move_and_slide,
+    Angle, Archetype, ArchetypeId, EnemyRank, Point, Pose, Role, StatusFlags, TILE, Terrain, Thing, ThingId, Tile,
+    move_and_slide,
 };
 
 use super::combat::rewind::RewindBuffer;
@@ -24,6 +25,8 @@ const FLINCH_TICKS: u32 = 5;
 const DESPAWN_TICKS: u32 = 4 * TICK_RATE;
 /// How far from its home position a boss will walk, in world units.
 const BOSS_LEASH_RANGE: i32 = 6 * TILE;
+/// How far from its home position a boss will blink or burrow after a hero, in world units.
+const BOSS_PURSUIT_RANGE: i32 = 8 * TILE;
 /// The percentage of maximum health that a boss regains per second while it sees no hero, so that it cannot be killed
 /// from cover.
 const BOSS_REGEN_PERCENT: u8 = 5;
@@ -54,6 +57,19 @@ pub(crate) enum AiState {
         until: u32,
         to: Point,
     },
+    /// The enemy is under the floor, and follows its target at `speed` up to `until`.
+    Burrowing {
+        until: u32,
+        speed: i32,
+    },
+    /// The enemy is under the floor, and erupts where it is on `until`.
+    Surfacing {
+        until: u32,
+    },
+    /// The enemy stands still while its beam turns.
+    Sweeping {
+        until: u32,
+    },
     Recovering {
         until: u32,
     },
@@ -65,11 +81,18 @@ pub(crate) enum AiState {
     Dead,
 }
 
+/// A warder's protection, which blocks hits as a shield does, from every side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ward {
+    pub warder: ThingId,
+    pub until: u32,
+}
+
 #[derive(Debug)]
 pub(crate) struct Enemy {
     pub kind: Arc<EnemyDef>,
     pub elite: Option<Arc<EliteDef>>,
-    /// The enemy that summoned this one. Minions give no reward, so that a summoner cannot be farmed.
+    /// The enemy that summoned this one, or that it split from. Minions give no reward, so that they cannot be farmed.
     pub summoner: Option<ThingId>,
     pub health: i32,
     pub max_health: i32,
@@ -90,13 +113,16 @@ pub(crate) struct Enemy {
     pub statuses: StatusEffects,
     /// The seat credited with the damage over time that this enemy takes.
     pub dot_source: Option<Seat>,
+    pub ward: Option<Ward>,
     history: RewindBuffer<Point>,
+    underground_history: RewindBuffer<bool>,
 }
 
 digest_fields!(Enemy {
     kind, summoner, health, max_health, attack, defence, thing, home, route, is_hunter, state, attack_ready_at, phase, attack_index,
-    statuses, dot_source, history,
+    statuses, dot_source, ward, history, underground_history,
 } except { elite });
+digest_fields!(Ward { warder, until });
 
 impl Digest for AiState {
     fn add_to(&self, hasher: &mut StateHasher) {
@@ -113,6 +139,9 @@ impl Digest for AiState {
             Self::Recovering { until } => hasher.number(6).number(until),
             Self::Staggered { until, knockback } => hasher.number(7).number(until).point(knockback),
             Self::Dead => hasher.number(8),
+            Self::Burrowing { until, speed } => hasher.number(9).number(until).number(speed),
+            Self::Surfacing { until } => hasher.number(10).number(until),
+            Self::Sweeping { until } => hasher.number(11).number(until),
         };
     }
 }
@@ -154,8 +183,24 @@ impl Enemy {
             attack_index: u8::MAX,
             statuses: StatusEffects::default(),
             dot_source: None,
+            ward: None,
             history: RewindBuffer::new(at),
+            underground_history: RewindBuffer::new(false),
         }
+    }
+
+    /// Creates an enemy that belongs to `summoner`, and is already chasing.
+    pub fn minion(
+        kind: &Arc<EnemyDef>,
+        summoner: ThingId,
+        strength: EnemyScaling,
+        at: Point,
+        sim: &mut SimContext,
+    ) -> Self {
+        let mut minion = Self { summoner: Some(summoner), ..Self::new(kind, None, strength, at, sim) };
+        minion.reveal();
+        minion.alert();
+        minion
     }
 
     pub fn hunter(kind: &Arc<EnemyDef>, strength: EnemyScaling, at: Point, sim: &mut SimContext) -> Self {
@@ -176,8 +221,12 @@ impl Enemy {
 
     /// Returns whether the enemy is attacking or being knocked back, which it finishes even if it loses its target.
     pub fn is_mid_action(&self) -> bool {
-        use AiState::{Charging, Leaping, Staggered, WindingUp};
-        matches!(self.state, WindingUp { .. } | Charging { .. } | Leaping { .. } | Staggered { .. })
+        use AiState::{Charging, Leaping, Staggered, Sweeping, WindingUp};
+        self.is_underground()
+            || matches!(
+                self.state,
+                WindingUp { .. } | Charging { .. } | Leaping { .. } | Sweeping { .. } | Staggered { .. }
+            )
     }
 
     pub fn is_alive(&self) -> bool {
@@ -186,6 +235,27 @@ impl Enemy {
 
     pub fn is_hiding(&self) -> bool {
         matches!(self.state, AiState::Hiding(_))
+    }
+
+    pub fn is_underground(&self) -> bool {
+        matches!(self.state, AiState::Burrowing { .. } | AiState::Surfacing { .. })
+    }
+
+    pub fn was_underground(&self, tick: u32, now: u32) -> bool {
+        self.underground_history.at(tick, now).unwrap_or(self.is_underground())
+    }
+
+    /// Returns whether the enemy is neither disguised nor under the floor.
+    pub fn is_exposed(&self) -> bool {
+        !self.is_hiding() && !self.is_underground()
+    }
+
+    /// Lets an enemy that is recovering from an attack start its next one on `tick`.
+    pub fn cut_recovery_short(&mut self, tick: u32) {
+        if let AiState::Recovering { until } = &mut self.state {
+            *until = tick;
+            self.attack_ready_at = tick;
+        }
     }
 
     /// Returns whether a dead enemy should be removed. A dead boss never is.
@@ -235,6 +305,11 @@ impl Enemy {
         set_pose(&mut self.thing, if leaves_leash { Pose::Idle } else { Pose::Walk }, now);
     }
 
+    /// Returns whether the enemy may blink or burrow to `spot`. A boss keeps to its room, so that heroes can escape it.
+    pub fn may_pursue_to(&self, spot: Point) -> bool {
+        !self.kind.is_boss() || self.home.within(spot, BOSS_PURSUIT_RANGE)
+    }
+
     pub fn alert(&mut self) {
         if self.state == AiState::Idle {
             self.state = AiState::Chasing { unseen_ticks: 0 };
@@ -260,13 +335,17 @@ impl Enemy {
 
     /// Knocks the enemy back by `distance` along `angle` and stuns it for `stun_ticks`. Returns whether that
     /// interrupted an attack. Only a stun interrupts, so that a player who just holds the attack button still gets hit.
-    /// Bosses and leaping enemies are immune. A hunter is not moved, and is stunned for half as long.
+    /// Bosses, and enemies in the air or under the floor, are immune. A hunter is not moved, and is stunned for half as
+    /// long.
     pub fn stagger(&mut self, angle: Angle, distance: i32, stun_ticks: u32, now: u32) -> bool {
         let (distance, stun_ticks) = if self.is_hunter { (0, stun_ticks / 2) } else { (distance, stun_ticks) };
-        let attacking = matches!(self.state, AiState::WindingUp { .. } | AiState::Charging { .. });
+        let attacking =
+            matches!(self.state, AiState::WindingUp { .. } | AiState::Charging { .. } | AiState::Sweeping { .. });
         let is_recovering_shield =
             self.kind.stance == Stance::Shield && matches!(self.state, AiState::Recovering { .. });
-        let is_immovable = self.kind.is_boss() || matches!(self.state, AiState::Leaping { .. } | AiState::Dead);
+        let is_immovable = self.kind.is_boss()
+            || self.is_underground()
+            || matches!(self.state, AiState::Leaping { .. } | AiState::Dead);
         if is_immovable || stun_ticks == 0 && (attacking || is_recovering_shield || distance == 0) {
             return false;
         }
@@ -286,6 +365,7 @@ impl Enemy {
         }
         self.state = AiState::Dead;
         self.health = 0;
+        self.ward = None;
         self.statuses = StatusEffects::default();
         set_pose(&mut self.thing, Pose::Die, now);
     }
@@ -301,8 +381,14 @@ impl Enemy {
             self.health = (self.health + self.max_health * i32::from(regen_percent) / 100).min(self.max_health);
         }
         self.history.record(now, self.thing.position);
+        self.underground_history.record(now, self.is_underground());
+        self.ward.take_if(|ward| now >= ward.until);
         self.thing.health_lost = health_lost(self.health, self.max_health);
-        self.thing.flags = self.statuses.flags(now);
+        self.thing.flags = self
+            .statuses
+            .flags(now)
+            .with(StatusFlags::SHIELDED, self.ward.is_some())
+            .with(StatusFlags::HIDDEN, self.is_underground());
     }
 }
 
@@ -315,7 +401,9 @@ fn enemy_archetype(kind: &EnemyDef, elite: Option<&Arc<EliteDef>>) -> Archetype 
         .into_iter()
         .chain(attack_poses.map(|pose| (pose, &sound_names.attack)));
     let (name, rank) = match elite {
-        _ if kind.is_boss() => (kind.name.clone(), EnemyRank::Boss { music: BOSS_MUSIC.into() }),
+        _ if kind.is_boss() => {
+            (kind.name.clone(), EnemyRank::Boss { music: kind.music.as_deref().unwrap_or(BOSS_MUSIC).into() })
+        }
         Some(elite) => (format!("{} {}", elite.name, kind.name), EnemyRank::Elite(elite.art.clone())),
         None => (kind.name.clone(), EnemyRank::Common),
     };

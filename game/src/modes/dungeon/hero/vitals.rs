@@ -19,6 +19,8 @@ pub(crate) struct Vitals {
     pub dot_source: DamageSource,
     /// Hazards miss the hero until its client tick reaches this tick.
     pub invulnerable_until: u32,
+    /// Pools miss the hero until its client tick reaches this tick.
+    pub pool_immune_until: u32,
     pub potion_cooldown: Cooldown,
     /// Whether the hero has been downed at any time in this run.
     pub was_downed: bool,
@@ -60,7 +62,8 @@ pub(crate) struct Cooldown {
 }
 
 digest_fields!(Vitals {
-    health, statuses, barrier, buffs, hidden_until, dot_source, invulnerable_until, potion_cooldown, was_downed, is_crushed,
+    health, statuses, barrier, buffs, hidden_until, dot_source, invulnerable_until, pool_immune_until, potion_cooldown,
+    was_downed, is_crushed,
 } except { killer });
 digest_fields!(Barrier { amount, until });
 digest_fields!(Buff { stats, until });

@@ -1,15 +1,15 @@
-//! Updates a level's enemies as a group: whom each targets, noise, summons and heals, and keeping them apart.
+//! Updates a level's enemies as a group: whom each targets, noise, summons, heals and wards, and keeping them apart.
 
-use protocol::{Angle, NoticeKind, Point, SIGHT_RANGE, TILE, Thing};
+use protocol::{Angle, NoticeKind, Point, SIGHT_RANGE, TILE, Thing, ThingId};
 
 use super::visual_effects::Fx;
 use super::{Announcement, Level};
 use crate::content::TICK_RATE;
 use crate::modes::dungeon::enemy::ai::{follow_route, is_unaware, update_ai};
-use crate::modes::dungeon::enemy::attacks::is_heal_target;
+use crate::modes::dungeon::enemy::attacks::{is_heal_target, is_ward_target};
 use crate::modes::dungeon::enemy::context::{AiAction, AiContext, Perception};
 use crate::modes::dungeon::enemy::flow_field::FlowField;
-use crate::modes::dungeon::enemy::{AiState, Enemy};
+use crate::modes::dungeon::enemy::{AiState, Enemy, Ward};
 use crate::modes::dungeon::world::{Rules, SimContext};
 
 /// The walking distance, in tiles, within which combat noise alerts an enemy.
@@ -103,6 +103,17 @@ impl Level {
         self.explode_kegs(rules, sim);
     }
 
+    /// Ends the wards that the enemy `warder` has cast, if any. Call it when that enemy is hurt.
+    pub fn break_wards(&mut self, warder: ThingId, sim: &mut SimContext) {
+        let mut fx = Fx::new("fx.block", "shatter");
+        for ally in &mut self.enemies {
+            if ally.ward.take_if(|ward| ward.warder == warder).is_some() {
+                self.visuals.spawn_effect(fx, ally.thing.position, sim);
+                fx.sound = None;
+            }
+        }
+    }
+
     fn apply_ai_action(&mut self, action: AiAction, actor: usize, rules: &Rules, sim: &mut SimContext) {
         let Thing { id, position: at, .. } = self.enemies[actor].thing;
         match action {
@@ -114,14 +125,17 @@ impl Level {
                     self.visuals.spawn_effect(Fx::silent("fx.mend"), ally.thing.position, sim);
                 }
             }
+            AiAction::Ward { shape, until } => {
+                for ally in self.enemies.iter_mut().filter(|other| is_ward_target(other, at, shape, &self.terrain)) {
+                    ally.ward = Some(Ward { warder: id, until });
+                    self.visuals.spawn_effect(Fx::silent("fx.shield"), ally.thing.position, sim);
+                }
+            }
             AiAction::Summon { enemy_id, spots } => {
                 for spot in spots {
                     let mut minion =
-                        Enemy::new(&rules.content.enemies[&enemy_id], None, self.tuning.enemy_scaling, spot, sim);
-                    minion.reveal();
-                    minion.summoner = Some(id);
+                        Enemy::minion(&rules.content.enemies[&enemy_id], id, self.tuning.enemy_scaling, spot, sim);
                     minion.attack_ready_at = sim.now + MINION_DELAY_TICKS;
-                    minion.alert();
                     self.enemies.push(minion);
                 }
             }

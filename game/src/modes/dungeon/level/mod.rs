@@ -12,6 +12,7 @@ pub(crate) mod loot;
 pub(super) mod offers;
 pub(super) mod props;
 pub(super) mod spawning;
+mod splitting;
 pub(super) mod telegraphs;
 pub(crate) mod visual_effects;
 
@@ -148,6 +149,7 @@ impl Level {
     pub fn blockers(&self, hero: Point, tick: u32, now: u32) -> impl Iterator<Item = Blocker> {
         let near = self.enemies.iter().filter(move |enemy| hero.within(enemy.thing.position, BLOCKER_RANGE));
         near.filter(|enemy| enemy.is_alive() && !enemy.is_hiding())
+            .filter(move |enemy| !enemy.was_underground(tick, now))
             .filter_map(move |enemy| Blocker::of_enemy(enemy.position_at(tick, now), enemy.kind.radius.0))
     }
 

@@ -2,26 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use protocol::{EnemyRank, StatusFlags};
+use protocol::{EnemyRank, MoveState, StatusFlags};
 
 use super::*;
-use crate::content::AttackKind;
+use crate::content::{AttackDef, AttackKind, EnemyDef};
+use crate::core::rng::{Rng, RngStream};
 use crate::modes::dungeon::enemy::AiState;
-use crate::modes::dungeon::enemy::attacks::LEAP_TICKS;
 use crate::progression::codex::CodexSubject;
 
-fn run_with_enemy(id: &str) -> TestRun {
+pub(super) fn run_with_enemy(id: &str) -> TestRun {
     let mut run = TestRun::new();
     run.go_to_boss_room();
     run.spawn_enemy(id);
     run
 }
 
-fn living_count(run: &TestRun) -> usize {
+pub(super) fn living_count(run: &TestRun) -> usize {
     run.dungeon.world.levels[0].enemies.iter().filter(|enemy| enemy.is_alive()).count()
 }
 
-fn damage_of(run: &mut TestRun, controls: Controls) -> i32 {
+pub(super) fn damage_of(run: &mut TestRun, controls: Controls) -> i32 {
     let before = run.enemy().health;
     run.hold(controls, 1);
     before - run.enemy().health
@@ -36,7 +36,7 @@ fn there_is_as_much_content_as_the_game_promises() {
         [content.classes.len(), content.biomes.len(), content.enemies.len(), behaviours.len(), content.bosses.len()];
     let counts = counts.into_iter().chain([bases, content.affixes.len(), content.uniques.len()]);
     assert!(
-        counts.clone().zip([4, 5, 30, 10, 5, 40, 40, 15]).all(|(count, min_count)| count >= min_count),
+        counts.clone().zip([4, 5, 50, 19, 11, 40, 40, 15]).all(|(count, min_count)| count >= min_count),
         "{:?}",
         Vec::from_iter(counts)
     );
@@ -44,36 +44,85 @@ fn there_is_as_much_content_as_the_game_promises() {
         let has_a_home = |(biome, _): &(crate::content::Biome, _)| {
             biome.enemies.contains_key(id) || biome.mimic.as_ref() == Some(id)
         };
-        assert!(content.biomes.values().any(has_a_home), "{id}");
+        let is_a_piece = content.enemies.values().any(|it| it.splits.as_ref().is_some_and(|split| split.enemy == *id));
+        assert!(is_a_piece || content.biomes.values().any(has_a_home), "{id}");
     }
 }
 
-/// Tests each attack of each phase separately, by forcing the enemy to use it.
+/// One attack of one enemy, by its place in the enemy's table.
+struct AttackCase<'a> {
+    kind: &'a EnemyDef,
+    phase: usize,
+    index: usize,
+    attack: &'a AttackDef,
+}
+
+impl<'a> AttackCase<'a> {
+    /// Returns every attack that deals damage, in every phase.
+    fn all_harmful(content: &'a Content) -> impl Iterator<Item = Self> {
+        let kinds = content.enemies.values().chain(content.bosses.values()).chain(content.hunters.values());
+        let cases = kinds.flat_map(|kind| {
+            let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
+            phases.enumerate().flat_map(move |(phase, attacks)| {
+                attacks.iter().enumerate().map(move |(index, attack)| Self { kind, phase, index, attack })
+            })
+        });
+        cases.filter(|case| {
+            !matches!(case.attack.kind, AttackKind::Summon { .. } | AttackKind::Heal { .. } | AttackKind::Ward { .. })
+        })
+    }
+
+    /// Empties the boss's room, forces the enemy to use the attack there, and plays until its telegraph appears.
+    fn begin(&self, run: &mut TestRun) {
+        let level = &mut run.dungeon.world.levels[0];
+        level.enemies.clear();
+        level.hazards = Default::default();
+        run.hero().body = MoveState::at(run.boss_room);
+        run.hero().vitals = Default::default();
+        run.hero().vitals.health = run.hero().stats[Stat::Hp];
+        // Every case starts from the same tick and random state, so that a second try repeats the first.
+        run.dungeon.world.sim.now = 20;
+        run.hero().client_tick = 20;
+        run.dungeon.world.sim.ai_rng = Rng::new(1.into(), RngStream::Ai);
+        let enemy = run.spawn_enemy(&self.kind.id);
+        enemy.phase = self.phase as u8;
+        enemy.attack_index = (self.index as u8).wrapping_sub(1);
+        if matches!(self.attack.kind, AttackKind::Hook { .. }) {
+            enemy.thing.position.y += 2 * TILE;
+        }
+        enemy.reveal();
+        enemy.alert();
+        run.wait_for_telegraph();
+        assert_eq!(usize::from(run.enemy().attack_index), self.index, "{}", self.name());
+    }
+
+    fn name(&self) -> String {
+        format!("{}, phase {}, attack {}", self.kind.id, self.phase, self.index)
+    }
+}
+
 #[test]
 fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_be_dodged() {
     let content = content();
-    for kind in content.enemies.values().chain(content.bosses.values()) {
-        let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
-        for (phase, attacks) in phases.enumerate() {
-            let is_harmful = |(_, attack): &(usize, &crate::content::AttackDef)| {
-                !matches!(attack.kind, AttackKind::Summon { .. } | AttackKind::Heal { .. })
-            };
-            for ((attack_index, attack), dodges) in
-                attacks.iter().enumerate().filter(is_harmful).flat_map(|it| [(it, false), (it, true)])
-            {
-                let mut run = run_with_enemy(&kind.id);
-                let what = format!("{}, phase {phase}, attack {attack_index}", kind.id);
-                run.enemy().phase = phase as u8;
-                run.enemy().attack_index = (attack_index as u8).wrapping_sub(1);
-                run.wait_for_telegraph();
-                assert_eq!(usize::from(run.enemy().attack_index), attack_index, "{what}");
-                let lands = attack.windup.0 + if matches!(attack.kind, AttackKind::Leap) { LEAP_TICKS } else { 0 };
-                run.hold(Controls::NONE, lands - 2);
-                assert!(lands >= 12 && !run.is_hurt(), "{what}");
-                run.hold(if dodges { Controls::DODGE | Controls::EAST } else { Controls::NONE }, 8);
-                assert_eq!(run.is_hurt(), !dodges, "{what}");
-            }
+    let mut run = TestRun::new();
+    for case in AttackCase::all_harmful(&content) {
+        case.begin(&mut run);
+        let mut lands = 0;
+        while !run.is_hurt() && lands < 3 * TICK_RATE {
+            run.hold(Controls::NONE, 1);
+            lands += 1;
         }
+        assert!(lands >= case.attack.windup.0.max(12) && run.is_hurt(), "{}", case.name());
+
+        // A beam comes from either side, and must be rolled through.
+        let mut directions = [Controls::EAST, Controls::WEST].into_iter();
+        let is_dodged = directions.any(|direction| {
+            case.begin(&mut run);
+            run.hold(Controls::NONE, lands - 2);
+            run.hold(Controls::DODGE | direction, 8);
+            !run.is_hurt()
+        });
+        assert!(is_dodged, "{}", case.name());
     }
 }
 
@@ -81,43 +130,36 @@ fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_
 #[test]
 fn no_attack_hurts_a_hero_outside_its_telegraphs() {
     let content = content();
-    for kind in content.enemies.values().chain(content.bosses.values()) {
-        let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
-        for (phase, (attack_index, attack)) in
-            phases.enumerate().flat_map(|(phase, it)| it.iter().enumerate().map(move |it| (phase, it)))
+    let mut run = TestRun::new();
+    for case in AttackCase::all_harmful(&content) {
+        if matches!(case.attack.kind, AttackKind::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180)
         {
-            match attack.kind {
-                AttackKind::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180 => continue,
-                AttackKind::Summon { .. } | AttackKind::Heal { .. } => continue,
-                _ => {}
-            }
-            let mut run = run_with_enemy(&kind.id);
-            run.enemy().phase = phase as u8;
-            run.enemy().attack_index = (attack_index as u8).wrapping_sub(1);
-            run.wait_for_telegraph();
-            let view = run.dungeon.view(Seat(0)).unwrap();
-            let is_telegraphed = |spot| {
-                view.things.iter().any(|thing| match view.archetypes[usize::from(thing.archetype.0)].role {
-                    Role::Telegraph { shape, .. } => shape.touches(thing.position, thing.angle, spot, 2 * PIXEL),
-                    _ => false,
-                })
+            continue;
+        }
+        case.begin(&mut run);
+        let view = run.dungeon.view(Seat(0)).unwrap();
+        let telegraph = |thing: &Thing| match view.archetypes[usize::from(thing.archetype.0)].role {
+            Role::Telegraph { shape, .. } => Some((shape, *thing)),
+            _ => None,
+        };
+        let telegraphs: Vec<_> = view.things.iter().filter_map(telegraph).collect();
+        let is_telegraphed =
+            |spot| telegraphs.iter().any(|(shape, thing)| shape.touches(thing.position, thing.angle, spot, 2 * PIXEL));
+        while run.dungeon.world.levels[0].hazards.all.is_empty() {
+            run.hold(Controls::NONE, 1);
+        }
+        for hazard in &run.dungeon.world.levels[0].hazards.all {
+            let nearby_points = |at: Point| {
+                (0..16)
+                    .map(move |way| Angle(way * 16))
+                    .flat_map(move |way| (1..60).map(move |far| at + way.vector(far * PIXEL)))
             };
-            while run.dungeon.world.levels[0].hazards.all.is_empty() {
-                run.hold(Controls::NONE, 1);
-            }
-            for hazard in &run.dungeon.world.levels[0].hazards.all {
-                let nearby_points = |at: Point| {
-                    (0..16)
-                        .map(move |way| Angle(way * 16))
-                        .flat_map(move |way| (1..60).map(move |far| at + way.vector(far * PIXEL)))
-                };
-                for at in (hazard.first_tick + u32::from(hazard.projectile.is_some()) * 3..=hazard.last_tick)
-                    .map(|tick| hazard.position(tick))
-                {
-                    let mut hurt =
-                        nearby_points(at).filter(|&spot| hazard.shape.touches(at, hazard.angle, spot, -2 * PIXEL));
-                    assert!(hurt.all(is_telegraphed), "{}, phase {phase}, attack {attack_index}", kind.id);
-                }
+            let first_tick = hazard.first_tick + u32::from(hazard.projectile.is_some()) * 3;
+            let last_tick = if hazard.is_pool() { first_tick } else { hazard.last_tick };
+            for tick in first_tick..=last_tick {
+                let mut hurt =
+                    nearby_points(hazard.position(tick)).filter(|&spot| hazard.touches(tick, spot, -2 * PIXEL));
+                assert!(hurt.all(is_telegraphed), "{}", case.name());
             }
         }
     }

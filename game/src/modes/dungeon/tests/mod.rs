@@ -5,6 +5,7 @@ mod arena;
 mod crowd;
 mod digest;
 mod enemies;
+mod enemy_behaviours;
 mod hunts;
 mod lag_compensation;
 mod lingering;
@@ -109,7 +110,12 @@ impl TestRun {
     fn spawn_enemy(&mut self, id: &str) -> &mut Enemy {
         let World { rules, sim, levels, heroes, .. } = &mut self.dungeon.world;
         let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
-        let kind = rules.content.enemies.get(id).unwrap_or_else(|| &rules.content.bosses[id]);
+        let kind = rules
+            .content
+            .enemies
+            .get(id)
+            .or(rules.content.hunters.get(id))
+            .unwrap_or_else(|| &rules.content.bosses[id]);
         levels[0].enemies.push(Enemy::new(kind, None, BASE_STRENGTH, position, sim));
         self.enemy()
     }

@@ -135,7 +135,7 @@ fn update_codex(hero: &mut Hero, level: &Level, effects: &mut Effects) {
 fn afk_controls(hero: &mut Hero, level: &Level, rivals: &[&mut Hero]) -> Controls {
     let here = hero.body.position;
     let reach = i32::from(hero.loadout.move_config.attack_reach);
-    let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive() && !enemy.is_hiding());
+    let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive() && enemy.is_exposed());
     let enemies = enemies.map(|enemy| (enemy.thing.position, enemy.kind.radius.0));
     let mut threats = enemies.chain(rivals.iter().map(|rival| (rival.body.position, 0)));
     let mut controls = Controls::NONE;

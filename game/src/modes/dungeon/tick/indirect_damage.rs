@@ -54,7 +54,7 @@ pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mu
 fn hazard_hits(level: &Level, now: u32) -> Vec<(usize, i32)> {
     let mut hits = Vec::new();
     for hazard in level.hazards.all.iter().filter(|hazard| hazard.enemy_damage > 0 && hazard.first_tick == now) {
-        for (index, enemy) in level.enemies.iter().enumerate().filter(|(_, enemy)| !enemy.is_hiding()) {
+        for (index, enemy) in level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.is_exposed()) {
             let at = enemy.thing.position;
             if hazard.shape.touches(hazard.origin, hazard.angle, at, enemy.kind.radius.0 / 2)
                 && level.terrain.in_sight(hazard.origin.tile(), at.tile())

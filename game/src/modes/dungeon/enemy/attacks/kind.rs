@@ -1,6 +1,6 @@
 //! `EnemyAttack`: what each kind of attack implements, and the helpers that the kinds share.
 
-use protocol::{Angle, Point, Shape, TILE, TileKind};
+use protocol::{Angle, PIXEL, Point, Shape, TILE, TileKind};
 
 use crate::content::{AttackDef, Speed};
 use crate::modes::dungeon::enemy::context::{AiAction, AiContext, Perception};
@@ -12,6 +12,10 @@ use crate::modes::dungeon::world::SimContext;
 
 /// How long the attack pose is held.
 const FOLLOW_THROUGH_TICKS: u32 = 8;
+/// How far neighbouring circles overlap, in world units.
+const CIRCLE_OVERLAP: i32 = 2 * PIXEL;
+/// With more circles than this, the ring around the target widens to fit them.
+const TIGHT_RING_CIRCLES: i32 = 5;
 /// The spacing of the points at which a lane is tested for obstacles, in world units.
 const LANE_PROBE_STEP: i32 = TILE / 2;
 
@@ -25,6 +29,14 @@ pub(super) trait EnemyAttack {
     /// Returns whether the enemy attacks with its body. A boss winds up any other attack in its casting pose.
     fn is_melee(&self) -> bool {
         false
+    }
+
+    /// Acts just before the wind-up, and so before the attack is aimed.
+    fn prepare(&self, _ctx: &mut AttackContext) {}
+
+    /// Returns the time from the start of the attack until `execute`.
+    fn windup_ticks(&self, attack: &AttackDef) -> u32 {
+        attack.windup.0
     }
 
     /// Returns the spots at which the attack will land.
@@ -66,7 +78,7 @@ pub(super) struct AttackContext<'a> {
     pub attack: &'a AttackDef,
     pub perception: &'a Perception<'a>,
     pub hazards: &'a mut Hazards,
-    visuals: &'a mut VisualEffects,
+    pub visuals: &'a mut VisualEffects,
     pub sim: &'a mut SimContext,
 }
 
@@ -93,6 +105,19 @@ impl<'a> AttackContext<'a> {
         let is_clear = |&steps: &i32| !is_obstacle(self.perception.terrain.kind(tile_at(steps)));
         let clear_steps = (1..=length / LANE_PROBE_STEP).take_while(is_clear).count();
         Shape::Lane { length: clear_steps as i32 * LANE_PROBE_STEP, radius }
+    }
+
+    /// Returns the distance between the centres of two of the attack's circles that just overlap.
+    pub fn circle_spacing(&self) -> i32 {
+        if let Shape::Circle { radius } = self.attack.shape.into() { 2 * radius - CIRCLE_OVERLAP } else { 2 * TILE }
+    }
+
+    /// Returns the target's position, and up to `count - 1` spots in a ring around it. Spots in walls are left out.
+    pub fn spots_around_target(&self, aim: Aim, count: i32) -> Vec<Point> {
+        let target = self.perception.target;
+        let radius = self.circle_spacing() * count.max(TIGHT_RING_CIRCLES) / TIGHT_RING_CIRCLES;
+        let ring = aim.ring(count - 1).map(|direction| target + direction.vector(radius));
+        [target].into_iter().chain(ring.filter(|spot| !self.perception.terrain.kind(spot.tile()).wall)).collect()
     }
 
     /// Shows a telegraph for the length of the wind-up.

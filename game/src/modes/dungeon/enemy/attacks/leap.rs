@@ -9,7 +9,7 @@ use crate::modes::dungeon::enemy::AiState;
 use crate::modes::dungeon::enemy::context::{AiAction, AiContext};
 
 /// How long the enemy is in the air.
-pub(crate) const LEAP_TICKS: u32 = 9;
+const LEAP_TICKS: u32 = 9;
 
 pub(super) struct Leap;
 
