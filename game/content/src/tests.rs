@@ -46,6 +46,27 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
 }
 
 #[test]
+fn an_attack_or_a_split_that_could_not_work_is_refused() {
+    const STORY: &str = "content/enemies/story.toml";
+    for (from, to, cause) in [
+        ("enemy = \"shardling\"", "enemy = \"hailstone\"", "must not split"),
+        ("\"shardling\", count = 3", "\"shardling\", count = 9", "1 to 4 pieces"),
+        ("lasts = 1800", "lasts = 0", "at least one tick"),
+        ("degrees = 100, lasts = 1300", "degrees = 100, lasts = 300", "at most 150 degrees per second"),
+        ("degrees = 100, lasts", "degrees = 200, lasts", "1 to 180 degrees"),
+        ("count = 2, lasts", "count = 7, lasts", "1 to 6 pools"),
+        ("hook\" } }\nrange = 88", "hook\" } }\nrange = 30", "a hook's range"),
+        ("radius = 30, degrees = 100", "radius = 12, degrees = 100", "a blink's shape must reach"),
+    ] {
+        let mut sources = Sources::embedded();
+        let text = sources.get(STORY).unwrap().replacen(from, to, 1);
+        sources.override_file(STORY, text.as_bytes()).unwrap();
+        let error = Content::load(&sources).unwrap_err();
+        assert!(error.file == STORY && error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn a_file_in_a_tables_folder_adds_rows_and_its_errors_name_it() {
     let rattler = Sources::embedded().get(ENEMIES.path).unwrap().split("[gravehound]").next().unwrap().to_owned();
     let load = |text: String| {
