@@ -240,14 +240,15 @@ impl<'a> EntityDrawer<'a> {
         world.push(Layer::Air, (left, top), Primitive::Fill { colour, width, height: 2 });
     }
 
-    /// Draws an enemy. A boss gets no health bar here, because the HUD shows one. A burrower's mound gets no marks.
+    /// Draws an enemy. A boss gets no health bar here, because the HUD shows one. A burrower's mound is drawn on the
+    /// floor, so that it does not hide the hero who stands over it.
     fn draw_enemy(&self, world: &mut WorldDrawList, radius: i32, rank: &EnemyRank) {
         let Thing { pose, angle, health_lost, flags, .. } = self.entity.thing;
         if pose == Pose::Die {
             return self.draw_upright_until_fallen(world);
         }
         if flags.has(StatusFlags::HIDDEN) {
-            return self.push(world, Layer::Standing, 0, self.body());
+            return self.push(world, Layer::Floor, 0, self.body());
         }
         self.draw_with_shadow(world, radius);
         let (idle, _) = self.sprite_set.sprite(Pose::Idle, angle);

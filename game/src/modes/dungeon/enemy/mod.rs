@@ -221,12 +221,11 @@ impl Enemy {
 
     /// Returns whether the enemy is attacking or being knocked back, which it finishes even if it loses its target.
     pub fn is_mid_action(&self) -> bool {
-        use AiState::{Charging, Leaping, Staggered, Sweeping, WindingUp};
-        self.is_underground()
-            || matches!(
-                self.state,
-                WindingUp { .. } | Charging { .. } | Leaping { .. } | Sweeping { .. } | Staggered { .. }
-            )
+        use AiState::{Charging, Leaping, Staggered, Surfacing, Sweeping, WindingUp};
+        matches!(
+            self.state,
+            WindingUp { .. } | Charging { .. } | Leaping { .. } | Surfacing { .. } | Sweeping { .. } | Staggered { .. }
+        )
     }
 
     pub fn is_alive(&self) -> bool {

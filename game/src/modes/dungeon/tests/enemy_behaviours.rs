@@ -100,6 +100,15 @@ fn a_blinker_appears_behind_the_hero_or_beside_one_whose_back_is_to_a_wall() {
 }
 
 #[test]
+fn a_blinking_boss_does_not_appear_where_it_would_hide_the_hero() {
+    let mut run = run_with_enemy_at("dowager", -3);
+    run.enemy().attack_index = 0;
+    run.wait_for_telegraph();
+    let offset = run.enemy().thing.position - run.boss_room;
+    assert!(offset.y == 0 && offset.x.abs() > TILE, "{offset:?}");
+}
+
+#[test]
 fn a_boss_does_not_blink_or_burrow_after_a_hero_who_has_left_its_room() {
     for id in ["dowager", "index"] {
         let mut run = run_with_enemy_at(id, 3);

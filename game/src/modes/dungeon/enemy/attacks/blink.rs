@@ -12,6 +12,9 @@ use crate::modes::dungeon::level::visual_effects::Fx;
 /// The sides of the target at which the enemy tries to appear, in order: behind, each flank, and in front. Each is an
 /// [`Angle`] from the enemy's line to the target, in 256ths of a turn.
 const SIDES: [i32; 4] = [0, 64, -64, 128];
+/// A boss is tall enough to hide a hero whom it stands in front of, so it avoids appearing within this [`Angle`] of
+/// south of its target, in 256ths of a turn.
+const HIDING_HALF_ARC: u8 = 40;
 /// The way from the target to the arrival point is tested for obstacles in this many steps.
 const ARRIVAL_STEPS: i32 = 20;
 
@@ -47,10 +50,12 @@ fn arrival(ctx: &AttackContext) -> Point {
     let step_length = (ctx.enemy.kind.radius.0 + AttackKind::BLINK_GAP) / ARRIVAL_STEPS;
     let behind = ctx.here().angle_to(target);
     let candidates = SIDES.map(|side| {
-        let step = behind.turned(side).vector(step_length);
+        let direction = behind.turned(side);
+        let hides_target = ctx.enemy.kind.is_boss() && direction.difference(Angle::SOUTH) <= HIDING_HALF_ARC;
+        let step = direction.vector(step_length);
         let reached = (0..ARRIVAL_STEPS).fold(target, |at, _| move_and_slide(ctx.perception.terrain, at, step));
         let wanted = target + Point::new(step.x * ARRIVAL_STEPS, step.y * ARRIVAL_STEPS);
-        (reached, reached.distance(wanted))
+        (reached, (reached.distance(wanted), hides_target))
     });
-    candidates.into_iter().min_by_key(|&(_, shortfall)| shortfall).map_or(target, |(reached, _)| reached)
+    candidates.into_iter().min_by_key(|&(_, drawbacks)| drawbacks).map_or(target, |(reached, _)| reached)
 }
