@@ -75,7 +75,8 @@ pub(crate) struct Hazard {
 }
 
 digest_fields!(Hazard {
-    kind, shape, origin, angle, speed, first_tick, last_tick, damage, enemy_damage, inflicts, owner, projectile, hit_seats,
+    kind, shape, origin, angle, speed, first_tick, last_tick, damage, enemy_damage, inflicts, owner, projectile,
+    hit_seats,
 } except { killer });
 
 impl Hazard {

@@ -132,7 +132,8 @@ fn no_attack_hurts_a_hero_outside_its_telegraphs() {
     let content = content();
     let mut run = TestRun::new();
     for case in AttackCase::all_harmful(&content) {
-        if matches!(case.attack.kind, AttackKind::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180)
+        if let AttackKind::Shoot { count, degrees, .. } = case.attack.kind
+            && u32::from(count) * u32::from(degrees) >= 180
         {
             continue;
         }
