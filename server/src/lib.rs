@@ -81,7 +81,7 @@ impl Server {
     /// open.
     pub async fn start(deps: ServerDeps) -> anyhow::Result<Self> {
         let ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline } = deps;
-        let modes = Arc::new(Modes::new(&content, &settings));
+        let modes = Arc::new(Modes::new(&content, &settings, offline));
         let social = Social::new(Queues::new(content.clone(), settings.bots), modes.social_hooks());
         let state = Arc::new(ServerState {
             key: database.key().clone(),

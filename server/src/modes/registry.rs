@@ -26,8 +26,11 @@ pub(crate) struct Modes {
 }
 
 impl Modes {
-    pub fn new(content: &Arc<Content>, settings: &Settings) -> Self {
-        Self { tower: Arc::new(Tower::new(settings)), arena: Arc::new(Arena::new(content.clone(), settings)) }
+    pub fn new(content: &Arc<Content>, settings: &Settings, is_offline: bool) -> Self {
+        Self {
+            tower: Arc::new(Tower::new(settings, is_offline)),
+            arena: Arc::new(Arena::new(content.clone(), settings)),
+        }
     }
 
     /// Returns the modes' social hooks, in order of precedence for team chat.

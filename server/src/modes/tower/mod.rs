@@ -34,8 +34,12 @@ impl Tower {
     /// that the battle notices a lost connection before the player loses the fight.
     pub const CONNECTION_RULES: ConnectionRules = ConnectionRules { takes_controls: false, online_timeout_secs: 3 };
 
-    pub fn new(settings: &Settings) -> Self {
-        let cooldowns = WipeCooldowns { wipe_secs: settings.wipe_wait, boss_wipe_secs: settings.boss_wait };
+    pub fn new(settings: &Settings, is_offline: bool) -> Self {
+        let cooldowns = if is_offline {
+            WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 }
+        } else {
+            WipeCooldowns { wipe_secs: settings.wipe_wait, boss_wipe_secs: settings.boss_wait }
+        };
         Self { cooldowns, climbers: Mutex::default(), timers: Mutex::default() }
     }
 

@@ -104,10 +104,13 @@ impl LandingState<'_> {
         }
     }
 
-    fn retreat_dialog(&self) -> Dialog {
+    fn retreat_dialog(&self, is_offline: bool) -> Dialog {
         let floor = self.landing.run.checkpoint;
-        let is_retry = self.landing.kind == LandingKind::Retry;
-        let rest = if is_retry { " That declines the retry, so the animals must rest." } else { "" };
+        let rest = match self.landing.kind {
+            LandingKind::Retry if is_offline => " That declines the retry.",
+            LandingKind::Retry => " That declines the retry, so the animals must rest.",
+            _ => "",
+        };
         Dialog::new(
             "Retreat?",
             format!("You go back to floor {floor}, and keep all that you have won.{rest}"),
@@ -138,7 +141,7 @@ impl LandingScreen {
             Choice::Leave => {
                 self.confirmation = Some(Confirmation {
                     request: Request::Tower(TowerOrder::ReturnToCheckpoint),
-                    dialog: state.retreat_dialog(),
+                    dialog: state.retreat_dialog(context.session.is_offline()),
                 });
                 return Transition::Stay;
             }
