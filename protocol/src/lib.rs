@@ -33,13 +33,14 @@ pub use modes::candy::{
 };
 pub use modes::tower::battle::{
     Act, ActiveMechanic, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard,
-    BattlePlayerState, BattleStage, BattleState, Combatant, Cooldown, CooldownState, HitKind, IncomingAttack,
-    MechanicCard, SafeWindow, Target, Tell,
+    BattlePlayerState, BattleStage, BattleState, BlowKind, Combatant, Cooldown, CooldownState, HitKind, IncomingAttack,
+    MAX_BATTLE_ENEMIES, MechanicCard, SafeWindow, Target, Tell,
 };
+pub use modes::tower::status::{EnemyStatus, TeamStatus, TraitCard, TraitKind};
 pub use modes::tower::{
     BattleSummary, ClimbCard, CounterPotion, CrateCard, ExchangeRate, Landing, LandingKind, Leaderboard,
-    LeaderboardRecord, LeaderboardRow, OwnedSupply, Scenery, SquadAnimalCard, SquadInvitation, SquadMemberCard,
-    SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
+    LeaderboardRecord, LeaderboardRow, NextEnemy, OwnedSupply, Scenery, SquadAnimalCard, SquadInvitation,
+    SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
 };
 pub use net::codec::Malformed;
 #[cfg(feature = "fuzzing")]
@@ -53,7 +54,7 @@ pub use net::link::{ClientLink, DEFAULT_PORT, Link, LinkEvent, ServerLink};
 pub use net::pooled_vec::PooledVec;
 pub use net::reject::RejectReason;
 pub use notice::NoticeKind;
-pub use progression::animal::{AnimalCard, AnimalId, Prize};
+pub use progression::animal::{AnimalCard, AnimalId, MoveCard, MoveRole, Prize};
 pub use progression::character::{
     AbilityCard, CharacterCard, CharacterId, CharacterList, ClassCard, DeletedCharacterCard, PerkCard,
 };

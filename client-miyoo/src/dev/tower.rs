@@ -63,7 +63,12 @@ impl TowerAutoplay {
                 }
             }
             (Some(Act::Use { .. }), None) => Button::Y,
-            (Some(Act::Lead(_)) | None, None) => return Buttons::NONE,
+            (Some(Act::Lead(animal)), None) => match battle.me() {
+                Some(me) if me.lead == animal => return Buttons::NONE,
+                Some(me) if usize::from(me.lead + 1) % me.health.len() == usize::from(animal) => Button::R1,
+                _ => Button::L1,
+            },
+            (None, None) => return Buttons::NONE,
         };
         button.into()
     }

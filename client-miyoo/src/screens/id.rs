@@ -62,6 +62,8 @@ pub enum ScreenId {
     Records,
     Squad,
     Landing,
+    /// Using orbs and staffs on a Tower landing.
+    Supplies,
     Battle,
     /// The arena's lobby browser.
     Arena,

@@ -162,8 +162,8 @@ impl Content {
         validate::campaign::challenges(file(CHALLENGES), self)?;
         validate::arena::candy(file(CANDY), &self.candy)?;
         validate::arena::chains(file(CHAINS), &self.chains)?;
-        validate::animals::animals(file(ANIMALS), &self.animals)?;
-        validate::animals::stable(file(TOWER).key("stable"), self.stable(), &self.animals)?;
+        validate::tower::animals::animals(file(ANIMALS), &self.animals)?;
+        validate::tower::animals::stable(file(TOWER).key("stable"), self.stable(), &self.animals)?;
         validate::tower::weapons(file(ITEMS), &self.item_bases)?;
         validate::tower::rules(file(TOWER), &self.tower, &self.tower_foes)?;
         validate::tower::enemies(file(TOWER_FOES), &self.tower_foes)

@@ -37,6 +37,9 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
     check(TOWER.path, "\"gargoyle\"", "\"gargle\"", None, "is not in content/tower_foes.toml");
     check(TOWER.path, "[0, 70, 25, 5, 0]", "[0, 70, 25, 6, 0]", None, "add up to 100");
     check(TOWER.path, "[\"deep_focus\"]", "[\"focus\"]", None, "is not in the supplies");
+    check(TOWER.path, "[\"gargoyle\"],", "[\"statue\"],", None, "cannot hold a boss");
+    check(TOWER.path, "[\"gargoyle\"],", "[],", None, "1 to 4 enemies");
+    check(ANIMALS.path, "every = 4", "every = 1", None, "every 2 to 8 attacks");
     check(TOWER_FOES.path, "windup = 1000", "windup = 100", None, "at least 600");
     check(CANDY.path, "usual = 180", "usual = 181", None, "one of the values in `from`");
     check(CHAINS.path, "usual = \"WOW\"", "usual = \"WAU\"", None, "there is no chain");

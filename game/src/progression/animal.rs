@@ -3,7 +3,7 @@
 use protocol::{AnimalCard, AnimalId, Gauge, Prize, Rarity};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{AnimalDef, Content, Stat, Stats};
+use crate::content::{Content, Stat, Stats};
 use crate::core::rng::Rng;
 use crate::progression::item::Item;
 
@@ -25,8 +25,14 @@ impl NewAnimal {
     }
 
     pub fn prize(&self, source: &str, content: &Content) -> Prize {
-        let AnimalDef { name, art, .. } = content.animal_def(&self.species);
-        Prize { name: name.clone(), art: art.clone(), rarity: self.rarity, is_animal: true, source: source.into() }
+        let species = content.animal_def(&self.species);
+        Prize {
+            name: species.name.clone(),
+            art: species.art.clone(),
+            rarity: self.rarity,
+            is_animal: true,
+            source: source.into(),
+        }
     }
 }
 
@@ -79,12 +85,13 @@ impl Animal {
     }
 
     pub fn card(&self, team_slot: Option<u8>, content: &Content) -> AnimalCard {
-        let AnimalDef { name, art, blurb, .. } = content.animal_def(&self.species);
+        let species = content.animal_def(&self.species);
         AnimalCard {
             id: self.id,
-            name: name.clone(),
-            art: art.clone(),
-            blurb: blurb.clone(),
+            name: species.name.clone(),
+            art: species.art.clone(),
+            blurb: species.blurb.clone(),
+            lead_move: species.lead_move.as_ref().map(|lead_move| lead_move.card()),
             rarity: self.rarity,
             level: Gauge::new(self.level, content.stable().max_level[self.rarity as usize]),
             stats: self.stats(content).lines(),

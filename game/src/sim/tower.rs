@@ -133,6 +133,7 @@ pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> Playe
         name: "Climber".into(),
         animals: (0..stable.starters.len()).map(animal).collect(),
         supplies: BTreeMap::new(),
+        knows_answer: true,
     }
 }
 

@@ -20,6 +20,8 @@ pub struct AnimalCard {
     pub art: String,
     /// A description of the species' strengths.
     pub blurb: String,
+    /// The move that the animal uses while it leads, if its species has one.
+    pub lead_move: Option<MoveCard>,
     /// The animal's rarity.
     pub rarity: Rarity,
     /// The current level, and the maximum that it can be trained to.
@@ -34,6 +36,42 @@ pub struct AnimalCard {
     pub train_cost: Option<u32>,
     /// The Tower Tokens that the player receives for releasing the animal.
     pub release_value: u32,
+}
+
+/// A species' special attack, which replaces some of its team's attacks while the animal leads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MoveCard {
+    /// The move's display name.
+    pub name: String,
+    /// A description of when the move is used, and of what it does.
+    pub blurb: String,
+    /// The art name of the move's icon.
+    pub icon: String,
+    /// The art name of the move's visual effect.
+    pub effect: String,
+    /// The name of the move's sound.
+    pub sound: String,
+    /// The move replaces one attack in this many.
+    pub every: u8,
+    /// What the move is for.
+    pub role: MoveRole,
+}
+
+/// What a move is for, which also says where its effect is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MoveRole {
+    /// Hurts one enemy.
+    Damage,
+    /// Hurts every enemy.
+    AreaDamage,
+    /// Hinders one enemy's attacks.
+    Control,
+    /// Protects or strengthens the team.
+    Buff,
+    /// Restores health.
+    Healing,
+    /// Raises a fallen animal.
+    Revival,
 }
 
 /// An animal or an item that has been won.

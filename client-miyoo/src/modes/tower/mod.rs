@@ -20,7 +20,7 @@ const HELP: HelpPage = HelpPage {
     rules: [
         (
             "icon.paw",
-            "Your three animals attack as one. The one with the flag leads, and its weapon decides critical hits.",
+            "Your three animals attack as one. The one with the flag leads: every few attacks, it uses its own move.",
         ),
         (
             "icon.defence",
@@ -28,16 +28,13 @@ const HELP: HelpPage = HelpPage {
         ),
         (
             "icon.heart",
-            "Wounds carry over until a safe floor. Buy orbs between fights, and a staff to raise the fallen.",
+            "Wounds carry over until a safe floor. Orbs heal and staffs raise the fallen, in a fight or after.",
         ),
         (
             "icon.boss",
-            "Every tenth floor has a boss with a trick. The shop says what to bring, and the banner what to do.",
+            "Every tenth floor has a boss with a trick. Heed the hint below it. Lose, and the shop will explain.",
         ),
-        (
-            "icon.token",
-            "A wipe costs floors and a rest, never gear. Tokens train animals. Cages and crates hold rarer ones.",
-        ),
+        ("icon.token", "A wipe costs floors, and never gear. Tokens train animals. Cages and crates hold rarer ones."),
     ],
 };
 

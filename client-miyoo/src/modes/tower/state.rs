@@ -1,8 +1,8 @@
 //! The Tower's part of the session: the character's progress, and the landing or battle that the player is in.
 
 use protocol::{
-    BattleCard, BattlePlayerState, BattleState, CounterPotion, GameEvent, Landing, Leaderboard, ServerMessage, Target,
-    Tell, TowerCard,
+    BattleCard, BattleEnemyState, BattlePlayerState, BattleState, CounterPotion, EnemyStatus, GameEvent, Landing,
+    Leaderboard, MoveCard, ServerMessage, Target, Tell, TowerCard, TraitCard, TraitKind,
 };
 
 use crate::net::session::{ModeState, Notification, Phase, Session, SessionParts};
@@ -109,6 +109,28 @@ impl ClientBattle {
             .zip(health)
             .filter(|(_, health)| **health > 0)
             .map(move |(animal, _)| Target::Animal { player, animal })
+    }
+
+    pub fn move_of(&self, player: u8, animal: u8) -> Option<&MoveCard> {
+        self.card.players.get(usize::from(player))?.animals.get(usize::from(animal))?.lead_move.as_ref()
+    }
+
+    /// Returns the lead animal's move, if the player's next attack will be that move.
+    pub fn charged_move(&self) -> Option<&MoveCard> {
+        let me = self.me()?;
+        self.move_of(self.card.me, me.lead).filter(|card| me.charge >= card.every.saturating_sub(1))
+    }
+
+    pub fn trait_of(&self, enemy: u8) -> Option<&TraitCard> {
+        self.card.enemies.get(usize::from(enemy))?.enemy_trait.as_ref()
+    }
+
+    /// Whether an enemy's `Riposte` trait punishes an attack on it now, or is about to.
+    pub fn would_riposte(&self, enemy: u8) -> bool {
+        let is_winding_up =
+            |state: &BattleEnemyState| state.attack.is_some() && !state.status.contains(EnemyStatus::SUPPRESSED);
+        self.trait_of(enemy).is_some_and(|card| card.kind == TraitKind::Riposte)
+            && self.state.enemies.get(usize::from(enemy)).is_some_and(is_winding_up)
     }
 
     pub fn is_targetable(&self, enemy: u8) -> bool {

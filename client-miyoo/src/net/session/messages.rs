@@ -124,6 +124,8 @@ mod tests {
             me: 0,
             enemies: Vec::new(),
             mechanics: Vec::new(),
+            knows_answer: false,
+            new_trait: None,
             supplies: Vec::new(),
         };
         let state = BattleState {

@@ -175,6 +175,13 @@ impl ScreenTour {
         let pages = format!("{browse} tap R1;").repeat(4);
         self.play_first(&format!("tap Right; tap A; until shop; {pages} tap B; tap Left; tap Left; tap Left; tap A; until squad; {browse} tap B; tap Right; tap Right"))
             .await;
+        self.restart_with_sql("UPDATE climbers SET wounds = '[1, 99999]'").await;
+        self.play_first(&format!(
+            "{} tap A; until supplies; {browse} tap A; wait 300; tap B; {}",
+            taps("Right", 3),
+            taps("Left", 3)
+        ))
+        .await;
         let fight = format!("autoplay battle; wait 3000; tap Y; {browse} tap B; autoplay landing; wait 999");
         self.play(&[&fight, &fight, &fight, ""]).await;
         self.players.swap(0, 3);

@@ -10,7 +10,7 @@ use crate::rig::{FRAME_MS, Host, Player, Wifi, assert_legible, play_all, play_al
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
 /// A script that buys the shop's default item and returns to the landing (the screen between battles). The default is
-/// the supply that the next boss requires, or else the smallest healing orb.
+/// the supply that the next boss is known to require, or else the smallest healing orb.
 const BUY: &str = "tap Right; tap A; until shop; tap A; wait 500; tap B; tap Left";
 
 fn landing(player: &Player) -> &Landing {
@@ -56,7 +56,14 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
     assert!(shows(&players[0].app, "Waiting for") && players[0].app.screen() == ScreenId::Landing);
 
     for floor in 2..=10 {
-        if floor == 5 || floor >= 8 {
+        if floor == 10 {
+            // Nobody has lost to the boss, so the shop does not start on its potion.
+            play_checking_text(
+                &mut players,
+                &[&BUY.replace("until shop;", &format!("until shop; {}", "tap Up;".repeat(5)))],
+            )
+            .await;
+        } else if floor == 5 || floor >= 8 {
             play_checking_text(&mut players, &[BUY]).await;
         }
         start_battle(&mut players, FIGHT).await;
@@ -144,4 +151,30 @@ async fn a_heal_that_cannot_be_made_plays_one_error_sound() {
         errors += player.app.drain_audio_commands().filter(is_error).count();
     }
     assert_eq!(errors, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn offline_a_player_tends_an_animal_learns_a_bosss_answer_by_losing_and_never_waits() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("world"), None);
+    host.restart(1).await;
+    host.launch(folder.path(), Some("Wren"))
+        .play("autoplay landing; wait 600; tap A; until battle; autoplay landing")
+        .await;
+    host.stop().await;
+    host.database().execute_batch("UPDATE climbs SET floor = 9; UPDATE climbers SET wounds = '[0, 200]'").unwrap();
+    host.restart(1).await;
+    let mut alone = [host.launch(folder.path(), Some("Wren"))];
+    let tend = "tap Left; tap Left; tap A; until supplies; tap A; wait 300; tap B; tap Right; tap Right";
+    play_checking_text(&mut alone, &[&format!("until landing; wait 600; {BUY}; {tend}")]).await;
+    assert!(landing(&alone[0]).run.members[0].animals.iter().all(|it| it.health.current == it.health.max));
+
+    for is_told in [false, true] {
+        assert_eq!(shows(&alone[0].app, "Deep Focus"), is_told);
+        play_checking_text(&mut alone, &["tap A; until battle; wait 300"]).await;
+        assert_eq!(shows(&alone[0].app, "Deep Focus"), is_told);
+        play_checking_text(&mut alone, &["until landing; wait 600"]).await;
+    }
+    assert_eq!(landing(&alone[0]).run.floor, 1);
+    play_checking_text(&mut alone, &["tap A; until battle 1000"]).await;
 }

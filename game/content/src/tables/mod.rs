@@ -1,7 +1,6 @@
 //! The schema of each content file. Comments in the files under `assets/content` explain the fields.
 //! Where a key in the files is not a plain name for its value, the field has a plainer name and `serde(rename)`.
 
-mod animals;
 mod arena;
 mod biomes;
 mod campaign;
@@ -16,7 +15,6 @@ mod run;
 mod tower;
 mod town;
 
-pub use animals::*;
 pub use arena::*;
 pub use biomes::*;
 pub use campaign::*;

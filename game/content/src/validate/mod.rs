@@ -3,7 +3,6 @@
 //! Each function takes the `Location` of the table that it checks, then that table, then any that it refers to.
 
 pub(super) mod actions;
-pub(super) mod animals;
 pub(super) mod arena;
 pub(super) mod campaign;
 pub(super) mod classes;

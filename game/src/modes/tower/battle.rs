@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use protocol::{
-    Act, ActiveMechanic, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattleStage, BattleState,
-    Combatant, Command, Cooldown, CooldownState, GameEvent, HitKind, TEAM_SIZE, Target,
+    Act, ActiveMechanic, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattlePlayerState, BattleStage,
+    BattleState, Combatant, Command, Cooldown, CooldownState, GameEvent, HitKind, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use super::combat::Combat;
 use super::floor::Floor;
 use super::player::{Player, PlayerSetup};
 use super::result::{BattleOutcome, BattleResult};
-use crate::content::{BattleTicks, Content, Supply};
+use crate::content::{BattleTicks, Content, MechanicDef, MoveDef, Supply, TraitDef};
 use crate::core::digest::StateHasher;
 use crate::core::rng::Seed;
 use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat};
@@ -27,6 +27,8 @@ const IDLE_TIMEOUT_TICKS: u32 = 6 * 60 * TICKS_PER_SECOND;
 const END_SCREEN_TICKS: u32 = 16;
 /// An action that arrives up to this long before its cooldown ends is buffered, because network jitter bunches inputs.
 const INPUT_BUFFER_TICKS: u32 = 4;
+/// The hint for a boss mechanic whose content has none.
+const DEFAULT_MECHANIC_HINT: &str = "There is a trick to this one. Watch it closely.";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
@@ -68,9 +70,10 @@ impl Battle {
             return Err(BattleSetupError::Squad);
         }
         let combat = Combat::new(setup.seed, floor, &setup.squad, content);
-        let card = build_card(floor, &setup.squad, &combat);
         Ok(Self {
-            cards: (0..setup.squad.len() as u8).map(|me| Arc::new(BattleCard { me, ..card.clone() })).collect(),
+            cards: (0..setup.squad.len() as u8)
+                .map(|me| Arc::new(build_card(floor, &setup.squad, me, &combat)))
+                .collect(),
             combat,
             squad: setup.squad.clone(),
             steps: 0,
@@ -98,6 +101,8 @@ impl Battle {
                 health: is_present.then_some(enemy.health),
                 attack: enemy.attack.filter(|_| is_present),
                 has_shadow: is_real,
+                status: enemy.status(now),
+                trait_percent: enemy.trait_percent(now),
             }
         };
         Some(BattleState {
@@ -108,7 +113,11 @@ impl Battle {
                 (None, _) if now >= combat.resume_tick => BattleStage::Fighting,
                 _ => BattleStage::Intermission,
             },
-            players: combat.players.iter().map(|player| player.state.clone()).collect(),
+            players: combat
+                .players
+                .iter()
+                .map(|player| BattlePlayerState { status: player.buffs.flags(now), ..player.state.clone() })
+                .collect(),
             enemies: (0..combat.slot_count()).map(describe_slot).collect(),
             mechanic: combat.mechanic.as_ref().map(|mechanic| ActiveMechanic {
                 index: combat.phases_cleared as u8,
@@ -197,6 +206,9 @@ impl Battle {
         let battle_events = self.combat.events.iter().map(|&event| match event {
             BattleEvent::Hurt(target, amount, impact) => BattleEvent::Hurt(to_slot(target), amount, impact),
             BattleEvent::Healed(target, amount) => BattleEvent::Healed(to_slot(target), amount),
+            BattleEvent::MoveUsed { player, animal, enemy } => {
+                BattleEvent::MoveUsed { player, animal, enemy: self.combat.slot_of(enemy.into()) }
+            }
             other => other,
         });
         for game_event in battle_events.map(GameEvent::Battle).chain(self.combat.notices.iter().cloned()) {
@@ -207,11 +219,17 @@ impl Battle {
     }
 }
 
-fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCard {
+fn build_card(floor: Floor, squad: &[PlayerSetup], me: u8, combat: &Combat) -> BattleCard {
     let content = &combat.content;
     let animal = |animal: &Animal| {
         let species = content.animal_def(&animal.species);
-        Combatant { name: species.name.clone(), art: species.art.clone(), max_health: animal.max_health(content) }
+        Combatant {
+            name: species.name.clone(),
+            art: species.art.clone(),
+            max_health: animal.max_health(content),
+            lead_move: species.lead_move.as_ref().map(MoveDef::card),
+            enemy_trait: None,
+        }
     };
     let team = |it: &PlayerSetup| BattlePlayerCard {
         name: it.name.clone(),
@@ -220,18 +238,28 @@ fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCar
     let describe_slot = |slot| {
         let index = combat.enemy_in_slot(slot);
         let def = &combat.enemy_defs[index];
-        Combatant { name: def.name.clone(), art: def.art.clone(), max_health: combat.enemies[index].max_health }
+        Combatant {
+            name: def.name.clone(),
+            art: def.art.clone(),
+            max_health: combat.enemies[index].max_health,
+            lead_move: None,
+            enemy_trait: def.enemy_trait.as_ref().map(TraitDef::card),
+        }
     };
-    let mechanics = combat.enemy_defs[0].mechanics.iter();
+    let knows_answer = squad[usize::from(me)].knows_answer;
+    let mechanic_card = |def: &MechanicDef| {
+        let hint = if knows_answer { &def.description } else { def.hint.as_deref().unwrap_or(DEFAULT_MECHANIC_HINT) };
+        protocol::MechanicCard { icon: def.icon.clone(), hint: hint.into() }
+    };
     BattleCard {
         floor: floor.number(),
         scenery: floor.scenery(content),
         players: squad.iter().map(team).collect(),
-        me: 0,
+        me,
         enemies: (0..combat.slot_count()).map(describe_slot).collect(),
-        mechanics: mechanics
-            .map(|it| protocol::MechanicCard { icon: it.icon.clone(), hint: it.description.clone() })
-            .collect(),
+        mechanics: combat.enemy_defs[0].mechanics.iter().map(mechanic_card).collect(),
+        knows_answer,
+        new_trait: combat.new_trait,
         supplies: content.tower.supply.iter().map(Supply::card).collect(),
     }
 }

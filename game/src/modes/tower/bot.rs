@@ -1,8 +1,8 @@
 //! The Tower battle bot. It sees only what a client is sent.
 
 use protocol::{
-    Act, BattleCard, BattlePlayerState, BattleStage, BattleState, Command, Cooldown, CounterPotion, SafeWindow,
-    SupplyKind, Tell,
+    Act, BattleCard, BattleEnemyState, BattlePlayerState, BattleStage, BattleState, BlowKind, Command, Cooldown,
+    CounterPotion, EnemyStatus, IncomingAttack, MoveRole, SafeWindow, SupplyKind, Tell, TraitKind,
 };
 
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -16,7 +16,7 @@ const REACTION_TICKS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BotStyle {
-    /// Defends, heals, revives and counters each boss mechanic.
+    /// Defends, heals, revives, chooses its lead animal, and counters each enemy trait and boss mechanic.
     Careful,
     /// Like `Careful`, but plays as if the boss had no mechanic. It does not guard against attacks on a marked player.
     IgnoresMechanics,
@@ -64,12 +64,17 @@ impl Bot {
             return view.use_supply(SupplyKind::Counter(potion), card.me);
         }
         if self.style == BotStyle::AttackOnly {
-            return Observation { telegraph: None, ..view }.attack();
+            return Observation { telegraph: None, ..view }.attack(view.weakest_enemy());
         }
         let lunge = self.next_attack_tick(&view).filter(|&lunge| view.ready_tick(Cooldown::Defend) <= lunge);
         match lunge {
-            Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.is_ready(Cooldown::Defend) => Some(Act::Defend),
-            _ => view.heal_or_revive().or_else(|| view.use_buff()).or_else(|| view.attack()),
+            Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.can_guard() => Some(Act::Defend),
+            _ => view
+                .dodge_stalker()
+                .or_else(|| view.heal_or_revive())
+                .or_else(|| view.use_buff())
+                .or_else(|| view.attack(view.best_target()))
+                .or_else(|| view.choose_lead()),
         }
     }
 
@@ -78,6 +83,9 @@ impl Bot {
         let knows_mechanics = self.style != BotStyle::IgnoresMechanics;
         self.tracked_attacks.retain(|lunge| lunge.tick >= now);
         let attacks = view.state.enemies.iter().filter_map(|enemy| enemy.attack);
+        let can_dodge = view.living_animals().count() > 1;
+        let attacks =
+            attacks.filter(|attack| attack.kind == BlowKind::Normal || attack.kind == BlowKind::Stalking && !can_dodge);
         for attack in
             attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
         {
@@ -160,8 +168,83 @@ impl Observation<'_> {
         self.use_supply(kind, self.card.me)
     }
 
-    /// Returns an attack on the enemy with the least health, if the cooldown and the boss mechanic allow it.
-    fn attack(&self) -> Option<Act> {
+    fn living_animals(&self) -> impl Iterator<Item = u8> {
+        (0..).zip(&self.me.health).filter(|(_, health)| **health > 0).map(|(animal, _)| animal)
+    }
+
+    /// Returns the attacks of this kind that are aimed at the bot.
+    fn incoming(&self, kind: BlowKind) -> impl Iterator<Item = IncomingAttack> {
+        let attacks = self.state.enemies.iter().filter_map(|enemy| enemy.attack);
+        attacks.filter(move |attack| attack.player == self.card.me && attack.kind == kind)
+    }
+
+    /// Returns whether the guard is ready, and would not meet a guard-breaking attack.
+    fn can_guard(&self) -> bool {
+        let guard_end = self.state.tick + u32::from(self.state.guard_ticks);
+        self.is_ready(Cooldown::Defend)
+            && self.incoming(BlowKind::GuardBreaking).all(|attack| attack.windup.end > guard_end)
+    }
+
+    fn is_stalked(&self, animal: u8) -> bool {
+        self.incoming(BlowKind::Stalking).any(|attack| attack.animal == Some(animal))
+    }
+
+    fn dodge_stalker(&self) -> Option<Act> {
+        let other = self.living_animals().find(|&animal| !self.is_stalked(animal));
+        other.filter(|_| self.is_stalked(self.me.lead)).map(Act::Lead)
+    }
+
+    /// Returns a change of lead, if another animal's move suits the battle better.
+    fn choose_lead(&self) -> Option<Act> {
+        let animals = &self.card.players.get(usize::from(self.card.me))?.animals;
+        let is_hurt = self.me.health.iter().zip(animals).any(|(&left, it)| (1..it.max_health * 2 / 3).contains(&left));
+        let usefulness = |animal: u8| match animals.get(usize::from(animal))?.lead_move.as_ref()?.role {
+            MoveRole::Revival if self.me.health.contains(&0) => Some(5),
+            MoveRole::Healing if is_hurt => Some(4),
+            MoveRole::AreaDamage if self.enemies().count() > 1 => Some(3),
+            MoveRole::Damage | MoveRole::Control | MoveRole::Buff => Some(2),
+            MoveRole::AreaDamage | MoveRole::Healing | MoveRole::Revival => Some(1),
+        };
+        let candidates = self.living_animals().filter(|&animal| !self.is_stalked(animal));
+        let best = candidates.max_by_key(|&animal| usefulness(animal))?;
+        (usefulness(best) > usefulness(self.me.lead)).then_some(Act::Lead(best))
+    }
+
+    /// Returns the living enemies with their indices, leaving out a boss's copies if the bot can tell them apart.
+    fn enemies(&self) -> impl Iterator<Item = (u8, &BattleEnemyState)> {
+        let sees_shadows = self.telegraph.is_some();
+        (0..)
+            .zip(&self.state.enemies)
+            .filter(move |(_, enemy)| enemy.health > Some(0) && (enemy.has_shadow || !sees_shadows))
+    }
+
+    fn weakest_enemy(&self) -> Option<u8> {
+        let living = (0..).zip(&self.state.enemies).filter(|(_, enemy)| enemy.health > Some(0));
+        living.min_by_key(|(_, enemy)| enemy.health).map(|(index, _)| index)
+    }
+
+    /// Returns the enemy whose trait is most pressing, or else the one with the least health. It is never one that would
+    /// riposte.
+    fn best_target(&self) -> Option<u8> {
+        let ranked = self.enemies().filter_map(|(index, enemy)| {
+            let enemy_trait = self.card.enemies.get(usize::from(index))?.enemy_trait.as_ref();
+            let rank = match enemy_trait.filter(|_| !enemy.status.contains(EnemyStatus::SUPPRESSED)).map(|it| it.kind) {
+                Some(TraitKind::Riposte) if enemy.attack.is_some() => return None,
+                Some(TraitKind::Fuse) => 0,
+                Some(TraitKind::Mender) => 1,
+                Some(TraitKind::Momentum) if enemy.trait_percent > Some(50) => 2,
+                Some(TraitKind::Armour | TraitKind::Distant) if enemy.status.contains(EnemyStatus::RESISTING) => 4,
+                Some(TraitKind::Armour | TraitKind::Distant) => 2,
+                Some(TraitKind::Shatter) => 5,
+                _ => 3,
+            };
+            Some((rank, enemy.health, index))
+        });
+        ranked.min().map(|(.., index)| index)
+    }
+
+    /// Returns an attack on `target`, if the cooldown and the boss mechanic allow it.
+    fn attack(&self, target: Option<u8>) -> Option<Act> {
         let ready = self.ready_tick(Cooldown::Attack).max(self.me.guard_until);
         let from = match self.telegraph {
             Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => return None,
@@ -171,10 +254,6 @@ impl Observation<'_> {
             _ if self.me.speed_until > self.state.tick => ready,
             _ => ready + REACTION_TICKS / 2,
         };
-        let enemies = (0..).zip(&self.state.enemies).filter(|(_, enemy)| enemy.has_shadow || self.telegraph.is_none());
-        let (target, _) = enemies
-            .filter_map(|(index, enemy)| Some((index, enemy.health.filter(|&it| it > 0)?)))
-            .min_by_key(|it| it.1)?;
-        (self.state.stage == BattleStage::Fighting && self.state.tick + 1 >= from).then_some(Act::Attack(target))
+        (self.state.stage == BattleStage::Fighting && self.state.tick + 1 >= from).then_some(Act::Attack(target?))
     }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use protocol::{Scenery, TOP_FLOOR};
+use protocol::{MAX_BATTLE_ENEMIES, NextEnemy, Scenery, TOP_FLOOR};
 
-use crate::content::{Content, Hall, SceneryDef, TowerEnemyDef};
+use crate::content::{Content, Hall, SceneryDef, TowerEnemyDef, TraitDef};
 use crate::core::rng::Rng;
 
 const FLOORS_PER_HALL: u8 = 10;
-const MAX_ENEMIES: u32 = 4;
 
 /// A floor number, from 1 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +45,11 @@ impl Floor {
     /// Returns the nearest safe floor at or below this one.
     pub fn checkpoint(self) -> Self {
         Self(self.0 - self.index_in_hall())
+    }
+
+    /// Returns the nearest boss floor at or above this one.
+    pub fn boss_floor(self) -> Self {
+        Self(self.0.next_multiple_of(FLOORS_PER_HALL))
     }
 
     pub fn hall(self, content: &Content) -> &Hall {
@@ -87,14 +91,28 @@ impl Floor {
         Scenery { name: name.clone(), art: art.clone(), particle: particle.clone(), music: music.clone() }
     }
 
-    /// Returns the number of enemies for a squad of this size.
-    pub(super) fn enemy_count(self, players: u32) -> u32 {
-        let solo_count = 1 + u32::from(self.index_in_hall()) / 3 + u32::from(self.0 > 40);
-        if self.has_boss() { 1 } else { (solo_count + players - 1).min(MAX_ENEMIES) }
+    /// Returns the kinds of enemy that a squad of this size will meet, if the floor has a formation.
+    pub fn preview(self, players: usize, content: &Content) -> Vec<NextEnemy> {
+        let enemies = self.formation_for(players, content).unwrap_or_default();
+        let is_first = |&(index, id): &(usize, &&String)| !enemies[..index].contains(id);
+        let describe = |(_, id): (usize, &&String)| {
+            let def = &content.tower_foes[*id];
+            NextEnemy {
+                name: def.name.clone(),
+                count: enemies.iter().filter(|other| *other == id).count() as u8,
+                enemy_trait: def.enemy_trait.as_ref().map(TraitDef::card),
+            }
+        };
+        enemies.iter().enumerate().filter(is_first).map(describe).collect()
     }
 
-    /// Picks the floor's enemies. It takes the hall's enemy kinds in turn from a random start, so that a group is not
-    /// all of the hardest kind.
+    /// Returns the strength that each player faces, as a number of enemies with their listed health and rest.
+    pub(super) fn strength(self) -> u32 {
+        if self.has_boss() { 1 } else { 1 + u32::from(self.index_in_hall()) / 3 + u32::from(self.0 > 40) }
+    }
+
+    /// Picks the floor's enemies. Without a formation, it takes the hall's enemy kinds in turn from a random start, so
+    /// that a group is not all of the hardest kind.
     pub(super) fn pick_enemies<'a>(
         self,
         players: u32,
@@ -102,9 +120,36 @@ impl Floor {
         rng: &mut Rng,
     ) -> Vec<&'a Arc<TowerEnemyDef>> {
         let hall = self.hall(content);
-        let kinds = if self.has_boss() { std::slice::from_ref(&hall.boss) } else { &hall.enemies };
-        let rotation = kinds.iter().cycle().skip(rng.below(kinds.len() as u32) as usize);
-        rotation.take(self.enemy_count(players) as usize).map(|id| &content.tower_foes[id]).collect()
+        let ids = if self.has_boss() {
+            vec![&hall.boss]
+        } else if let Some(ids) = self.formation_for(players as usize, content) {
+            ids
+        } else {
+            let rotation = hall.enemies.iter().cycle().skip(rng.below(hall.enemies.len() as u32) as usize);
+            rotation.take(MAX_BATTLE_ENEMIES.min((self.strength() + players - 1) as usize)).collect()
+        };
+        ids.into_iter().map(|id| &content.tower_foes[id]).collect()
+    }
+
+    /// Returns whether this enemy has a trait, and can be met on no lower floor.
+    pub(super) fn introduces_trait(self, enemy: &Arc<TowerEnemyDef>, content: &Content) -> bool {
+        let has_enemy = |floor: Self| {
+            let ids = floor.formation(content).unwrap_or(&floor.hall(content).enemies);
+            ids.iter().any(|id| Arc::ptr_eq(&content.tower_foes[id], enemy))
+        };
+        let mut below = (1..self.0).map(Self).filter(|floor| !floor.is_safe() && !floor.has_boss());
+        enemy.enemy_trait.is_some() && !below.any(has_enemy)
+    }
+
+    /// Returns the ids of a solo player's enemies, if the content lists them.
+    fn formation(self, content: &Content) -> Option<&Vec<String>> {
+        self.hall(content).formations.get(usize::from(self.index_in_hall()).checked_sub(1)?)
+    }
+
+    /// Returns the floor's formation, with one more enemy for each player after the first.
+    fn formation_for(self, players: usize, content: &Content) -> Option<Vec<&String>> {
+        let formation = self.formation(content)?;
+        Some(formation.iter().cycle().take(MAX_BATTLE_ENEMIES.min(formation.len() + players - 1)).collect())
     }
 
     /// Scales an enemy's stat for this floor. `linear` and `quadratic` are in hundredths of a percent, per floor and

@@ -12,6 +12,7 @@ mod progress;
 mod result;
 mod rewards;
 mod start;
+mod status;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,7 @@ pub use self::battle::{Battle, BattleSetupError, Setup};
 pub use self::bot::{Bot, BotStyle};
 pub(crate) use self::encoder::BattleEncoder;
 pub use self::floor::Floor;
-pub use self::player::PlayerSetup;
+pub use self::player::{PlayerSetup, wounds_after_supply};
 pub use self::progress::{DefeatPenalty, Progress, rank};
 pub use self::result::{BattleOutcome, BattleResult};
 pub(crate) use self::rewards::roll_weapon;

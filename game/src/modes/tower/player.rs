@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, HitKind, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Content, Stat, Stats, SupplyEffect};
+use super::status::{Buffs, percent_of};
+use crate::content::{Content, MoveEffect, Stat, Stats, SupplyEffect};
 use crate::core::digest::StateHasher;
 use crate::progression::animal::Animal;
 use crate::progression::armour::apply_armour;
@@ -17,6 +18,9 @@ pub struct PlayerSetup {
     /// The team's animals, each with its missing health.
     pub animals: Vec<(Animal, u32)>,
     pub supplies: BTreeMap<String, u16>,
+    /// Whether the character has lost to this hall's boss. It changes only the text that the player is sent.
+    #[serde(default)]
+    pub knows_answer: bool,
 }
 
 pub(super) type Events = Vec<BattleEvent>;
@@ -28,11 +32,24 @@ pub(super) struct SpeedPotion {
     pub min_cooldown_ticks: u32,
 }
 
+/// The rules of an animal's move, from its `MoveDef`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub every: u8,
+    pub power: u16,
+    pub effect: MoveEffect,
+}
+
 #[derive(Debug)]
 pub(super) struct Player {
     pub seat: u8,
     pub stats: Vec<Stats>,
-    /// The part of the state that every player is sent.
+    /// Each animal's move.
+    pub moves: Vec<Option<Move>>,
+    pub buffs: Buffs,
+    /// Whether a move has revived an animal, which it does once per battle.
+    pub has_revived: bool,
+    /// The part of the state that every player is sent. Its `status` is filled in from `buffs` when it is sent.
     pub state: BattlePlayerState,
     /// The tick on which each [`Cooldown`] ends.
     pub ready_ticks: [u32; 4],
@@ -46,9 +63,16 @@ pub(super) struct Player {
 impl Player {
     pub fn new(seat: u8, setup: &PlayerSetup, content: &Content) -> Self {
         let health = setup.animals.iter().map(|(animal, wounds)| animal.max_health(content).saturating_sub(*wounds));
+        let lead_move = |(animal, _): &(Animal, u32)| {
+            let def = content.animal_def(&animal.species).lead_move.as_ref()?;
+            Some(Move { every: def.every, power: def.power, effect: def.effect })
+        };
         let mut player = Self {
             seat,
             stats: setup.animals.iter().map(|(animal, _)| animal.stats(content)).collect(),
+            moves: setup.animals.iter().map(lead_move).collect(),
+            buffs: Buffs::default(),
+            has_revived: false,
             state: BattlePlayerState {
                 health: health.collect(),
                 is_disconnected: true,
@@ -85,6 +109,18 @@ impl Player {
         hurt.max_by_key(|&animal| {
             u64::from(self.missing_health(animal)) * 1_000_000 / u64::from(self.max_health(animal))
         })
+    }
+
+    /// Returns the share of the team's total health that it has lost, in percent.
+    pub fn lost_health_percent(&self) -> u32 {
+        let animals = || 0..self.stats.len() as u8;
+        let lost: u32 = animals().map(|animal| self.missing_health(animal)).sum();
+        lost * 100 / animals().map(|animal| self.max_health(animal)).sum::<u32>()
+    }
+
+    /// Returns the living animal that a move has made take every attack on the team.
+    pub fn covering_animal(&self, now: u32) -> Option<u8> {
+        self.living().find(|&animal| animal == self.buffs.covering_animal && self.buffs.cover.is_active(now))
     }
 
     pub fn first_dead(&self) -> Option<u8> {
@@ -132,16 +168,14 @@ impl Player {
         orbs.min_by_key(|&(_, max_heal)| (max_heal < wounds, max_heal.abs_diff(wounds)))
     }
 
-    /// Applies an ordinary enemy attack. Armour, a guard and a barrier each reduce the damage.
-    pub fn take_hit(&mut self, animal: u8, base_damage: u32, now: u32, content: &Content, events: &mut Events) {
-        let guards = now < self.state.guard_until;
+    /// Applies an ordinary enemy attack. Armour, a guard and a barrier each reduce the damage. `guard_percent` is the
+    /// share that gets through the player's guard, if one applies.
+    pub fn take_hit(&mut self, animal: u8, base_damage: u32, guard_percent: Option<u8>, now: u32, events: &mut Events) {
         let has_barrier = now < self.state.barrier_until;
-        let mut damage =
+        let armoured =
             apply_armour(base_damage.cast_signed(), self.stats[usize::from(animal)][Stat::Def]).cast_unsigned();
-        if guards {
-            damage = damage * u32::from(content.tower.fight.guarded_damage_percent) / 100;
-        }
-        let impact = if guards || has_barrier { HitKind::Guarded } else { HitKind::Normal };
+        let damage = percent_of(armoured, guard_percent.unwrap_or(100));
+        let impact = if guard_percent.is_some() || has_barrier { HitKind::Guarded } else { HitKind::Normal };
         self.take_damage(animal, (damage >> u32::from(has_barrier)).max(1), impact, events);
     }
 
@@ -159,7 +193,14 @@ impl Player {
         self.ensure_living_lead();
     }
 
+    /// Heals an animal, unless it has fallen.
     pub fn heal(&mut self, animal: u8, max_heal: u32, events: &mut Events) {
+        if self.state.health[usize::from(animal)] > 0 {
+            self.restore_health(animal, max_heal, events);
+        }
+    }
+
+    fn restore_health(&mut self, animal: u8, max_heal: u32, events: &mut Events) {
         let amount = max_heal.min(self.missing_health(animal));
         self.state.health[usize::from(animal)] += amount;
         if amount > 0 {
@@ -169,13 +210,26 @@ impl Player {
 
     pub fn revive(&mut self, animal: u8, percent: u8, events: &mut Events) {
         events.push(BattleEvent::Revived(Target::Animal { player: self.seat, animal }));
-        self.heal(animal, (self.max_health(animal) * u32::from(percent) / 100).max(1), events);
+        self.restore_health(animal, revived_health(self.max_health(animal), percent), events);
         self.ensure_living_lead();
     }
 
     pub fn digest(&self, hasher: &mut StateHasher) {
-        let Self { seat: _, stats: _, state, ready_ticks, buffered, speed_potion: haste, supplies } = self;
+        let Self {
+            seat: _,
+            stats: _,
+            moves: _,
+            buffs,
+            has_revived,
+            state,
+            ready_ticks,
+            buffered,
+            speed_potion: haste,
+            supplies,
+        } = self;
         hasher.numbers(state.health.iter().copied()).number(state.lead).number(state.is_disconnected);
+        hasher.number(state.charge).number(*has_revived);
+        buffs.digest(hasher);
         hasher.numbers([state.guard_until, state.barrier_until, state.speed_until]);
         hasher.numbers(state.counter_potions.iter().map(|&potion| potion as u8));
         hasher.numbers(*ready_ticks).numbers(supplies.iter().copied());
@@ -194,5 +248,21 @@ impl Player {
     fn ensure_living_lead(&mut self) {
         let lead = self.state.lead;
         self.state.lead = self.living().min_by_key(|&animal| animal != lead).unwrap_or(lead);
+    }
+}
+
+/// Returns the health with which an animal is revived.
+fn revived_health(max_health: u32, percent: u8) -> u32 {
+    percent_of(max_health, percent).clamp(1, max_health)
+}
+
+/// Returns an animal's missing health after a supply is used on it between battles, or `None` if that would do nothing.
+pub fn wounds_after_supply(effect: SupplyEffect, max_health: u32, wounds: u32) -> Option<u32> {
+    match effect {
+        SupplyEffect::Heal(max_heal) if (1..max_health).contains(&wounds) => {
+            Some(wounds.saturating_sub(max_heal.into()))
+        }
+        SupplyEffect::Revive(percent) if wounds >= max_health => Some(max_health - revived_health(max_health, percent)),
+        _ => None,
     }
 }

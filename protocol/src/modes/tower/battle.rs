@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::modes::tower::status::{EnemyStatus, TeamStatus, TraitCard};
 use crate::modes::tower::{CounterPotion, Scenery, SupplyCard};
 use crate::net::pooled_vec::PooledVec;
+use crate::progression::animal::MoveCard;
 use crate::tick_span::TickSpan;
 
 /// The length of a battle tick, in milliseconds.
 pub const BATTLE_TICK_MS: u32 = 100;
+/// The maximum number of enemies in a battle.
+pub const MAX_BATTLE_ENEMIES: usize = 4;
 
 /// A player's action in a battle. Players, enemies, animals and supplies are indices into the [`BattleCard`]'s lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,7 +30,7 @@ pub enum Act {
         /// For a staff (which revives an animal), the index of the animal's owner. Other supplies affect their user.
         player: u8,
     },
-    /// Makes this animal the lead, whose critical hit and life drain stats apply to the player's attacks.
+    /// Makes this animal the lead, whose move, critical hit and life drain stats apply to the player's attacks.
     Lead(u8),
 }
 
@@ -62,6 +66,10 @@ pub struct Combatant {
     pub art: String,
     /// The maximum health.
     pub max_health: u32,
+    /// An animal's move.
+    pub lead_move: Option<MoveCard>,
+    /// An ordinary enemy's trait.
+    pub enemy_trait: Option<TraitCard>,
 }
 
 /// The fixed description of a player in a battle.
@@ -78,7 +86,8 @@ pub struct BattlePlayerCard {
 pub struct MechanicCard {
     /// The art name of the mechanic's icon.
     pub icon: String,
-    /// The text that tells the player how to counter the mechanic.
+    /// The text that tells the player how to counter the mechanic if [`BattleCard::knows_answer`], and otherwise only
+    /// hints at it.
     pub hint: String,
 }
 
@@ -97,6 +106,10 @@ pub struct BattleCard {
     pub enemies: Vec<Combatant>,
     /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
     pub mechanics: Vec<MechanicCard>,
+    /// Whether the receiving player has lost to this boss before, and so may be told how to counter its mechanics.
+    pub knows_answer: bool,
+    /// The index of an enemy whose trait appears on no lower floor. The battle starts with time to read about it.
+    pub new_trait: Option<u8>,
     /// The kinds of supply. The remaining counts are in [`BattleState::supplies`].
     pub supplies: Vec<SupplyCard>,
 }
@@ -120,8 +133,12 @@ pub enum BattleStage {
 pub struct BattlePlayerState {
     /// The current health of each animal.
     pub health: PooledVec<u32>,
-    /// The index of the lead animal, whose critical hit and life drain stats apply to the player's attacks.
+    /// The index of the lead animal, whose move, critical hit and life drain stats apply to the player's attacks.
     pub lead: u8,
+    /// The number of attacks that the player has landed since their last move. It is kept when the lead changes.
+    pub charge: u8,
+    /// The status effects on the player's animals.
+    pub status: TeamStatus,
     /// The tick until which the player is defending.
     pub guard_until: u32,
     /// The tick until which a barrier halves the damage that the player takes.
@@ -134,6 +151,19 @@ pub struct BattlePlayerState {
     pub is_disconnected: bool,
 }
 
+/// How an enemy's attack must be answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BlowKind {
+    /// A guard reduces it.
+    Normal,
+    /// It never lands, and a real attack follows at once.
+    Feint,
+    /// It misses if its target is no longer the lead animal. A guard reduces it.
+    Stalking,
+    /// A guard increases it.
+    GuardBreaking,
+}
+
 /// A telegraphed enemy attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IncomingAttack {
@@ -143,6 +173,8 @@ pub struct IncomingAttack {
     pub player: u8,
     /// The target animal's index. `None` hits all of that player's animals.
     pub animal: Option<u8>,
+    /// How the attack must be answered.
+    pub kind: BlowKind,
 }
 
 /// One enemy's state in a battle.
@@ -154,6 +186,10 @@ pub struct BattleEnemyState {
     pub attack: Option<IncomingAttack>,
     /// Whether the enemy casts a shadow. A boss's illusory copies do not, which gives them away.
     pub has_shadow: bool,
+    /// The enemy's status effects.
+    pub status: EnemyStatus,
+    /// For a trait that builds up (`Mender`, `Fuse` or `Momentum`), how far it has, in percent.
+    pub trait_percent: Option<u8>,
 }
 
 /// Whether a boss mechanic currently makes it safe to act.
@@ -277,10 +313,12 @@ pub enum HitKind {
     Normal,
     /// A hit for double damage or more.
     Critical,
-    /// A hit reduced by Defend or by a barrier.
+    /// A hit reduced by Defend, by a barrier, or by an enemy's trait.
     Guarded,
-    /// The penalty for ignoring a boss mechanic.
+    /// The penalty for ignoring a boss mechanic or an enemy's trait.
     Penalty,
+    /// Damage to an enemy from poison, fire or thorns.
+    Indirect,
 }
 
 /// An event in a battle, for the client to animate.
@@ -295,4 +333,17 @@ pub enum BattleEvent {
     Healed(Target, u32),
     /// An animal was revived.
     Revived(Target),
+    /// An attack was an animal's move. The move's damage and healing follow.
+    MoveUsed {
+        /// The index of the animal's player.
+        player: u8,
+        /// The animal's index in that player's team.
+        animal: u8,
+        /// The index of the enemy attacked.
+        enemy: u8,
+    },
+    /// An enemy's attack missed this animal.
+    Missed(Target),
+    /// The trait of the enemy with this index took effect.
+    TraitTriggered(u8),
 }

@@ -1,9 +1,11 @@
 //! The Tower outside battles: supplies, crates, climbs and records, as display-ready data from the server.
 
 pub(crate) mod battle;
+pub(crate) mod status;
 
 use serde::{Deserialize, Serialize};
 
+use self::status::TraitCard;
 use crate::gauge::Gauge;
 use crate::progression::animal::{AnimalCard, AnimalId, Prize};
 use crate::progression::item::ItemId;
@@ -26,7 +28,7 @@ pub enum CounterPotion {
 /// The effect of a supply, which is a consumable for Tower battles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SupplyKind {
-    /// Heals an animal. Used through [`crate::Act::Heal`].
+    /// Heals an animal. In a battle, it is used through [`crate::Act::Heal`].
     Orb,
     /// Halves the damage taken from ordinary attacks for a while.
     Barrier,
@@ -95,6 +97,8 @@ pub struct CrateCard {
 /// An animal in a squad member's team.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SquadAnimalCard {
+    /// The species' display name.
+    pub name: String,
     /// The name of the animal's sprite.
     pub art: String,
     /// The animal's health.
@@ -172,6 +176,17 @@ pub struct BattleSummary {
     pub prize: Option<Prize>,
 }
 
+/// A kind of enemy that waits on the next floor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NextEnemy {
+    /// The enemy's display name.
+    pub name: String,
+    /// The number of these enemies.
+    pub count: u8,
+    /// The enemy's trait, if it has one.
+    pub enemy_trait: Option<TraitCard>,
+}
+
 /// The state of a player who is in the Tower, but not in a battle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
@@ -183,9 +198,11 @@ pub struct Landing {
     pub kind: LandingKind,
     /// A hint about the boss, given on the floor before it.
     pub hint: Option<String>,
-    /// What the shopkeeper says about the next boss.
-    pub advice: String,
-    /// The ids of the supplies that the advice recommends.
+    /// The enemies on the next floor. Empty if that has a boss, or if the content leaves them to chance.
+    pub next_enemies: Vec<NextEnemy>,
+    /// How to beat the next boss. `None` until the character has lost to it.
+    pub advice: Option<String>,
+    /// The ids of the supplies that the advice recommends. Empty if there is no advice.
     pub advised_supplies: Vec<String>,
     /// The seconds, from when this was sent, until every member has finished the wait that follows a defeat.
     pub wipe_cooldown_secs: u32,
@@ -311,6 +328,15 @@ pub enum TowerOrder {
     /// Permanently gives up an animal that is not in the team, in return for Tower Tokens. Its weapon goes to the
     /// stash.
     Release(AnimalId),
+    /// On a landing: spends a healing orb on a hurt animal of the squad, or a staff on a fallen one.
+    UseSupply {
+        /// The id of the sender's [`SupplyCard`].
+        supply: String,
+        /// The name of the squad member whose animal it is.
+        member: String,
+        /// The animal's index in [`SquadMemberCard::animals`].
+        animal: u8,
+    },
 }
 
 /// A floor's backdrop and music.

@@ -13,6 +13,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_foundation.sql"),
     include_str!("../migrations/002_integrity.sql"),
     include_str!("../migrations/003_builds.sql"),
+    include_str!("../migrations/004_tower.sql"),
     include_str!("../migrations/005_campaign.sql"),
 ];
 /// The format that this release writes: the number of its last migration.

@@ -54,7 +54,8 @@ fn an_older_database_is_copied_before_its_migration_and_all_its_copies_are_made_
         fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
     }
     let world = open(folder.path(), StorageKind::SdCard).unwrap();
-    let copy = copies::open_read_only(&folder.path().join("before-format-3.db")).unwrap();
+    let copy =
+        copies::open_read_only(&folder.path().join(format!("before-format-{}.db", schema::FORMAT_VERSION))).unwrap();
     assert_eq!(
         [&copy, &world.db].map(|db| schema::format_version(db).unwrap()),
         [Some(1), Some(schema::FORMAT_VERSION)]
@@ -69,7 +70,8 @@ fn a_migration_keeps_the_requests_that_release_1_had_granted() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("blackthorn.db"), FIRST_RELEASE).unwrap();
     let world = open(folder.path(), StorageKind::Disk).unwrap();
-    let copy = copies::open_read_only(&folder.path().join("before-format-3.db")).unwrap();
+    let copy =
+        copies::open_read_only(&folder.path().join(format!("before-format-{}.db", schema::FORMAT_VERSION))).unwrap();
     let sql = "SELECT group_concat(hex(device_key) || ':' || request_id ORDER BY number) FROM requests";
     let [before, after] = [&copy, &world.db].map(|db| db.query_row(sql, [], scalar::<String>).unwrap());
     assert_eq!(after, before);

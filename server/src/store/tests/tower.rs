@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use game::modes::tower::{BattleOutcome, BattleResult, BotStyle, TowerReward};
+use game::modes::tower::{BattleOutcome, BattleResult, BotStyle, Floor, TowerReward};
 use game::progression::animal::NewAnimal;
 use game::sim::tower::play_battle;
 use protocol::{AnimalId, LandingKind, Rarity, Slot, TowerCard, TowerOrder};
 
 use super::*;
+use crate::store::db::schema;
 use crate::store::folder::summary;
 use crate::store::tower::refusal::TowerRefusal;
 use crate::store::tower::{self, TowerChange, WipeCooldowns, battles, prizes};
@@ -38,8 +39,9 @@ impl TestWorld {
     /// pays once. Returns the tokens gained.
     async fn clear_floor(&self) -> u64 {
         let landing = self.tower().await.landing.unwrap();
-        for supply in landing.advised_supplies.into_iter().filter(|_| landing.hint.is_some()) {
-            self.order(TowerOrder::Buy(supply)).await.unwrap();
+        let hall = Floor::new(landing.run.floor).unwrap().hall(&self.content);
+        for supply in hall.recommended_supplies.iter().filter(|_| landing.hint.is_some()) {
+            self.order(TowerOrder::Buy(supply.clone())).await.unwrap();
         }
         let before = self.tower().await.tokens;
         let (run, setup) = self.order(TowerOrder::StartBattle).await.unwrap().battle.unwrap();
@@ -317,4 +319,74 @@ async fn the_summary_keeps_the_highest_floor_and_reports_its_loss() {
     assert!(json.contains(r#""experience":0,"highest_floor":12,"amounts":"#), "{json}");
     let before: Vec<summary::Holdings> = serde_json::from_str(&json).unwrap();
     assert_eq!(summary::losses(&before, &kept), ["Wren has lost: the Tower record of floor 12."]);
+}
+
+#[tokio::test]
+async fn a_bosss_answer_is_told_only_after_a_loss_to_that_boss() {
+    let world = TestWorld::with_overpowered_team().await;
+    let advice = async || {
+        let landing = world.tower().await.landing.unwrap();
+        (landing.advice.is_some(), landing.advised_supplies)
+    };
+    world.order(ENTER).await.unwrap();
+    world.lose().await;
+    world.climb_to(9).await;
+    assert_eq!(advice().await, (false, vec![]));
+    world.lose().await;
+    assert_eq!(advice().await, (true, vec!["deep_focus".into()]));
+    world.climb_to(11).await;
+    assert_eq!(advice().await, (false, vec![]));
+
+    world.order(TowerOrder::Quit { solo: true }).await.unwrap();
+    world.order(ENTER).await.unwrap();
+    assert!(advice().await.0);
+}
+
+#[tokio::test]
+async fn an_upgraded_character_keeps_the_answers_of_the_bosses_that_it_has_passed_or_is_retrying() {
+    let world = TestWorld::with_overpowered_team().await;
+    world.order(ENTER).await.unwrap();
+    let floors = world.call(|tx, _| {
+        tx.execute("UPDATE characters SET highest = 29", [])?;
+        tx.execute("UPDATE climbs SET floor = 29, retrying = 1", [])?;
+        let backfill = schema::MIGRATIONS[3].split_once(';').unwrap().1;
+        tx.execute(backfill, [])?;
+        tx.rows("SELECT floor FROM boss_answers", [], |row| row.get::<_, u8>("floor"))
+    });
+    assert_eq!(floors.await.unwrap(), [10, 20, 30]);
+}
+
+#[tokio::test]
+async fn on_a_landing_an_orb_heals_and_a_staff_revives_and_nothing_is_spent_in_vain() {
+    let world = TestWorld::with_overpowered_team().await;
+    world.order(ENTER).await.unwrap();
+    world.climb_to(8).await;
+    world.call(|tx, _| tx.execute("UPDATE climbers SET wounds = '[700, 999999]'", [])).await.unwrap();
+    for supply in ["healing_orb_1", "resurrection_staff_1", "barrier_1"] {
+        world.order(TowerOrder::Buy(supply.into())).await.unwrap();
+    }
+    let me = async || world.tower().await.landing.unwrap().run.members.remove(0);
+    let name = me().await.name;
+    let use_on = async |supply: &str, member: &str, animal| {
+        let order = TowerOrder::UseSupply { supply: supply.into(), member: member.into(), animal };
+        world.order(order).await.map(drop).map_err(|error| error.to_string())
+    };
+    for (supply, member, animal, refusal) in [
+        ("healing_orb_1", &*name, 1, TowerRefusal::SupplyWouldNotHelp),
+        ("healing_orb_1", &name, 2, TowerRefusal::SupplyWouldNotHelp),
+        ("resurrection_staff_1", &name, 0, TowerRefusal::SupplyWouldNotHelp),
+        ("barrier_1", &name, 0, TowerRefusal::SupplyWouldNotHelp),
+        ("healing_orb_2", &name, 0, TowerRefusal::SupplyNotOwned),
+        ("healing_orb_1", &name, 3, TowerRefusal::NoSuchAnimal),
+        ("healing_orb_1", "Stranger", 0, TowerRefusal::NoSuchMember),
+    ] {
+        assert_eq!(use_on(supply, member, animal).await, Err(refusal.to_string()));
+    }
+    use_on("healing_orb_1", &name, 0).await.unwrap();
+    use_on("resurrection_staff_1", &name, 1).await.unwrap();
+    assert_eq!(use_on("healing_orb_1", &name, 0).await, Err(TowerRefusal::SupplyNotOwned.to_string()));
+
+    let health: Vec<_> = me().await.animals.iter().map(|animal| animal.health).collect();
+    assert_eq!((health[0].max - health[0].current, health[1].current), (200, health[1].max / 4));
+    world.assert_ledgers_balance().await;
 }

@@ -12,7 +12,7 @@ use super::change::TowerChange;
 use super::climbs::{self, Climb, ClimbId, LastFight, Member, WipeCooldowns};
 use super::refusal::TowerRefusal;
 use super::shop::TowerReason;
-use super::{prizes, stable};
+use super::{answers, prizes, stable};
 use crate::store::accounts::notices;
 use crate::store::db::columns::Json;
 use crate::store::db::tx::Tx;
@@ -46,7 +46,12 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Re
     let player_setup = |Member { id, name, wounds, .. }: &Member| {
         let animals =
             stable::team(tx, *id)?.into_iter().zip(wounds.iter().copied().chain(std::iter::repeat(0))).collect();
-        Ok(PlayerSetup { name: name.clone(), animals, supplies: stock::counts(tx, *id, StockKind::Supply)? })
+        Ok(PlayerSetup {
+            name: name.clone(),
+            animals,
+            supplies: stock::counts(tx, *id, StockKind::Supply)?,
+            knows_answer: answers::is_known(tx, *id, floor)?,
+        })
     };
     let squad = climb.members.iter().map(player_setup).collect::<Result<_>>()?;
     Ok((run, Setup { seed: secret.hashed(), floor: floor.number(), squad }))
@@ -74,6 +79,7 @@ pub fn commit_result(tx: &Tx, run: RunId, result: &BattleResult, cooldowns: Wipe
         tx.execute(sql, params![Json(wounds), Json(last_fight), member.id.0, id.0])?;
         if result.outcome == BattleOutcome::Wiped && floor.has_boss() {
             tx.execute("UPDATE characters SET boss_wipes = boss_wipes + 1 WHERE id = ?", [member.id.0])?;
+            answers::learn(tx, member.id, floor)?;
         }
     }
     set_state(tx, run, RunState::Finished)?;

@@ -1,5 +1,6 @@
 //! The Tower's persistent state. [`handle_order`] is the entry point for a player's requests (`TowerOrder`).
 
+mod answers;
 pub(super) mod audit;
 pub mod battles;
 mod change;
@@ -12,6 +13,7 @@ pub(super) mod refusal;
 mod shop;
 pub mod squads;
 pub(super) mod stable;
+mod supplies;
 
 pub use self::change::TowerChange;
 pub use self::climbs::{ClimbId, WipeCooldowns};

@@ -6,7 +6,7 @@ use protocol::{CharacterId, LandingKind, TowerOrder};
 use super::change::TowerChange;
 use super::climbs::{self, WipeCooldowns};
 use super::refusal::TowerRefusal;
-use super::{battles, prizes, shop, squads, stable};
+use super::{battles, prizes, shop, squads, stable, supplies};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::registry::Activity;
@@ -59,6 +59,9 @@ pub fn handle_order(
         }
         &TowerOrder::Train(animal) => require_safe_floor().and_then(|()| stable::train(tx, me, animal))?,
         &TowerOrder::Release(animal) => require_safe_floor().and_then(|()| stable::release(tx, me, animal))?,
+        TowerOrder::UseSupply { supply, member, animal } => {
+            supplies::use_on_animal(tx, me, require_landing()?, supply, member, usize::from(*animal))?
+        }
     }
     change.affected.extend(climbs::squadmates(tx, me)?);
     Ok(TowerChange { active_climb: current_climb.map(|climb| climb.id), ..change })

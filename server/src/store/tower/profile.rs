@@ -8,7 +8,7 @@ use protocol::{
 };
 
 use super::climbs::{self, Climb, LastFight, Member};
-use super::{prizes, records, squads, stable};
+use super::{answers, prizes, records, squads, stable};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::stock::{self, StockKind};
@@ -60,8 +60,10 @@ fn climb_card(tx: &Tx, climb: &Climb) -> Result<ClimbCard> {
         let team = stable::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
             let max_health = animal.max_health(tx.content);
             let wounds = member.wounds.get(place).unwrap_or(&0);
+            let species = tx.content.animal_def(&animal.species);
             SquadAnimalCard {
-                art: tx.content.animal_def(&animal.species).art.clone(),
+                name: species.name.clone(),
+                art: species.art.clone(),
                 health: Gauge::new(max_health.saturating_sub(*wounds), max_health),
             }
         });
@@ -88,14 +90,16 @@ fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
     let floor = climb.progress.floor;
     let hall = floor.hall(content);
     let is_below_a_boss = floor.above().is_some_and(Floor::has_boss);
+    let knows_answer = answers::is_known(tx, me.id, floor)?;
     let music = if floor == Floor::TOP { content.tower.music.rest.clone() } else { floor.scenery(content).music };
     Ok(Landing {
         run: climb_card(tx, climb)?,
         scenery: protocol::Scenery { music, ..floor.scenery(content) },
         kind: climb.progress.landing_kind(),
         hint: is_below_a_boss.then(|| hall.hint.clone()),
-        advice: hall.advice.clone(),
-        advised_supplies: hall.recommended_supplies.clone(),
+        next_enemies: floor.above().map(|next| next.preview(climb.members.len(), content)).unwrap_or_default(),
+        advice: knows_answer.then(|| hall.advice.clone()),
+        advised_supplies: if knows_answer { hall.recommended_supplies.clone() } else { Vec::new() },
         wipe_cooldown_secs: climb.members.iter().map(|member| member.cooldown_secs).max().unwrap_or(0),
         last_battle: me.last_fight.as_ref().map(|fight| last_fight_card(tx, fight)).transpose()?,
     })

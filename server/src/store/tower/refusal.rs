@@ -65,6 +65,10 @@ pub enum TowerRefusal {
     // The shop and crates.
     #[error("The shop does not sell that.")]
     NoSuchSupply,
+    #[error("You have none of those.")]
+    SupplyNotOwned,
+    #[error("That would not help this animal.")]
+    SupplyWouldNotHelp,
     #[error("You can carry {max} of those.")]
     SatchelFull { max: u8 },
     #[error("You need {shortfall} more tokens.")]

@@ -65,7 +65,7 @@ pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
     let mut cursor = 0;
     let me = battle.card.me;
     for (supply, SupplyCard { name, icon, kind, .. }, count) in held_supplies(battle) {
-        if needed_supply(battle) == Some(*kind) {
+        if battle.card.knows_answer && needed_supply(battle) == Some(*kind) {
             cursor = choices.len();
         }
         let has_fallen = |&(player, _): &(u8, _)| animal_health(battle, player).any(|health| health.current == 0);

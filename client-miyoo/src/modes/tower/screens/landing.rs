@@ -1,6 +1,8 @@
 //! The landing screen, between Tower battles: the last battle's result, and the squad's next move.
 
-use protocol::{BattleSummary, LandingKind, Request, SquadAnimalCard, SquadMemberCard, TOP_FLOOR, TowerOrder};
+use protocol::{
+    BattleSummary, LandingKind, NextEnemy, Request, SquadAnimalCard, SquadMemberCard, TOP_FLOOR, TowerOrder,
+};
 
 use super::common::{
     ACTION_BAR, LandingState, MemberStatus, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order,
@@ -8,13 +10,14 @@ use super::common::{
 use super::menu::{Page, TowerMenu};
 use super::squad::Squad;
 use super::stable::Stable;
+use super::supplies::Supplies;
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::tower::view::backdrop::{animal_position, draw_landing};
 use crate::net::session::Session;
 use crate::screens::{BaseScreen, Confirmation, Context, Screen, ScreenFlags, ScreenId, Transition};
-use crate::ui::colour::{self, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
+use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
 use crate::ui::{Dialog, LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints, wrap_index};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +26,7 @@ enum Choice {
     Shop,
     Crates,
     Team,
+    Supplies,
     Squad,
     Leave,
 }
@@ -61,6 +65,7 @@ impl LandingState<'_> {
             Some((Choice::Shop, "icon.token", "Shop")),
             Some((Choice::Crates, "icon.crate", "Crates")),
             self.is_safe_floor().then_some((Choice::Team, "icon.paw", "Team")),
+            (self.landing.kind == LandingKind::BetweenFights).then_some((Choice::Supplies, "icon.heart", "Tend")),
             (!self.landing.run.is_solo).then_some((Choice::Squad, "icon.party", "Squad")),
             leave.map(|label| (Choice::Leave, "icon.exit", label)),
         ];
@@ -84,9 +89,12 @@ impl LandingState<'_> {
                 format_args!("The animals must rest for {}.", MinSec(self.wipe_cooldown_secs)),
             ),
             (LandingKind::Retry, ..) => {
-                ui.paragraph(area, style, format_args!("One more try. {}", self.landing.advice))
+                let advice = self.landing.advice.as_deref().unwrap_or_default();
+                ui.paragraph(area, style, format_args!("One more try. {advice}"))
             }
-            (_, Some(hint), _) => ui.paragraph(area, TextStyle::new(CORAL), format_args!("{hint} Ask at the shop.")),
+            (_, Some(hint), _) => {
+                ui.paragraph(area, TextStyle::new(CORAL), self.landing.advice.as_ref().unwrap_or(hint))
+            }
             _ if is_recruiting => {
                 ui.paragraph(area, style, format_args!("Invite from Squad, or give friends the code {}.", climb.code))
             }
@@ -133,6 +141,7 @@ impl LandingScreen {
             Choice::Shop => return Transition::open(TowerMenu::at_landing(Page::Shop, &context.session)),
             Choice::Crates => return Transition::open(TowerMenu::at_landing(Page::Crates, &context.session)),
             Choice::Team => return Transition::open(Stable::default()),
+            Choice::Supplies => return Transition::open(Supplies::at_most_hurt(&context.session)),
             Choice::Squad => return Transition::open(Squad::default()),
             Choice::Go if state.landing.kind == LandingKind::Summit => TowerOrder::ReturnToTown,
             Choice::Go if state.is_leader => TowerOrder::StartBattle,
@@ -218,13 +227,18 @@ impl Screen for LandingScreen {
         draw_members(ui, &state);
 
         let heading = if landing.last_battle.is_some() { 40 } else { 0 };
-        let banner = Rect::centred(32, 620, heading + 2 * LINE_HEIGHT + 18);
+        let banner = Rect::centred(32, 620, heading + 3 * LINE_HEIGHT + 22);
         ui.border(banner, "ui.inset");
         let plate = ui.last_command();
         if let Some(summary) = &landing.last_battle {
             draw_battle_summary(ui, banner.inset(10), summary);
         }
-        let text_bottom = state.draw_status_text(ui, banner.inset(10).inset_top(heading));
+        let text_area = banner.inset(10).inset_top(heading);
+        let mut text_bottom = state.draw_status_text(ui, Rect { height: 2 * LINE_HEIGHT, ..text_area });
+        if !landing.next_enemies.is_empty() {
+            draw_next_enemies(ui, Rect { y: text_bottom + 4, ..text_area }, &landing.next_enemies);
+            text_bottom += LINE_HEIGHT + 4;
+        }
         ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
 
         ui.fill(ACTION_BAR, INK);
@@ -289,6 +303,27 @@ fn draw_members(ui: &mut Painter, state: &LandingState) {
             let MemberStatus { icon, label, colour } = MemberStatus::of(member, player == climb.leader);
             ui.icon_text(344, y - 20, icon, TextStyle::new(colour), label);
         }
+    }
+}
+
+/// Draws one line that names the next floor's enemies, with their traits' icons. It stops when the line is full.
+fn draw_next_enemies(ui: &mut Painter, area: Rect, enemies: &[NextEnemy]) {
+    /// The room for an icon before a name, and a count after it.
+    const EXTRAS_WIDTH: i32 = 52;
+    let mut x = ui.text(area.x, area.y, TextStyle::new(ASH), "Next:").right() + 12;
+    for NextEnemy { name, count, enemy_trait } in enemies {
+        if x + ui.text_width(name) + EXTRAS_WIDTH > area.right() {
+            break;
+        }
+        x = match enemy_trait {
+            Some(card) => ui.icon_text(x, area.y, &card.icon, TextStyle::new(WHITE), name),
+            None => ui.text(x, area.y, TextStyle::new(WHITE), name),
+        }
+        .right();
+        if *count > 1 {
+            x = ui.text(x + 6, area.y, TextStyle::new(SILVER), format_args!("x{count}")).right();
+        }
+        x += 16;
     }
 }
 

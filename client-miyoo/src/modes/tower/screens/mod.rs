@@ -13,6 +13,7 @@ mod records;
 mod shop;
 mod squad;
 mod stable;
+mod supplies;
 
 pub use self::battle::BattleScreen;
 pub(super) use self::entrance::squad_invitations;

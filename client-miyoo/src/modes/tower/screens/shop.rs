@@ -1,6 +1,6 @@
 //! The Tower's shop tab: buying supplies with tokens, buying tokens with Crux, and the shopkeeper's advice.
 
-use protocol::{Currency, ExchangeRate, OwnedSupply, TowerOrder};
+use protocol::{Currency, ExchangeRate, Landing, OwnedSupply, TowerOrder};
 
 use super::common::{draw_tokens, send_order};
 use crate::audio::Sound;
@@ -15,6 +15,9 @@ use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints, currency};
 const VISIBLE_ROWS: usize = 8;
 const ROW_HEIGHT: i32 = 42;
 const DEFAULT_ADVICE: &str = "Orbs for the way up, and a potion for what waits at the top.";
+/// What the shopkeeper says about a boss that the character has not lost to.
+const NO_ADVICE: &str =
+    "What waits upstairs? I could not say. Read the labels. If it flattens you, come and tell me how.";
 
 /// The shop tab. It lists the supplies, followed by the token exchange.
 #[derive(Default)]
@@ -84,11 +87,12 @@ impl Shop {
         let portrait_box = Rect { height: 100, ..card };
         ui.border(portrait_box, "ui.inset");
         ui.fit_sprite(portrait_box.inset(6), "pedlar", false);
-        ui.paragraph(
-            card.inset_top(108),
-            TextStyle::new(CREAM),
-            landing.map_or(DEFAULT_ADVICE, |landing| &landing.advice),
-        );
+        let advice = match landing {
+            Some(Landing { advice: Some(advice), .. }) => advice,
+            Some(Landing { hint: Some(_), .. }) => NO_ADVICE,
+            _ => DEFAULT_ADVICE,
+        };
+        ui.paragraph(card.inset_top(108), TextStyle::new(CREAM), advice);
         let (name, blurb) = match tower.supplies.get(self.0.cursor) {
             Some(supply) => (supply.card.name.as_str(), supply.card.blurb.as_str()),
             None => ("Tower Tokens", "Every floor pays some. They also train animals."),

@@ -16,6 +16,8 @@ const COLUMNS: usize = 8;
 const VISIBLE_ROWS: usize = 3;
 const ANIMALS_PANEL: Rect = Rect::new(2, 252, 380, 192);
 const CARD_PANEL: Rect = Rect::new(384, 6, 254, 438);
+/// The largest plate for the description of the selected species.
+const BLURB_PLATE: Rect = Rect::new(2, 6, 380, 3 * LINE_HEIGHT + 20);
 /// The screen y on which the team's animals stand.
 const TEAM_FEET_Y: i32 = 214;
 
@@ -129,9 +131,16 @@ fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
         TextStyle::PLAIN,
         format_args!("Level {} of {}", animal.level.current, animal.level.max),
     );
-    ui.paragraph(Rect { height: 3 * LINE_HEIGHT, ..inside.inset_top(78) }, TextStyle::new(CREAM), &animal.blurb);
-    item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.inset_top(146) }, LINE_HEIGHT, &animal.stats);
-    let held = inside.inset_top(288);
+    if let Some(lead_move) = &animal.lead_move {
+        ui.icon_text(inside.x, inside.y + 78, &lead_move.icon, TextStyle::new(GOLD), &lead_move.name);
+        ui.paragraph(
+            Rect { height: 4 * LINE_HEIGHT, ..inside.inset_top(100) },
+            TextStyle::new(CREAM),
+            &lead_move.blurb,
+        );
+    }
+    item::draw_stats(ui, Rect { height: 5 * LINE_HEIGHT, ..inside.inset_top(192) }, LINE_HEIGHT, &animal.stats);
+    let held = inside.inset_top(300);
     item::draw_slot(ui, (held.x, held.y + 14), animal.weapon.as_ref(), Some(protocol::Slot::Weapon), false);
     let text_area = Rect::new(held.x + 48, held.y, held.width - 48, 4 * LINE_HEIGHT);
     let (name, colour) = match &animal.weapon {
@@ -219,12 +228,13 @@ impl Screen for Stable {
         let world = &mut ui.draw_list.world;
         world.clear();
         world.push(Layer::Ground, (0, -10), Primitive::Tile(ui.atlas.sprite("hall.stable").nth(0)));
-        let plate = Rect::new(8, 6, 200, 38);
-        ui.border(plate, "ui.focus");
-        ui.icon_text(plate.centre_x(), plate.y + 11, "icon.paw", TextStyle::new(GOLD).centred(), "Your team");
         self.draw_team(ui, tower);
         self.draw_animal_grid(ui, tower);
         let Some(animal) = tower.animals.get(self.grid.cursor) else { return };
+        let words = BLURB_PLATE.inset(10);
+        let height = ui.text_height(&animal.blurb, words.width).min(words.height);
+        ui.border(Rect { height: height + 16, ..BLURB_PLATE }, "ui.inset");
+        ui.paragraph(words, TextStyle::new(CREAM).centred(), &animal.blurb);
         draw_card(ui, animal, tower.tokens);
         if self.slot_to_replace.is_some() {
             return button_hints::draw_bar(

@@ -93,7 +93,7 @@ pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing,
     draw(world, atlas, &landing.scenery, now_ms);
     let members = &landing.run.members;
     for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_in_tower) {
-        for (animal, SquadAnimalCard { art, health }) in (0..).zip(&member.animals) {
+        for (animal, SquadAnimalCard { art, health, .. }) in (0..).zip(&member.animals) {
             let frame = match health.current {
                 0 => pose_sprite(atlas, art, BattlePose::Die).frame_at(u32::MAX),
                 _ => pose_sprite(atlas, art, BattlePose::Idle)

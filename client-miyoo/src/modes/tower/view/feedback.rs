@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, HitKind, SafeWindow, SupplyKind, Target, Tell, TickSpan,
+    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, BlowKind, HitKind, MoveRole, SafeWindow, SupplyKind,
+    Target, Tell, TickSpan, TraitKind,
 };
 
 use super::animations::{Animation, Animations, flash_id};
 use super::backdrop::target_position;
+use super::callouts::{Callout, Callouts};
 use super::combatants::ANIMAL_CENTRE_HEIGHT;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
@@ -29,6 +31,7 @@ pub(super) struct Feedback<'a> {
     pub atlas: &'a Atlas,
     pub now_ms: u32,
     pub animations: &'a mut Animations,
+    pub callouts: &'a mut Callouts,
     pub effects: &'a mut FixedCameraEffects,
     pub sound: &'a mut AudioQueue,
 }
@@ -67,6 +70,24 @@ impl Feedback<'_> {
                     self.on_act(player, act);
                 }
             }
+            BattleEvent::MoveUsed { player, animal, enemy } => self.on_move(player, animal, enemy),
+            BattleEvent::TraitTriggered(enemy) => self.on_trait(enemy),
+            BattleEvent::Missed(animal) => {
+                self.callouts.start(animal, Callout::Miss, self.now_ms);
+                self.spawn_sprite("fx.dust", animal);
+                self.sound.play(Sound::Dodge);
+            }
+            BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, HitKind::Indirect) => {
+                self.spawn_burst(enemy, 4, &[FLAME, GOLD]);
+                self.spawn_number(enemy, Number::unsigned(amount, FLAME));
+            }
+            BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, HitKind::Guarded) => {
+                self.spawn_sprite("fx.parry", enemy);
+                if self.animations.last_actor == self.battle.card.me {
+                    self.spawn_number(enemy, Number::unsigned(amount, SILVER));
+                }
+                self.sound.play(Sound::Clank);
+            }
             BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, impact) => {
                 let is_critical = impact == HitKind::Critical;
                 self.effects.start_flash(flash_id(enemy), WHITE);
@@ -90,7 +111,7 @@ impl Feedback<'_> {
                 let (art, colour, sound, shake_ms) = match impact {
                     HitKind::Guarded => ("fx.parry", SILVER, Sound::Parry, 0),
                     HitKind::Penalty => ("fx.smite", FLAME, Sound::Slam, 300),
-                    HitKind::Normal | HitKind::Critical => ("fx.hit", CORAL, Sound::Hurt, 140),
+                    HitKind::Normal | HitKind::Critical | HitKind::Indirect => ("fx.hit", CORAL, Sound::Hurt, 140),
                 };
                 if impact != HitKind::Guarded {
                     self.animations.start(animal, Animation::Hurt, self.now_ms);
@@ -107,7 +128,8 @@ impl Feedback<'_> {
             }
             BattleEvent::Healed(enemy @ Target::Enemy(_), amount) => {
                 self.spawn_sprite("fx.regrow", enemy);
-                self.spawn_number(enemy, Number::gain(amount, LIME).large());
+                let number = Number::gain(amount, LIME);
+                self.spawn_number(enemy, if self.is_boss_battle() { number.large() } else { number });
                 self.sound.play(Sound::Regrow);
             }
             BattleEvent::Healed(animal, amount) => {
@@ -174,7 +196,7 @@ impl Feedback<'_> {
         let state = &self.battle.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
         for (index, enemy) in (0..).zip(&state.enemies) {
-            if enemy.attack.is_some_and(|attack| is_due(attack.windup.end)) {
+            if enemy.attack.is_some_and(|attack| attack.kind != BlowKind::Feint && is_due(attack.windup.end)) {
                 self.animations.start(Target::Enemy(index), Animation::Attack, self.now_ms);
             }
         }
@@ -191,7 +213,45 @@ impl Feedback<'_> {
         }
     }
 
-    fn play_for(&mut self, player: u8, sound: Sound) {
+    fn on_move(&mut self, player: u8, animal: u8, enemy: u8) {
+        let battle = self.battle;
+        let Some(card) = battle.move_of(player, animal) else { return };
+        let user = Target::Animal { player, animal };
+        self.callouts.start(user, Callout::Move, self.now_ms);
+        self.effects.start_flash(flash_id(user), GOLD);
+        self.spawn_burst(user, 12, &[GOLD, CREAM, WHITE]);
+        match card.role {
+            MoveRole::AreaDamage if !self.is_boss_battle() => {
+                for other in (0..battle.state.enemies.len() as u8).filter(|&it| it == enemy || battle.is_targetable(it))
+                {
+                    self.spawn_sprite(&card.effect, Target::Enemy(other));
+                }
+            }
+            MoveRole::Damage | MoveRole::AreaDamage | MoveRole::Control => {
+                self.spawn_sprite(&card.effect, Target::Enemy(enemy))
+            }
+            MoveRole::Buff | MoveRole::Healing | MoveRole::Revival => self.spawn_sprite(&card.effect, user),
+        }
+        self.play_for(player, &card.sound);
+    }
+
+    fn on_trait(&mut self, enemy: u8) {
+        let Some(card) = self.battle.trait_of(enemy) else { return };
+        let (art, sound) = match card.kind {
+            TraitKind::Armour => ("fx.unseal", Sound::Smash),
+            TraitKind::Mender => ("fx.spores", Sound::Cast),
+            TraitKind::Fuse => ("fx.fire_ring", Sound::Cannon),
+            TraitKind::Shatter => ("fx.frost_ring", Sound::Shatter),
+            TraitKind::Feint => ("fx.poof", Sound::Taunt),
+            TraitKind::Riposte | TraitKind::GuardBreaker => ("fx.clash", Sound::Clash),
+            TraitKind::Momentum | TraitKind::Distant | TraitKind::Stalker => return,
+        };
+        self.callouts.start(Target::Enemy(enemy), Callout::Trait, self.now_ms);
+        self.spawn_sprite(art, Target::Enemy(enemy));
+        self.sound.play(sound);
+    }
+
+    fn play_for(&mut self, player: u8, sound: impl AsRef<str>) {
         self.sound.play_at_volume(sound, if player == self.battle.card.me { 100 } else { OTHERS_VOLUME_PERCENT });
     }
 

@@ -2,6 +2,7 @@
 
 mod animations;
 pub mod backdrop;
+mod callouts;
 mod combatants;
 mod feedback;
 
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, CooldownState, GameEvent};
 
 use self::animations::Animations;
+use self::callouts::Callouts;
 use self::combatants::BattleFrame;
 use self::feedback::Feedback;
 use crate::audio::AudioQueue;
@@ -53,6 +55,7 @@ pub struct BattleView {
     /// The act chosen from the menu, queued until its cooldown ends.
     pub queued_act: Option<Act>,
     animations: Animations,
+    callouts: Callouts,
     effects: FixedCameraEffects,
 }
 
@@ -69,6 +72,7 @@ impl BattleView {
             menu: None,
             queued_act: None,
             animations: Animations::default(),
+            callouts: Callouts::default(),
             effects: FixedCameraEffects::default(),
         }
     }
@@ -166,12 +170,16 @@ impl BattleView {
         self.effects.draw(world);
     }
 
+    pub fn draw_callouts(&self, ui: &mut Painter, battle: &ClientBattle) {
+        self.callouts.draw(ui, battle, self.now_ms);
+    }
+
     pub fn draw_numbers(&self, ui: &mut Painter) {
         self.effects.draw_numbers(ui);
     }
 
     fn feedback<'a>(&'a mut self, battle: &'a ClientBattle, sound: &'a mut AudioQueue) -> Feedback<'a> {
-        let Self { atlas, now_ms, animations, effects, .. } = self;
-        Feedback { battle, atlas, now_ms: *now_ms, animations, effects, sound }
+        let Self { atlas, now_ms, animations, callouts, effects, .. } = self;
+        Feedback { battle, atlas, now_ms: *now_ms, animations, callouts, effects, sound }
     }
 }

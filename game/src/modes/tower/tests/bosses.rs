@@ -1,6 +1,6 @@
 //! Tests of each Tower boss: the whole battle, and its mechanic alone.
 
-use protocol::{Cooldown, Rarity, SafeWindow, TickSpan};
+use protocol::{Rarity, SafeWindow, TickSpan};
 
 use super::*;
 use crate::sim::tower::{play_battle, shop};
@@ -202,4 +202,16 @@ fn the_king_uses_the_nine_mechanics_in_order() {
         .map(|hall| std::mem::discriminant(&TestBattle::start(10 * hall, vec![with_supplies(TeamPreset::Best)]).tell()))
         .collect();
     assert_eq!((fight.outcome(), seen), (Some(BattleOutcome::Cleared), nine));
+}
+
+#[test]
+fn the_banner_only_hints_to_a_player_who_has_not_lost_to_the_boss() {
+    let veteran = with_supplies(TeamPreset::Starter);
+    let newcomer = PlayerSetup { knows_answer: false, ..veteran.clone() };
+    let fight = TestBattle::start(10, vec![veteran, newcomer]);
+    let names_the_potion = [0, 1].map(|seat| match fight.battle.player_view(Seat(seat)) {
+        Some(crate::mode::PlayerView::Battle(card, _)) => card.mechanics[0].hint.contains("Deep Focus"),
+        _ => panic!("a player has a view"),
+    });
+    assert_eq!(names_the_potion, [true, false]);
 }

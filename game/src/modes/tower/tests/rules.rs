@@ -1,6 +1,6 @@
 //! Tests of the Tower rules that apply on every floor.
 
-use protocol::{Command, Cooldown, ItemId, Rarity};
+use protocol::{ItemId, Rarity};
 
 use super::*;
 use crate::progression::item::Item;
@@ -17,7 +17,7 @@ fn wounded(wounds: [u32; 3]) -> PlayerSetup {
 #[test]
 fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
     let loss = |respond: &dyn Fn(&mut TestBattle)| {
-        let mut fight = TestBattle::start(42, vec![with_supplies(TeamPreset::Best)]);
+        let mut fight = TestBattle::start(22, vec![with_supplies(TeamPreset::Best)]);
         let full_health = fight.health(0);
         fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.end == state.tick));
         respond(&mut fight);
@@ -145,12 +145,15 @@ fn a_disconnect_pauses_a_solo_battle_for_fifteen_seconds_but_not_a_squads() {
 
 #[test]
 fn an_idle_battle_times_out_after_six_minutes() {
-    let mut sources = crate::content::Sources::embedded();
+    let mut sources = Sources::embedded();
     let calm = sources.get("content/tower.toml").unwrap().replace("fury = 5", "fury = 0");
     sources.set("content/tower.toml", &calm);
     let setup = Setup { seed: 1.into(), floor: 2, squad: vec![with_supplies(TeamPreset::Best)] };
-    let mut fight =
-        TestBattle { battle: Battle::new(&setup, Arc::new(Content::load(&sources).unwrap())).unwrap(), result: None };
+    let mut fight = TestBattle {
+        battle: Battle::new(&setup, Arc::new(Content::load(&sources).unwrap())).unwrap(),
+        result: None,
+        events: Vec::new(),
+    };
     fight.step(&[(Seat(0), Input::Connected)]);
     fight.advance(50);
     fight.act(0, Act::Defend);
@@ -166,8 +169,10 @@ fn there_are_one_to_four_enemies_that_scale_with_floor_and_squad() {
     let health =
         |number, players| TestBattle::start(number, vec![with_supplies(TeamPreset::Best); players]).enemy_health();
     assert!(health(2, 1) < health(12, 1) && health(12, 1) < health(12, 3) && health(10, 3) / 3 == health(10, 1));
-    let counts =
-        Floor::all().filter(|it| !it.is_safe()).flat_map(|it| [1, 2, 3].map(|players| it.enemy_count(players)));
+    let content = content();
+    let counts = Floor::all().filter(|it| !it.is_safe()).flat_map(|it| {
+        [1, 2, 3].map(|players| it.pick_enemies(players, &content, &mut Rng::new(1.into(), RngStream::Combat)).len())
+    });
     assert_eq!(counts.collect::<std::collections::BTreeSet<_>>(), [1, 2, 3, 4].into());
 }
 

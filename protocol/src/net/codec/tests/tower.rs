@@ -28,6 +28,7 @@ pub(super) fn client_messages() -> Vec<ClientMessage> {
         TowerOrder::SetWeapon(AnimalId(3), Some(ItemId(4))),
         TowerOrder::Train(AnimalId(5)),
         TowerOrder::Release(AnimalId(6)),
+        TowerOrder::UseSupply { supply: "s".into(), member: "a".into(), animal: 2 },
     ];
     let requests = orders.map(|order| ClientMessage::Request(RequestId(1), Request::Tower(order)));
     let acts = ACTS.map(|act| ClientMessage::Command(Command::Act(act)));
@@ -53,8 +54,24 @@ fn supply(kind: SupplyKind) -> SupplyCard {
     SupplyCard { id: "i".into(), name: "n".into(), icon: "c".into(), blurb: "b".into(), kind, price: 90 }
 }
 
+fn lead_move() -> MoveCard {
+    MoveCard {
+        name: "n".into(),
+        blurb: "b".into(),
+        icon: "i".into(),
+        effect: "e".into(),
+        sound: "s".into(),
+        every: 3,
+        role: MoveRole::Control,
+    }
+}
+
+fn enemy_trait() -> TraitCard {
+    TraitCard { name: "n".into(), icon: "i".into(), blurb: "b".into(), kind: TraitKind::Fuse }
+}
+
 fn tower(kind: LandingKind) -> ServerMessage {
-    let animals = vec![SquadAnimalCard { art: "f".into(), health: Gauge::new(1, 2) }];
+    let animals = vec![SquadAnimalCard { name: "n".into(), art: "f".into(), health: Gauge::new(1, 2) }];
     let member = SquadMemberCard { name: "a".into(), is_in_tower: true, is_ready: false, animals };
     let run = ClimbCard {
         code: "c".into(),
@@ -72,6 +89,7 @@ fn tower(kind: LandingKind) -> ServerMessage {
         name: "n".into(),
         art: "a".into(),
         blurb: "b".into(),
+        lead_move: Some(lead_move()),
         rarity: Rarity::Epic,
         level: Gauge::new(7, 8),
         stats: item().stats,
@@ -105,7 +123,8 @@ fn tower(kind: LandingKind) -> ServerMessage {
             scenery: scenery(),
             kind,
             hint: Some("h".into()),
-            advice: "a".into(),
+            next_enemies: vec![NextEnemy { name: "n".into(), count: 2, enemy_trait: Some(enemy_trait()) }],
+            advice: Some("a".into()),
             advised_supplies: vec!["s".into()],
             wipe_cooldown_secs: 22,
             last_battle: Some(last_battle),
@@ -114,7 +133,13 @@ fn tower(kind: LandingKind) -> ServerMessage {
 }
 
 fn battles() -> Vec<ServerMessage> {
-    let combatant = Combatant { name: "n".into(), art: "a".into(), max_health: 1 };
+    let combatant = Combatant {
+        name: "n".into(),
+        art: "a".into(),
+        max_health: 1,
+        lead_move: Some(lead_move()),
+        enemy_trait: Some(enemy_trait()),
+    };
     let counters = [CounterPotion::DeepFocus, CounterPotion::Stealth, CounterPotion::MindSight];
     let kinds =
         [SupplyKind::Barrier, SupplyKind::Staff, SupplyKind::Counter(CounterPotion::Stealth), SupplyKind::Speed];
@@ -125,14 +150,19 @@ fn battles() -> Vec<ServerMessage> {
         me: 0,
         enemies: vec![combatant],
         mechanics: vec![MechanicCard { icon: "s".into(), hint: "w".into() }],
+        knows_answer: true,
+        new_trait: Some(0),
         supplies: kinds.map(supply).into(),
     }));
-    let hurts = [HitKind::Normal, HitKind::Critical, HitKind::Guarded, HitKind::Penalty]
+    let hurts = [HitKind::Normal, HitKind::Critical, HitKind::Guarded, HitKind::Penalty, HitKind::Indirect]
         .map(|it| BattleEvent::Hurt(Target::Enemy(1), 2, it));
     let others = [
         BattleEvent::Acted(1, Act::Defend),
         BattleEvent::Healed(Target::Animal { player: 1, animal: 2 }, 3),
         BattleEvent::Revived(Target::Enemy(0)),
+        BattleEvent::MoveUsed { player: 1, animal: 2, enemy: 3 },
+        BattleEvent::Missed(Target::Animal { player: 1, animal: 2 }),
+        BattleEvent::TraitTriggered(3),
     ];
     let mut events: Vec<GameEvent> = hurts.into_iter().chain(others).map(GameEvent::Battle).collect();
     let tells = [
@@ -151,18 +181,32 @@ fn battles() -> Vec<ServerMessage> {
         let player = BattlePlayerState {
             health: [1].into(),
             lead: 2,
+            charge: 1,
+            status: TeamStatus::THORNS,
             guard_until: 3,
             barrier_until: 4,
             speed_until: 5,
             counter_potions: counters.into(),
             is_disconnected: true,
         };
-        let attack = Some(IncomingAttack { windup: TickSpan { start: 6, end: 7 }, player: 1, animal: Some(2) });
+        let attack = Some(IncomingAttack {
+            windup: TickSpan { start: 6, end: 7 },
+            player: 1,
+            animal: Some(2),
+            kind: BlowKind::Stalking,
+        });
         let state = BattleState {
             tick: 8,
             stage,
             players: [player].into(),
-            enemies: [BattleEnemyState { health: Some(9), attack, has_shadow: true }].into(),
+            enemies: [BattleEnemyState {
+                health: Some(9),
+                attack,
+                has_shadow: true,
+                status: EnemyStatus::STUNNED,
+                trait_percent: Some(12),
+            }]
+            .into(),
             mechanic: Some(ActiveMechanic { index: 1, tell }),
             cooldowns: [(1, 2), (3, 4), (5, 6), (7, 8)]
                 .map(|(ready_tick, next_ticks)| CooldownState { ready_tick, next_ticks }),

@@ -2,10 +2,12 @@
 
 use serde::Deserialize;
 
+use super::moves::MoveDef;
 use crate::spec::FileSpec;
 use crate::stats::Stats;
 
-pub(crate) const ANIMALS: FileSpec = FileSpec::new("content/animals.toml", &["*/name|art|blurb"]);
+pub(crate) const ANIMALS: FileSpec =
+    FileSpec::new("content/animals.toml", &["*/name|art|blurb", "*/move/name|icon|effect|sound"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,6 +19,9 @@ pub struct AnimalDef {
     pub stats: Stats,
     /// The relative chance that a random animal is of this species. With 0, the species comes only from crates.
     pub weight: u16,
+    /// The move that the animal uses while it leads.
+    #[serde(rename = "move")]
+    pub lead_move: Option<MoveDef>,
 }
 
 /// The rules for keeping and training animals. Arrays of five are indexed by rarity.

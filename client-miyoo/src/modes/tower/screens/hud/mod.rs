@@ -1,8 +1,11 @@
 //! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the action bar.
 
+mod moves;
+mod traits;
+
 use protocol::{
-    ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, Cooldown, Gauge, IncomingAttack, SafeWindow,
-    SupplyKind, Target, Tell, TickSpan,
+    ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, BlowKind, Cooldown, EnemyStatus, Gauge,
+    IncomingAttack, SafeWindow, SupplyKind, Target, Tell, TickSpan,
 };
 
 use super::common::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health};
@@ -16,7 +19,7 @@ use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, GOLD, INK, LIME, RED, 
 use crate::ui::{Painter, TextStyle, button_hints};
 
 /// The y from which toasts stack upwards, which is above the animals.
-pub(super) const TOASTS_Y: i32 = 190;
+pub(super) const TOASTS_Y: i32 = 214;
 const MECHANIC_BANNER: Rect = Rect::new(4, 46, WIDTH - 8, 46);
 const NARROW_SLOT_WIDTH: i32 = 126;
 /// The number of item menu choices that are visible at once.
@@ -26,8 +29,20 @@ pub(super) fn draw(ui: &mut Painter, battle: &ClientBattle, battle_view: &Battle
     let clock_ms = battle_view.clock_ms(&battle.state);
     draw_floor_bar(ui, battle.card.floor, &battle.card.scenery.name);
     draw_squad(ui, battle);
+    let row_y = if !battle.card.mechanics.is_empty() {
+        MECHANIC_BANNER.bottom() + 2
+    } else if battle.card.enemies.iter().any(|enemy| enemy.enemy_trait.is_some()) {
+        traits::BANNER.bottom() + 2
+    } else {
+        TOP_BAR.bottom() + 2
+    };
+    let is_over = matches!(battle.state.stage, BattleStage::Won | BattleStage::Lost);
+    let has_plate = !is_over && moves::draw_plate(ui, battle, row_y);
+    draw_active_supplies(ui, battle, if has_plate { row_y + moves::PLATE_HEIGHT + 2 } else { row_y });
     draw_enemies(ui, battle, battle_view.target, clock_ms);
     draw_boss_mechanic(ui, battle, clock_ms);
+    traits::draw_banner(ui, battle, battle_view.target);
+    battle_view.draw_callouts(ui, battle);
     if let Some((words, colour)) = match battle.state.stage {
         BattleStage::Won => Some(("Floor cleared!", GOLD)),
         BattleStage::Lost => Some(("Defeated", CORAL)),
@@ -62,6 +77,8 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
         for (animal, (combatant, &left)) in (0..).zip(animals.iter().zip(&fighters.health)) {
             draw_health(ui, animal_position(players, player, animal), Gauge::new(left, combatant.max_health), LIME);
         }
+        let (x, y) = animal_position(players, player, fighters.lead);
+        moves::draw_team_status(ui, fighters.status, (2 * x - 28, 2 * y + 14));
         if players > 1 {
             let y = 2 * animal_position(players, player, 0).1;
             let colour = if player == card.me { GOLD } else { SILVER };
@@ -71,13 +88,16 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
             }
         }
     }
+}
+
+/// Draws the barrier and potions that are in effect, in a row with its top at `y`.
+fn draw_active_supplies(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle, y: i32) {
     let Some(me) = state.players.get(usize::from(card.me)) else { return };
     let timed = [(SupplyKind::Barrier, Some(me.barrier_until)), (SupplyKind::Speed, Some(me.speed_until))];
     let buffs = timed.into_iter().chain(me.counter_potions.iter().map(|&counter| (SupplyKind::Counter(counter), None)));
     let mut x = 6;
     for (kind, until) in buffs.filter(|(_, until)| until.is_none_or(|until| until > state.tick)) {
         let Some(supply) = card.supplies.iter().find(|supply| supply.kind == kind) else { continue };
-        let y = if card.mechanics.is_empty() { TOP_BAR.bottom() + 4 } else { MECHANIC_BANNER.bottom() + 2 };
         ui.fill(Rect::new(x - 2, y, if until.is_some() { 64 } else { 36 }, 34), INK);
         x = ui.sprite(x, y, &supply.icon).right() + 4;
         if let Some(until) = until {
@@ -99,8 +119,10 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, target: u8, clock_ms: u
         let Some(left @ 1..) = enemy.health else { continue };
         let at = target_position(card, Target::Enemy(place));
         let health = Gauge::new(left, combatant.max_health);
+        let colour = if enemy.status.contains(EnemyStatus::RESISTING) { SILVER } else { RED };
         let under =
-            if is_boss { Rect::new(2 * at.0 - 40, 2 * at.1 + 4, 80, 10) } else { draw_health(ui, at, health, RED) };
+            if is_boss { Rect::new(2 * at.0 - 40, 2 * at.1 + 4, 80, 10) } else { draw_health(ui, at, health, colour) };
+        traits::draw_badges(ui, under, enemy, battle.trait_of(place));
         if let Some(attack) = enemy.attack {
             let colour = if attack.player == card.me { FLAME } else { SILVER };
             ui.bar(Rect { y: under.bottom() - 2, height: 12, ..under }, progress(attack.windup, clock_ms), colour);
@@ -136,18 +158,27 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, target: u8, clock_ms: u
 }
 
 /// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, from the moment
-/// when a guard would last until the attack lands. The button is left out if a boss mechanic makes guarding fatal.
+/// when a guard would last until the attack lands. The button is left out if guarding would be useless or harmful, and
+/// is the one that changes the lead if that would dodge the attack.
 fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
     let (x, y) =
         target_position(&battle.card, Target::Animal { player: attack.player, animal: attack.animal.unwrap_or(0) });
     let Gauge { current: elapsed, max: whole } = progress(attack.windup, clock_ms);
     let guard_window_ms = u32::from(battle.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
     ui.sprite(2 * x + 14, 2 * y - 46, "tower.warn");
-    if attack.player == battle.card.me
-        && !is_acting_fatal(battle)
-        && (elapsed..=elapsed + guard_window_ms).contains(&whole)
-    {
-        button_hints::draw_glyph(ui, 2 * x + 34, 2 * y - 40, Button::B);
+    if attack.player != battle.card.me || is_acting_fatal(battle) {
+        return;
+    }
+    let is_guard_in_time = (elapsed..=elapsed + guard_window_ms).contains(&whole);
+    let button = match attack.kind {
+        BlowKind::Stalking if battle.living_animals(attack.player).count() > 1 => {
+            (attack.animal == battle.me().map(|me| me.lead)).then_some(Button::R1)
+        }
+        BlowKind::Normal | BlowKind::Stalking => is_guard_in_time.then_some(Button::B),
+        BlowKind::Feint | BlowKind::GuardBreaking => None,
+    };
+    if let Some(button) = button {
+        button_hints::draw_glyph(ui, 2 * x + 34, 2 * y - 40, button);
     }
 }
 
@@ -177,8 +208,8 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
         Tell::Regrowth { interrupt_percent: break_percent, .. } => Some((Gauge::new(break_percent.into(), 100), GOLD)),
         Tell::Hearing | Tell::Mark(_) | Tell::Shame { .. } | Tell::Lag { .. } | Tell::Illusion { .. } => None,
     };
-    let is_urgent =
-        (needs_counter || battle.state.stage == BattleStage::Intermission) && (ui.now_ms / 300).is_multiple_of(2);
+    let is_urgent = (needs_counter && battle.card.knows_answer || battle.state.stage == BattleStage::Intermission)
+        && (ui.now_ms / 300).is_multiple_of(2);
     ui.border(MECHANIC_BANNER, if is_urgent { "ui.focus" } else { "ui.inset" });
     let words = Rect::new(
         MECHANIC_BANNER.x + 48,
@@ -211,19 +242,26 @@ fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
 
 fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleView) {
     let orbs = item_menu::count_supplies(battle, |kind| kind == SupplyKind::Orb);
-    let needed =
-        item_menu::needed_supply(battle).filter(|&kind| item_menu::count_supplies(battle, |other| other == kind) > 0);
-    let attack = match battle.state.tell() {
+    let knows_answer = battle.card.knows_answer;
+    let needed = item_menu::needed_supply(battle)
+        .filter(|&kind| knows_answer && item_menu::count_supplies(battle, |other| other == kind) > 0);
+    let attack = match battle.state.tell().filter(|_| knows_answer) {
         Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => ("Don't", CORAL),
         Some(Tell::Hearing | Tell::Shame { .. }) if item_menu::needed_supply(battle).is_some() => ("Don't", CORAL),
         Some(Tell::Lag { .. }) if battle.would_extend_cooldowns() => ("Wait", CORAL),
         Some(Tell::Lag { .. }) => ("Now!", GOLD),
+        _ if battle.would_riposte(battle_view.target) => ("Wait", CORAL),
+        _ if battle.charged_move().is_some() => ("Special", GOLD),
         _ => ("Hit", WHITE),
     };
-    let unless_fatal = |label| if is_acting_fatal(battle) { ("Don't", CORAL) } else { (label, WHITE) };
+    let unless_fatal = |label| if knows_answer && is_acting_fatal(battle) { ("Don't", CORAL) } else { (label, WHITE) };
+    let mut incoming = battle.state.enemies.iter().filter_map(|enemy| enemy.attack);
+    let is_guard_unsafe =
+        incoming.any(|attack| attack.player == battle.card.me && attack.kind == BlowKind::GuardBreaking);
+    let guard = if is_guard_unsafe { ("Don't", CORAL) } else { unless_fatal("Guard") };
     let slots = [
         Some((Button::A, "action.strike", attack, Cooldown::Attack, None)),
-        Some((Button::B, "action.defend", unless_fatal("Guard"), Cooldown::Defend, None)),
+        Some((Button::B, "action.defend", guard, Cooldown::Defend, None)),
         Some((Button::X, "action.heal", unless_fatal("Heal"), Cooldown::Heal, Some(orbs))),
         (battle.card.players.len() > 1).then_some((
             Button::R2,

@@ -1,27 +1,30 @@
 //! Tower combat rules: resolves players' actions and enemies' attacks.
 
+mod blows;
+mod moves;
+mod traits;
+
 use std::sync::Arc;
 
-use protocol::{Act, BattleEvent, Cooldown, GameEvent, HitKind, IncomingAttack, NoticeKind, Target};
+use protocol::{Act, BattleEvent, Cooldown, GameEvent, HitKind, NoticeKind, Target};
 
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill, heal_boss};
 use super::enemy::Enemy;
 use super::floor::Floor;
 use super::player::{Events, Player, PlayerSetup, SpeedPotion};
-use crate::content::{BattleTicks, Content, MechanicKind, Stat, SupplyEffect, TowerEnemyDef};
+use super::status::percent_of;
+use crate::content::{Content, MechanicKind, SupplyEffect, TowerEnemyDef};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
 
 /// The pause before a battle with no boss mechanic.
 const INTERMISSION_TICKS: u32 = 10;
-/// The pause before each boss mechanic, which gives players time to read its description.
-const MECHANIC_INTERMISSION_TICKS: u32 = 35;
+/// The pause before each boss mechanic and each new enemy trait, which gives players time to read its description.
+const READING_INTERMISSION_TICKS: u32 = 35;
 /// The delay from the end of an intermission to the first windup.
 const FIRST_ATTACK_TICKS: u32 = 3;
 /// The gap between successive enemies' first attacks.
 const FIRST_ATTACK_GAP_TICKS: u32 = 11;
-/// The extra damage that a boss deals while enraged by the Shame mechanic.
-const SHAME_RAGE_PERCENT: u32 = 50;
 
 pub(super) struct Combat {
     pub content: Arc<Content>,
@@ -34,6 +37,8 @@ pub(super) struct Combat {
     /// The boss's current mechanic. Each mechanic is a phase that covers an equal share of the boss's health.
     pub mechanic: Option<BossMechanic>,
     pub phases_cleared: usize,
+    /// The index of an enemy whose trait appears on no lower floor.
+    pub new_trait: Option<u8>,
     /// The tick on which the pause before the fight, or before the boss's next mechanic, ends.
     pub resume_tick: u32,
     /// This tick's events, not yet broadcast.
@@ -52,7 +57,11 @@ impl Combat {
             rng,
             players: (0..).zip(squad).map(|(seat, member)| Player::new(seat, member, &content)).collect(),
             names: squad.iter().map(|member| member.name.clone()).collect(),
-            enemies: enemy_defs.iter().map(|def| Enemy::new(def, floor, size, &content)).collect(),
+            enemies: enemy_defs
+                .iter()
+                .map(|def| Enemy::new(def, floor, size, enemy_defs.len() as u32, &content))
+                .collect(),
+            new_trait: enemy_defs.iter().position(|def| floor.introduces_trait(def, &content)).map(|index| index as u8),
             enemy_defs,
             mechanic: None,
             phases_cleared: 0,
@@ -156,9 +165,11 @@ impl Combat {
             self.notify("The fight drags on, and the blows grow heavier.".into(), NoticeKind::BossRoar);
         }
         for enemy in 0..self.enemies.len() {
+            self.apply_damage_over_time(enemy);
+            self.update_trait(enemy);
             let marked = self.mechanic.as_ref().and_then(BossMechanic::marked_seat);
             if let Some(attack) = self.enemies[enemy].update(self.now, &self.players, marked, &mut self.rng) {
-                self.resolve_enemy_attack(attack, self.enemies[enemy].base_damage);
+                self.resolve_enemy_attack(enemy, attack);
             }
         }
     }
@@ -207,20 +218,20 @@ impl Combat {
         (left > 0).then(|| self.content.tower.supply[usize::from(supply)].effect)
     }
 
-    fn attack(&mut self, actor: usize, target: usize) {
+    /// Deals damage from the player `source` to a living enemy, and returns it as the enemy's trait and debuffs changed
+    /// it.
+    fn damage_enemy(&mut self, source: usize, target: usize, damage: u32, kind: HitKind) -> u32 {
         let min_health = self.phase_health(self.phases_cleared + 1);
-        let player = &mut self.players[actor];
-        let lead = player.lead_stats();
         let enemy = &mut self.enemies[target];
-        let is_critical = self.rng.percent(lead[Stat::Crit]);
-        let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.rng.between(92, 108) };
-        let damage = (player.total_attack() * percent.cast_unsigned() / 100).max(1);
+        let resisted_percent = enemy.resisted_percent(self.now);
+        let exposed = percent_of(damage, 100 + enemy.debuffs.exposed.strength(self.now));
+        let damage = percent_of(exposed, resisted_percent.unwrap_or(100)).max(1);
+        let kind = if kind == HitKind::Normal && resisted_percent.is_some() { HitKind::Guarded } else { kind };
         enemy.health = enemy.health.saturating_sub(damage).max(min_health);
-        let impact = if is_critical { HitKind::Critical } else { HitKind::Normal };
-        self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, impact));
-        player.heal(player.state.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.events);
+        self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, kind));
         if enemy.health == 0 {
             enemy.attack = None;
+            self.trigger_death_trait(target, source);
         } else if enemy.health == min_health {
             self.phases_cleared += 1;
             self.start_intermission();
@@ -228,6 +239,19 @@ impl Combat {
             && mechanic.record_damage(damage, enemy, self.now)
         {
             self.notify("Its regrowth is broken!".into(), NoticeKind::Shatter);
+        }
+        damage
+    }
+
+    fn apply_damage_over_time(&mut self, enemy: usize) {
+        let debuffs = &self.enemies[enemy].debuffs;
+        for effect in [debuffs.poison, debuffs.burn] {
+            if let Some(damage) = effect.due(self.now)
+                && self.enemies[enemy].health > 0
+                && self.now >= self.resume_tick
+            {
+                self.damage_enemy(effect.source.into(), enemy, damage, HitKind::Indirect);
+            }
         }
     }
 
@@ -269,28 +293,6 @@ impl Combat {
         }
     }
 
-    fn resolve_enemy_attack(&mut self, attack: IncomingAttack, base_damage: u32) {
-        let seconds_over = self.now.saturating_sub(self.enrage_tick()) / BattleTicks::PER_SECOND;
-        let rage_percent = if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_shame_rage_active(self.now)) {
-            SHAME_RAGE_PERCENT
-        } else {
-            0
-        };
-        let percent =
-            (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.enrage_percent_per_second))
-                .min(10_000);
-        let victim = &mut self.players[usize::from(attack.player)];
-        match (attack.animal, &self.mechanic) {
-            (None, Some(mechanic)) => mechanic.hit_marked_player(victim, self.now, &mut self.events),
-            (animal, _) => {
-                // If the targeted animal has died since the windup, the attack hits the first living one.
-                if let Some(animal) = victim.living().min_by_key(|&other| Some(other) != animal) {
-                    victim.take_hit(animal, base_damage * percent / 100, self.now, &self.content, &mut self.events);
-                }
-            }
-        }
-    }
-
     fn kill_player(&mut self, victim: usize, cause: InstantKill) {
         self.players[victim].damage_percent(100, HitKind::Penalty, &mut self.events);
         self.notify(cause.notice(&self.names[victim]), NoticeKind::Smite);
@@ -303,13 +305,14 @@ impl Combat {
     /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
     fn start_intermission(&mut self) {
         let next = self.enemy_defs[0].mechanics.get(self.phases_cleared);
-        self.resume_tick = self.now + if next.is_some() { MECHANIC_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
+        self.resume_tick = self.now
+            + if next.is_some() || self.new_trait.is_some() { READING_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
         self.mechanic = None;
         if let Some(next) = next {
             self.mechanic = Some(BossMechanic::new(next.kind, self.resume_tick, &self.players, &mut self.rng));
         }
         for (nth, enemy) in (0..).zip(&mut self.enemies) {
-            enemy.pause(self.resume_tick + FIRST_ATTACK_TICKS + nth * FIRST_ATTACK_GAP_TICKS);
+            enemy.reset(self.resume_tick, FIRST_ATTACK_TICKS + nth * FIRST_ATTACK_GAP_TICKS);
         }
     }
 

@@ -1,9 +1,17 @@
 //! The schema of `tower.toml` and `tower_foes.toml`.
 
-use protocol::{BATTLE_TICK_MS, CounterPotion, SupplyCard, SupplyKind};
+mod animals;
+mod battle_ticks;
+mod moves;
+mod traits;
+
+use protocol::{CounterPotion, SupplyCard, SupplyKind};
 use serde::Deserialize;
 
-use super::animals::StableRules;
+pub use self::animals::*;
+pub use self::battle_ticks::BattleTicks;
+pub use self::moves::{MoveDef, MoveEffect};
+pub use self::traits::{TraitDef, TraitRule};
 use crate::spec::FileSpec;
 
 pub(crate) const TOWER: FileSpec = FileSpec::new(
@@ -11,32 +19,7 @@ pub(crate) const TOWER: FileSpec = FileSpec::new(
     &["music|landing", "hall/scene|hint|advice", "supply/name|icon", "crate/name|art"],
 );
 pub(crate) const TOWER_FOES: FileSpec =
-    FileSpec::new("content/tower_foes.toml", &["*/name|art", "*/riddle/icon|words"]);
-
-/// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
-/// and an hour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(from = "u32")]
-pub struct BattleTicks(pub u32);
-
-impl BattleTicks {
-    pub const PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
-}
-
-impl From<u32> for BattleTicks {
-    fn from(milliseconds: u32) -> Self {
-        Self(milliseconds.div_ceil(BATTLE_TICK_MS).clamp(1, 60 * 60 * Self::PER_SECOND))
-    }
-}
-
-impl std::fmt::Display for BattleTicks {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match (self.0 / Self::PER_SECOND, self.0 % Self::PER_SECOND) {
-            (seconds, 0) => write!(formatter, "{seconds} s"),
-            (seconds, tenths) => write!(formatter, "{seconds}.{tenths} s"),
-        }
-    }
-}
+    FileSpec::new("content/tower_foes.toml", &["*/name|art", "*/riddle/icon|hint|words", "*/trait/name|icon|words"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -149,6 +132,10 @@ pub struct Hall {
     pub scene: SceneryDef,
     /// The ids of the hall's ordinary enemies in `tower_foes.toml`.
     pub enemies: Vec<String>,
+    /// The ids of a solo player's enemies on each of the hall's floors 2 to 9. If there are none, every floor takes
+    /// `enemies` in turn.
+    #[serde(default)]
+    pub formations: Vec<Vec<String>>,
     /// The ids of the crates given for the fifth floor's first clear since the character last finished the Tower.
     #[serde(rename = "midway")]
     pub midway_crates: Vec<String>,
@@ -159,7 +146,8 @@ pub struct Hall {
     pub crates: Vec<String>,
     /// The text about the boss that is shown after the ninth floor is cleared.
     pub hint: String,
-    /// The text on how to beat the boss, which is shown in the shop and before a retry.
+    /// The text on how to beat the boss, which is shown in the shop and before a retry, once the character has
+    /// lost to it.
     pub advice: String,
     /// The ids of the supplies that the shop recommends for the boss.
     #[serde(rename = "buy")]
@@ -233,6 +221,9 @@ pub struct TowerEnemyDef {
     /// The boss's mechanics, in order. Each is active for an equal share of its health. Other enemies have none.
     #[serde(default, rename = "riddle")]
     pub mechanics: Vec<MechanicDef>,
+    /// An ordinary enemy's trait. A boss has none.
+    #[serde(rename = "trait")]
+    pub enemy_trait: Option<TraitDef>,
 }
 
 /// A boss mechanic (a "riddle" in the content), with the icon and text that players see.
@@ -240,7 +231,9 @@ pub struct TowerEnemyDef {
 #[serde(deny_unknown_fields)]
 pub struct MechanicDef {
     pub icon: String,
-    /// The text that describes the mechanic to players.
+    /// The text for a character who has not yet lost to the boss.
+    pub hint: Option<String>,
+    /// The text that spells out how to counter the mechanic.
     #[serde(rename = "words")]
     pub description: String,
     #[serde(rename = "rule")]
@@ -326,9 +319,7 @@ impl Supply {
     /// Builds the card that the shop shows.
     pub fn card(&self) -> SupplyCard {
         let (kind, blurb) = match self.effect {
-            SupplyEffect::Heal(max_heal) => {
-                (SupplyKind::Orb, format!("Heals the most hurt animal by up to {max_heal} HP."))
-            }
+            SupplyEffect::Heal(max_heal) => (SupplyKind::Orb, format!("Heals one animal by up to {max_heal} HP.")),
             SupplyEffect::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
             SupplyEffect::Revive(percent) => {
                 (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP."))

@@ -1,9 +1,11 @@
 //! Validates the Tower's content: supplies, crates, halls and enemies.
 
+pub mod animals;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use protocol::Slot;
+use protocol::{MAX_BATTLE_ENEMIES, Slot};
 
 use crate::location::{Location, Validation};
 use crate::tables::{BattleTicks, Hall, ItemBase, MechanicKind, TOWER_FOES, TowerEnemyDef, TowerRules};
@@ -37,6 +39,7 @@ pub fn rules(file: Location, rules: &TowerRules, enemies: &EnemyTable) -> Valida
     }
     for (at, hall) in file.key("hall").items(&rules.hall) {
         hall_enemies(at, hall, enemies)?;
+        formations(at.key("formations"), &hall.formations, enemies)?;
         for (at, id) in at.key("midway").items(&hall.midway_crates).chain(at.key("crates").items(&hall.crates)) {
             at.require_id(id, &crates, "the crates")?;
         }
@@ -54,6 +57,9 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
         let is_slow_enough = enemy.windup.0 >= BattleTicks::from(MIN_WINDUP_MS).0;
         at.key("windup").require(is_slow_enough, &format!("a windup in the Tower is at least {MIN_WINDUP_MS} ms"))?;
         at.key("riddle").require(enemy.mechanics.len() <= 20, "a boss has 20 riddles at most")?;
+        if enemy.enemy_trait.is_some() {
+            at.key("trait").require(enemy.mechanics.is_empty(), "a boss has riddles, and cannot have a trait")?;
+        }
         for (at, mechanic) in at.key("riddle").items(&enemy.mechanics) {
             if let MechanicKind::Lag { min_percent, max_percent, .. } = mechanic.kind {
                 at.key("rule")
@@ -79,6 +85,18 @@ fn hall_enemies(at: Location, hall: &Hall, enemies: &EnemyTable) -> Validation {
             is_boss == (*id == hall.boss),
             "a hall's boss needs a riddle, and its other enemies must have none",
         )?;
+    }
+    Ok(())
+}
+
+fn formations(at: Location, formations: &[Vec<String>], enemies: &EnemyTable) -> Validation {
+    at.require(matches!(formations.len(), 0 | 8), "a hall has 8 formations, for its floors 2 to 9")?;
+    for (at, formation) in at.items(formations) {
+        at.require((1..=MAX_BATTLE_ENEMIES).contains(&formation.len()), "a formation has 1 to 4 enemies")?;
+        for (at, id) in at.items(formation) {
+            let is_boss = !at.require_id(id, enemies, TOWER_FOES.path)?.mechanics.is_empty();
+            at.require(!is_boss, "a formation cannot hold a boss")?;
+        }
     }
     Ok(())
 }
