@@ -223,8 +223,8 @@ impl Observation<'_> {
         living.min_by_key(|(_, enemy)| enemy.health).map(|(index, _)| index)
     }
 
-    /// Returns the enemy whose trait is most pressing, or else the one with the least health. It is never one that would
-    /// riposte.
+    /// Returns the enemy whose trait is most pressing, or else the one with the least health. It is never one that
+    /// would riposte.
     fn best_target(&self) -> Option<u8> {
         let ranked = self.enemies().filter_map(|(index, enemy)| {
             let enemy_trait = self.card.enemies.get(usize::from(index))?.enemy_trait.as_ref();

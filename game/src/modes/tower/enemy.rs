@@ -37,8 +37,8 @@ pub(super) struct Enemy {
 }
 
 impl Enemy {
-    /// Creates one of `enemy_count` enemies, scaled for the floor and squad. Its health and its rest between attacks are
-    /// scaled so that each squad member faces the floor's strength, however many enemies share it.
+    /// Creates one of `enemy_count` enemies, scaled for the floor and squad. Its health and its rest between attacks
+    /// are scaled so that each squad member faces the floor's strength, however many enemies share it.
     pub fn new(def: &TowerEnemyDef, floor: Floor, players: u32, enemy_count: u32, content: &Content) -> Self {
         let growth = &content.tower.growth;
         let strength = floor.strength() * players;

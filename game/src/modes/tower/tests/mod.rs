@@ -132,7 +132,7 @@ impl TestBattle {
         self.events[before..].to_vec()
     }
 
-    /// Advances to the end of an enemy's next windup, calls `respond`, and returns the events until the blow has landed.
+    /// Advances to the end of an enemy's next windup, calls `respond`, and returns the events until it has landed.
     fn meet_blow(&mut self, enemy: usize, respond: impl Fn(&mut Self)) -> Vec<BattleEvent> {
         self.advance_until(|state| state.enemies[enemy].attack.is_some_and(|blow| blow.windup.end == state.tick));
         let before = self.events.len();
