@@ -1,11 +1,12 @@
 //! Plays the real client against the real server, and saves a screenshot of every screen in the folder named by the
-//! first argument. A second argument picks one part: `dungeons`, `run`, `tower`, `arena` or `accounts`.
+//! first argument. A second argument picks one part: `dungeons`, `run`, `story`, `tower`, `arena` or `accounts`.
 
 mod accounts;
 mod arena;
 #[path = "../../tests/integration/rig/mod.rs"]
 mod rig;
 mod run;
+mod story;
 mod tower;
 
 use std::path::{Path, PathBuf};
@@ -105,6 +106,10 @@ async fn main() -> Result<()> {
     if is_wanted("run") {
         run::capture_all(&folder, &scratch.path().join("run")).await?;
     }
+    if is_wanted("story") {
+        story::capture_town(&folder, &scratch.path().join("story")).await?;
+        story::capture_bosses(&folder, &scratch.path().join("story")).await?;
+    }
     if is_wanted("dungeons") {
         capture_dungeons(&folder, &scratch.path().join("dungeons")).await?;
     }
@@ -125,7 +130,8 @@ async fn capture_dungeons(folder: &Path, scratch: &Path) -> Result<()> {
     for class in ["rogue", "ranger", "mage"] {
         camera.capture_after("tap Up; tap Up; tap Right; tap Down; tap Down", class).await;
     }
-    camera.capture_after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 1500", "counsel").await;
+    camera.capture_after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 500", "prologue").await;
+    camera.capture_after("tap B; wait 1500", "counsel").await;
     camera.capture_after("wait 8000", "hub").await;
     camera.capture_after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
     camera.player.play("tap B; autoplay portal").await;
@@ -190,8 +196,6 @@ async fn capture_town(folder: &Path, scratch: &Path) {
 
 /// Captures each biome and its boss, using every class at least once, and also a shrine, a vault and an elite enemy.
 async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
-    let biomes =
-        Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
     let tour =
         [("crypt", "warden"), ("thornwood", "ranger"), ("foundry", "rogue"), ("rime", "mage"), ("archive", "ranger")];
     let mut any_biome: Vec<WantedShot> = vec![
@@ -200,15 +204,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
         ("elite", |app| is_well_framed(app) && enemies_near(app, 4).any(|rank| matches!(rank, EnemyRank::Elite(_)))),
     ];
     for (biome, class) in tour {
-        let mut sources = rig::edit_content(
-            rig::easy_content(),
-            "content/portals.toml",
-            "compactor_chance = 0",
-            "compactor_chance = 100",
-        );
-        sources = rig::edit_content(sources, "content/portals.toml", "health = 80", "health = 250");
-        sources
-            .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
+        let sources = only_biome(biome, "boss")?;
         let boss = format!("{biome}-boss");
         let mut this_biome: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
         // Each attempt uses a new world, because an overfull stash would block the next run.
@@ -231,6 +227,20 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
     }
     ensure!(any_biome.is_empty(), "no picture of {}", any_biome[0].0);
     Ok(())
+}
+
+/// Returns content with no quests, whose first portal always leads to `biome`, and has the boss that its `key` names.
+fn only_biome(biome: &str, key: &str) -> Result<Sources> {
+    let portals = "content/portals.toml";
+    let sources = rig::edit_content(rig::easy_content(), portals, "compactor_chance = 0", "compactor_chance = 100");
+    let sources = rig::edit_content(sources, portals, "health = 80", "health = 250");
+    let mut sources = rig::with_one_biome(sources, biome);
+    let mut biomes: toml::Table = sources.get("content/biomes.toml").unwrap_or_default().parse()?;
+    let table = biomes[biome].as_table_mut().context("a biome is a table")?;
+    table.insert("boss".into(), table[key].clone());
+    table.remove("second_boss");
+    sources.set("content/biomes.toml", &biomes.to_string());
+    Ok(sources)
 }
 
 fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {

@@ -86,11 +86,14 @@ const PARTY: HelpPage = HelpPage {
 const TOWN: HelpPage = HelpPage {
     label: "Town",
     rules: [
+        ("icon.quest", "The journal, on X, says what to do next. Talk to a keeper who has a mark, with Y."),
         ("icon.bag", "The stash is west of the portal. What you leave in it is safe, and what you wear is not."),
-        ("icon.potion", "The Trader sells potions and plain gear, and keeps the bank, which no death touches."),
-        ("icon.compactor", "The Scrapper turns spare gear into Crux and Aether. Lock what you mean to keep."),
-        ("icon.anvil", "The Smith fills an item's augment slots, for Aether. The roll is luck."),
-        ("icon.scroll", "The Reeve pays for bounties. Not sure what is next? Ask the Portal Keeper."),
+        (
+            "icon.potion",
+            "The Trader sells potions, gear and daily rarities, and keeps the bank, which no death touches.",
+        ),
+        ("icon.compactor", "The Scrapper turns spare gear into Crux and Aether. The Smith fills augment slots."),
+        ("icon.scroll", "The Reeve pays for bounties. The Quartermaster builds up the town, for Crux."),
     ],
 };
 

@@ -49,7 +49,7 @@ pub struct Profile {
     pub stash: Vec<ItemCard>,
     /// The stash's capacity, in items.
     pub stash_size: u16,
-    /// The portals (dungeon tiers), each with whether this character can enter.
+    /// The portals (dungeon tiers) that the story has opened, each with whether this character can enter.
     pub portals: Vec<PortalCard>,
     /// The places that the portals lead to: those of the day, and those that the character has a quest in.
     pub places: Vec<PlaceCard>,

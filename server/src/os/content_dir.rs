@@ -106,7 +106,9 @@ fn expected_path(path: &str, built_in: &Sources) -> Option<String> {
     let has_table_extension =
         is_toml || table_folder.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
     let file_suffix = format!("/{}.toml", stem.to_lowercase());
-    let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&file_suffix));
+    // Of tables that share a name, such as `tower.toml` and `dialogue/tower.toml`, the outer one is meant.
+    let namesakes = built_in.files().map(|(path, _)| path).filter(|path| path.ends_with(&file_suffix));
+    let known = namesakes.min_by_key(|path| path.len());
     match (known, table_folder) {
         // A file in a subfolder of `content` may have any lower-case name, even that of a table in another folder.
         _ if is_table(path) && folder.starts_with("content/") && extension == "toml" && stem == stem.to_lowercase() => {

@@ -100,7 +100,8 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                     |name: &str| name == format!("P{number}") || world.loadout().team.iter().any(|it| it.name == name);
                 let text = format!("{message:?}");
                 let names = (0..8).map(|other| format!("P{other}")).filter(|name| text.contains(name.as_str()));
-                let may_name_killer = matches!(message, ServerMessage::Report(_));
+                let may_name_killer = matches!(message, ServerMessage::Report(_))
+                    || matches!(message, ServerMessage::Profile(profile) if !profile.character.is_in_run);
                 assert!(may_name_killer || names.into_iter().all(|name| is_ours(&name)), "{text}");
                 if !matches!(message, ServerMessage::Snapshot(_)) {
                     return;

@@ -148,7 +148,7 @@ async fn the_longest_texts_and_an_overfull_stash_lock_nobody_out() {
     let stash = wait_for!(client, ServerMessage::Profile(profile) => profile.stash);
     client.send(ClientMessage::Request(RequestId(1), Request::Sell(stash.iter().map(|item| item.id).collect())));
     let profile = wait_for!(client, ServerMessage::Profile(profile) => profile);
-    assert_eq!((profile.stash.len(), profile.market.sold.len(), &profile.stash[0].note), (90, 90, &long));
+    assert_eq!((profile.stash.len(), profile.market.sold.len(), &profile.stash[0].note), (170, 170, &long));
     assert_eq!(wait_for!(client, ServerMessage::Answer(_, answer) => answer), Ok(()));
     assert_eq!(client.request(Request::LeaveQueue).await, Ok(()));
 }

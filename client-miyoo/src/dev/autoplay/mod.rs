@@ -4,7 +4,7 @@ mod commands;
 pub(super) mod mode;
 
 use game::modes::dungeon::bot::{Bot, Navigator};
-use protocol::{Command, Controls, MoveState, Replica, TILE, Thing, Tile};
+use protocol::{Command, Controls, MoveState, QuestStage, Replica, TILE, Thing, Tile};
 
 use self::commands::PressQueue;
 use self::mode::{Decision, Entrance, ModeAutoplay, to_buttons};
@@ -22,6 +22,9 @@ const LOOTING_MS: u32 = 1000;
 const LOOTING_MS_PER_ITEM: u32 = 150;
 /// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in world units.
 const SAFE_DISTANCE: i32 = 7 * TILE;
+/// The places from which autoplay looks for a keeper, in tenths of the town's width and height, and the time for each.
+const TOWN_VIEWPOINTS: [(i32, i32); 3] = [(5, 5), (2, 5), (8, 5)];
+const VIEWPOINT_MS: u32 = 8000;
 
 /// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
 /// first choice of each menu on the way to a run, and backs out of any other menu.
@@ -71,6 +74,7 @@ impl Autoplay {
                 Decision::Hold(self.presses.advance(screen, elapsed_ms))
             }
             (ScreenId::Boon, _) => self.choose_boon(app),
+            (ScreenId::Hub, Some((world, body))) if goal == ScreenId::Talk => self.walk_to_quest(app, world, body),
             (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
             (ScreenId::Dungeon, Some((world, body))) => {
                 let decision = self.play_run(app, goal, world, body, is_decision_due);
@@ -111,8 +115,22 @@ impl Autoplay {
         if let Some(opener) = find_opener(entrance.screen, world) {
             return self.walk_to_and_use(opener, Button::A, world, body);
         }
+        self.walk_to_viewpoint(entrance.viewpoint, world, body)
+    }
+
+    /// Walks to the keeper who offers or takes back the journal's first such quest, and talks.
+    fn walk_to_quest(&mut self, app: &App, world: &Replica, body: &MoveState) -> Decision {
+        let mut quests = app.session().profile.iter().flat_map(|profile| &profile.campaign.quests);
+        let quest = quests.find(|quest| matches!(quest.stage, QuestStage::Offered | QuestStage::Done));
+        if let Some(keeper) = quest.and_then(|quest| world.thing(quest.keeper)) {
+            return self.walk_to_and_use(keeper, Button::Y, world, body);
+        }
+        let viewpoint = TOWN_VIEWPOINTS[(self.now_ms / VIEWPOINT_MS) as usize % TOWN_VIEWPOINTS.len()];
+        self.walk_to_viewpoint(viewpoint, world, body)
+    }
+
+    fn walk_to_viewpoint(&mut self, (east, south): (i32, i32), world: &Replica, body: &MoveState) -> Decision {
         let (width, height) = world.terrain().size();
-        let (east, south) = entrance.viewpoint;
         let viewpoint = Tile::new(i32::from(width) * east / 10, i32::from(height) * south / 10).centre();
         Decision::Hold(to_buttons(self.navigator.step_towards(body.position, viewpoint, world).unwrap_or_default()))
     }

@@ -41,13 +41,12 @@ impl Fixture {
     /// Starts a run in which every enemy is an `enemy_id` with high health and low damage, and walks to within four
     /// tiles of one.
     async fn duel(enemy_id: &str) -> Self {
-        let mut sources = Sources::embedded();
+        let mut sources = rig::with_one_biome(Sources::embedded(), "crypt");
         edit(&mut sources, "content/enemies.toml", |it| {
             it[enemy_id]["stats"] = toml_value("{ hp = 200, atk = 2 }");
             it[enemy_id]["pack"] = toml_value("[1, 1]");
         });
         edit(&mut sources, "content/biomes.toml", |it| {
-            it.retain(|id, _| id == "crypt");
             it["crypt"]["enemies"] = toml_value(&format!("{{ {enemy_id} = 1 }}"));
         });
         edit(&mut sources, "content/portals.toml", |it| it["portal"][0]["packs"] = toml_value("[1, 1]"));
@@ -72,8 +71,7 @@ impl Fixture {
 }
 
 fn edit(sources: &mut Sources, file: &str, change: impl Fn(&mut toml::Table)) {
-    let path = format!("{}/../assets/{file}", env!("CARGO_MANIFEST_DIR"));
-    let mut table = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    let mut table = sources.get(file).unwrap().parse().unwrap();
     change(&mut table);
     sources.set(file, &table.to_string());
 }

@@ -12,6 +12,7 @@ mod play;
 mod releases;
 mod runs;
 mod screens;
+mod story;
 mod tower;
 mod town;
 mod typing;

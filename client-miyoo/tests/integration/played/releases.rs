@@ -10,10 +10,11 @@ use game::content::Content;
 use game::mode::replay::{Header, replay, verify};
 use protocol::{RunOutcome, Slot};
 
+use super::story;
 use crate::rig::{self, Host, shows};
 
 #[tokio::test(start_paused = true)]
-async fn a_data_folder_of_the_first_release_loads_without_loss() {
+async fn a_data_folder_of_the_first_release_loads_without_loss_and_its_character_can_finish_the_story() {
     let folder = tempfile::tempdir().unwrap();
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release-1");
     fs::create_dir(folder.path().join("offline")).unwrap();
@@ -32,8 +33,8 @@ async fn a_data_folder_of_the_first_release_loads_without_loss() {
     assert!(hex::encode(settings.key_of("127.0.0.1:7555").unwrap().0).starts_with("27974378"));
     assert_eq!((saves.history.entries().len(), &saves.errors[..]), (7, &[][..]));
 
-    let host = Host::new(&folder.path().join("offline"), None);
-    host.restart(1).await;
+    let host = Host::new(&folder.path().join("offline"), None).at_30_fps();
+    host.restart_with(1, &story::short_content()).await;
     let mut player = host.launch(folder.path(), Some("Wren"));
     let state = player.play("until hub").await;
     let profile = player.app.session().profile.as_ref().unwrap();
@@ -41,6 +42,7 @@ async fn a_data_folder_of_the_first_release_loads_without_loss() {
     assert!(!weapons.is_empty() && weapons.iter().all(|weapon| !weapon.family.is_empty()));
     assert_eq!((&state["crux"], &state["aether"]), (&330.into(), &50.into()));
     assert_eq!(state["items"].to_string(), "[327696,327697,327698,327700,327699,327701,327702]");
+    story::play_to_the_credits(&mut player).await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -134,6 +134,28 @@ impl ScreenTour {
         self.play_first(&format!("tap R2; {rows} tap Y; until mute; tap A; tap Down; tap A; tap B; tap B")).await;
     }
 
+    async fn visit_campaign(&mut self) {
+        let rows = taps("Down", 52);
+        let pages = format!("tap X; until journal; wait 300; {} tap B;", format!("{rows} tap R1;").repeat(4));
+        self.play_first(&format!("{pages} autoplay upgrades; {rows} tap A; wait 300; {RETURN_TO_HUB}")).await;
+
+        let story = rig::skip_story_to("morning");
+        self.restart_with_sql(&format!(
+            "{story}
+             INSERT INTO daily_scores SELECT 0, id, {LARGE_COUNT} FROM characters;
+             INSERT INTO vow_records SELECT id, 'unstable', 15, 1199 FROM characters"
+        ))
+        .await;
+        self.play_first(&format!(
+            "autoplay talk; tap B; until story; autoplay credits; autoplay hub; wait 500; {pages}
+             autoplay portal; tap X; until daily; wait 500; tap B; tap A; until entry; tap Y; until vows; wait 500;
+             {} tap X; tap B; tap B; {} tap A; until entry; wait 300; {RETURN_TO_HUB}",
+            "tap A; tap Down;".repeat(15),
+            taps("Right", 4)
+        ))
+        .await;
+    }
+
     async fn visit_dungeon(&mut self) {
         for name in &NAMES[1..] {
             self.play_first(&format!(
@@ -243,6 +265,7 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
         ScreenTour { folder, host, players: Vec::new(), seen: Default::default(), problems: Default::default() };
     tour.visit_start_screens().await;
     tour.visit_town().await;
+    tour.visit_campaign().await;
     tour.visit_dungeon().await;
     tour.visit_tower().await;
     tour.visit_arena().await;

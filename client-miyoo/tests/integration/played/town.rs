@@ -247,11 +247,11 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
                 ("tap B; tap B; autoplay bounties", "", 1),
             ]);
             tour.extend([
-                ("tap B; autoplay codex; wait 100", "tap Down", 33),
-                ("tap R1", "tap Down", 5),
-                ("tap R1", "tap Down", 5),
+                ("tap B; autoplay codex; wait 100", "tap Down", content.enemies.len()),
+                ("tap R1", "tap Down", content.bosses.len() + content.hunters.len()),
+                ("tap R1", "tap Down", content.biomes.len()),
             ]);
-            tour.extend([("tap R1", "tap Down", 16), ("tap R1", "tap Down", 50)]);
+            tour.extend([("tap R1", "tap Down", content.uniques.len()), ("tap R1", "tap Down", 50)]);
         }
         for (open_script, step, times) in tour {
             player.play(open_script).await;

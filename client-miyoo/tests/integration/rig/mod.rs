@@ -31,6 +31,8 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
 #[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
 pub use self::legibility::{assert_legible, text_problems};
+#[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
+pub use self::veteran::skip_story_to;
 pub use self::wifi::Wifi;
 
 /// The length of a frame under the default settings.
@@ -54,9 +56,27 @@ pub fn easy_content() -> Sources {
         true => "strength = { health = 80, attack = 12 }\n".into(),
         false => format!("{line}\n"),
     };
-    let portals: String = sources.get("content/portals.toml").unwrap().lines().map(weaken_enemies).collect();
-    sources.set("content/portals.toml", &portals);
+    for file in ["content/portals.toml", "content/portals/story.toml"] {
+        let portals: String = sources.get(file).unwrap().lines().map(weaken_enemies).collect();
+        sources.set(file, &portals);
+    }
     edit_content(sources, "content/loot.toml", "stash = 40", "stash = 80")
+}
+
+/// Removes every biome but one, and the story, which needs the others.
+pub fn with_one_biome(sources: Sources, biome: &str) -> Sources {
+    let sources = edit_content(sources, "content/challenges.toml", "\nafter", "\n# after");
+    let mut sources = edit_content(sources, "content/rewards.toml", "quest = \"morning\"", "counter = [\"seals\", 5]");
+    let files = ["content/biomes.toml", "content/biomes/story.toml"];
+    let mut biomes: toml::Table = files.map(|file| sources.get(file).unwrap()).concat().parse().unwrap();
+    biomes.retain(|id, _| id == biome);
+    let dialogue = sources.files().map(|(path, _)| path.to_owned()).filter(|it| it.starts_with("content/dialogue/"));
+    for file in Vec::from_iter(dialogue.chain(["content/quests.toml", files[1]].map(String::from))) {
+        sources.set(&file, "# none");
+    }
+    sources.set("content/portals/story.toml", "portal = []");
+    sources.set(files[0], &biomes.to_string());
+    sources
 }
 
 /// Replaces the first occurrence of `from` with `to` in a content file.

@@ -12,9 +12,21 @@ use serde_json::json;
 
 use super::{Host, Player};
 
+/// Returns SQL that finishes the main quests before `quest` for every character, and meets the goal of that one.
+pub fn skip_story_to(quest: &str) -> String {
+    let quests = Content::embedded().unwrap().campaign.quests;
+    let earlier = quests.iter().take_while(|it| it.id != quest).filter(|it| it.is_main);
+    let finish = |id| format!("INSERT OR IGNORE INTO awards SELECT id, 'quest', '{id}', 0, 0 FROM characters;");
+    let earlier: String = earlier.map(|it| finish(&it.id)).collect();
+    format!(
+        "{earlier} INSERT OR REPLACE INTO progress SELECT id, 'quest', '{quest}', 9 FROM characters;
+         UPDATE characters SET tracked_quest = '{quest}';"
+    )
+}
+
 impl Host {
     /// Starts the server and launches a client whose character, Wren, is in town at level 16. The character wears rare
-    /// gear, has every unique item and 22 others in its stash, and has every dungeon enemy and biome in its codex.
+    /// gear, has 18 unique items and 22 others in its stash, and has every enemy, biome and unique in its codex.
     pub async fn launch_veteran(&self, device: &Path, class: &str, sources: &Sources) -> Player {
         self.restart_with(1, sources).await;
         self.launch(device, Some("Wren")).play("until hub").await;
@@ -29,7 +41,7 @@ impl Host {
         let mut roll_item = |rarity| Item::roll_with_rarity(ItemId(0), rarity, &content, &mut rng);
         let worn = Slot::ALL
             .map(|slot| std::iter::repeat_with(|| roll_item(Rarity::Rare)).find(|item| item.slot == slot).unwrap());
-        let uniques = content.uniques.keys().map(|id| Item::plain(ItemId(0), id, &content));
+        let uniques = content.uniques.keys().step_by(3).take(18).map(|id| Item::plain(ItemId(0), id, &content));
         let drops = Rarity::ALL.into_iter().cycle().take(22).map(roll_item);
         let items = worn.into_iter().map(|item| (item, "worn")).chain(uniques.chain(drops).map(|item| (item, "stash")));
         for (item, holder) in items {
@@ -40,7 +52,8 @@ impl Host {
             db.execute(sql, params![item.base, slot.as_str(), rarity.as_str(), rolls.to_string(), holder]).unwrap();
         }
         let enemies = content.enemies.keys().chain(content.bosses.keys()).map(|id| ("foe", id));
-        for (subject, id) in enemies.chain(content.biomes.keys().map(|id| ("biome", id))) {
+        let uniques = content.uniques.keys().map(|id| ("unique", id));
+        for (subject, id) in enemies.chain(content.biomes.keys().map(|id| ("biome", id))).chain(uniques) {
             db.execute("INSERT INTO codex VALUES (1, ?, ?, ?)", params![subject, id, rng.between(1, 300)]).unwrap();
         }
         std::mem::drop(db);

@@ -15,7 +15,7 @@ pub(crate) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/na
 /// because playing either allocates a `ThingId`.
 pub(super) const fn enemy_file(path: &'static str) -> FileSpec {
     let cosmetic = &[
-        "*/name|art|lore|glow|sounds|music",
+        "*/name|art|lore|glow|sounds|music|defeat",
         "*/phase/cry",
         "*/attack/deed/*/missile|art",
         "*/phase/attack/deed/*/missile|art",
@@ -49,6 +49,8 @@ pub struct EnemyDef {
     pub sounds: EnemySounds,
     /// The music of a boss's fight, if it is not the usual one.
     pub music: Option<String>,
+    /// What is announced when a boss or a hunter is beaten, in place of "NAME is slain!".
+    pub defeat: Option<String>,
     /// The smaller enemies that this one becomes when it is killed.
     pub splits: Option<Split>,
     /// The attacks, which are used in rotation.

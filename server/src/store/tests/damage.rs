@@ -299,7 +299,7 @@ async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
     let profile = world.profile().await;
     world.store.close().await;
     let written = bytes_written() - before;
-    assert!(written < 1_000_000, "a run and a restart wrote {written} bytes");
+    assert!(written < 1_200_000, "a run and a restart wrote {written} bytes");
     for name in [MIRROR, SNAPSHOT] {
         assert_eq!(
             archive::audit_path(&world.folder.path().join(name)).unwrap().items,

@@ -1,6 +1,7 @@
 //! The store's test fixture, and tests of requests, runs, items and transactions.
 
 mod arena;
+mod campaign;
 mod damage;
 mod disk_faults;
 mod economy;
@@ -15,7 +16,9 @@ use std::sync::{Arc, LazyLock};
 use game::content::Content;
 use game::core::rng::{Rng, RngStream};
 use game::mode::Seat;
-use game::modes::dungeon::{RunResult, Setup};
+use game::modes::dungeon::{RunResult, RunSummary, Setup};
+use game::progression::character::CharacterSetup;
+use game::progression::goal::{GoalProgress, RunGoal};
 use game::progression::item::Item;
 use protocol::{
     CharacterId, Currency, FillMode, ItemId, Profile, PublicKey, RequestId, RunChoice, RunId, RunOutcome, RunReport,
@@ -158,6 +161,7 @@ impl TestWorld {
             left_behind,
             destroyed,
             is_rescuable,
+            summary: RunSummary::default(),
             ..self.extraction_result(setup, 0)
         };
         self.store.call(move |tx| runs::commit_result(tx, run, Seat(1), &death)).await.unwrap();
@@ -169,7 +173,7 @@ impl TestWorld {
         let roll_item = |n| Item::roll(ItemId(setup.first_item.0 + n), [1; 5], &self.content, &mut rng);
         RunResult {
             outcome: RunOutcome::Extracted,
-            summary: Default::default(),
+            summary: RunSummary { portal: setup.portal.clone(), goals: goals_met(&setup.roster[0]), ..<_>::default() },
             seconds: 90,
             kills: 3,
             experience: 10,
@@ -216,6 +220,7 @@ impl TestWorld {
         let (run, setup) = self.enter(100, "unstable").await.unwrap().unwrap();
         self.commit_result(run, self.extraction_result(&setup, count)).await;
         self.take_report().await;
+        self.call(notices::take).await.unwrap();
         self.call(move |tx, hero| stash::equip(tx, hero, setup.first_item)).await.unwrap();
         setup.first_item
     }
@@ -227,6 +232,13 @@ impl TestWorld {
         assert_eq!(audit.faults, [""; 0]);
         profile
     }
+}
+
+/// Returns one step of progress for each of a hero's goals.
+fn goals_met(hero: &CharacterSetup) -> Vec<GoalProgress> {
+    let met =
+        |RunGoal { owner, goal, .. }: &RunGoal| GoalProgress { owner: owner.clone(), goal: goal.clone(), amount: 1 };
+    hero.goals.iter().map(met).collect()
 }
 
 fn refusal<T>(result: Result<T>) -> StoreRefusal {

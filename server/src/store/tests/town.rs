@@ -140,7 +140,7 @@ async fn a_run_over_midnight_counts_for_the_board_that_it_began_under() {
 }
 
 #[tokio::test]
-async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() {
+async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_waits_for_the_players_choice() {
     let world = TestWorld::with_balances(5000, 500).await;
     world.call(|tx, hero| trade::buy(tx, hero, "shortsword")).await.unwrap();
     let Profile { stash, market, .. } = world.profile().await;
@@ -148,10 +148,22 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
     let recipe = &market.recipes[0];
     let mut rolls = std::collections::BTreeSet::new();
     for seed in 0..30 {
-        let id = recipe.id.clone();
+        let (id, before) = (recipe.id.clone(), world.profile().await.stash);
         world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 0, &id, seed.into())).await.unwrap();
+        if seed > 0 {
+            let takes_new = seed % 3 > 0;
+            let offered = world.profile().await.market.forge_choice.unwrap();
+            assert_eq!(world.profile().await.stash, before);
+            world.call(move |tx, hero| forge::choose(tx, hero, takes_new)).await.unwrap();
+            assert_eq!(
+                world.profile().await.stash[0].augments[0],
+                Some(if takes_new { offered.new } else { offered.old })
+            );
+        }
         rolls.insert(world.profile().await.stash[0].stats[0].value - sword.stats[0].value);
     }
+    assert_eq!(refusal(world.call(|tx, hero| forge::choose(tx, hero, true)).await), StoreRefusal::NoReroll);
+    assert_eq!(recipe.odds.len(), rolls.len());
     assert_eq!(rolls, (recipe.min_stat.value..=recipe.max_value).collect());
     assert_eq!(
         refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await),
@@ -190,10 +202,11 @@ async fn the_codex_adds_up_what_was_met_and_names_nothing_else() {
         world.take_report().await;
     }
     let chapters = world.call(codex::read).await.unwrap();
+    let is_hint = |text: &str| text.is_empty() || text.starts_with("Dropped only by") || text.starts_with("Set:");
     let known: Vec<_> = chapters[..4]
         .iter()
         .flat_map(|it| &it.pages)
-        .filter(|page| page.name.is_some() || !page.text.is_empty())
+        .filter(|page| page.name.is_some() || !is_hint(&page.text))
         .collect();
     assert!(
         matches!(known[..], [page] if page.name.as_deref() == Some("Rattler") && page.facts.contains(&"Slain: 6".into()))

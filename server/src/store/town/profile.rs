@@ -81,8 +81,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
             choices: run_choices(tx, portal, &stored, stats),
         })
     };
-    // A portal that leads to a biome of its own is a secret until the story opens it.
-    let is_shown = |portal: &&PortalTier| portal.biome.is_none() || campaign.is_past(portal.after.as_ref());
+    let is_open = |portal: &&PortalTier| campaign.is_past(portal.after.as_ref());
     let cards =
         |items: &[Item]| items.iter().take(MAX_LISTED_ITEMS).map(|it| benefits.item_card(it, content)).collect();
     Ok(Profile {
@@ -102,7 +101,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
         worn: cards(&worn),
         stash: cards(&stash),
         stash_size: benefits.stash_size(content) as u16,
-        portals: content.portals.iter().filter(is_shown).map(portal_card).collect::<Result<_>>()?,
+        portals: content.portals.iter().filter(is_open).map(portal_card).collect::<Result<_>>()?,
         places: portal::places_for(&campaign, tx.now, content).into_iter().map(|place| place.card(content)).collect(),
         abilities: perks::ability_cards(tx, &stored),
         perks: perks::cards(tx, &stored, &chosen),

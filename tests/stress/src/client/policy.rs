@@ -3,8 +3,8 @@
 
 use game::core::rng::Rng;
 use protocol::{
-    ArenaOrder, ClientMessage, GEAR_SETS, Goods, ItemCard, Landing, LandingKind, PartyOrder, Request, RunChoice, Slot,
-    SocialState, SquadInvitation, TowerOrder,
+    ArenaOrder, ClientMessage, GEAR_SETS, Goods, ItemCard, Landing, LandingKind, PartyOrder, Profile, Request,
+    RunChoice, Slot, SocialState, SquadInvitation, TowerOrder,
 };
 
 use crate::model::ShownState;
@@ -47,7 +47,8 @@ impl Policy<'_> {
         }
         let partner = self.partner.to_owned();
         match self.rng.below(100) {
-            ..55 => self.choose_town_request().map(Action::Request),
+            ..40 => self.choose_town_request().map(Action::Request),
+            40..55 => self.choose_campaign_request().map(Action::Request),
             55..70 => self.choose_animal_order().and_then(tower_action),
             70..78 => {
                 let open = profile.portals.iter().filter(|portal| portal.blocker.is_none());
@@ -132,6 +133,22 @@ impl Policy<'_> {
                 Request::Buy(rng.pick(&Vec::from_iter(consumables))?.id.clone())
             }
             _ => Request::ClaimBounty(rng.pick(&market.bounties)?.id),
+        })
+    }
+
+    /// Chooses any quest, reward or upgrade, whether or not it is due, so that repeats are tried too.
+    fn choose_campaign_request(&mut self) -> Option<Request> {
+        let Profile { campaign, market, .. } = &self.state.profile;
+        let rng = &mut *self.rng;
+        Some(match rng.below(8) {
+            0 => Request::AcceptQuest(rng.pick(&campaign.quests)?.id.clone()),
+            1 | 2 => Request::FinishQuest(campaign.quests.first()?.id.clone()),
+            3 => Request::FinishQuest(rng.pick(&campaign.quests)?.id.clone()),
+            4 => Request::CollectRewards,
+            // The model does not know of the upgrade that eases a death, which costs more than these.
+            5 => Request::Build(rng.pick(campaign.upgrades.get(..5)?)?.id.clone()),
+            6 => Request::Buy(rng.pick(&market.stock)?.id.clone()),
+            _ => Request::ChooseAugment(rng.percent(50)),
         })
     }
 

@@ -10,7 +10,7 @@ use super::holdings::{CONSUMABLE_KINDS, Change, Holdings, Resource, ShownState};
 
 /// The maximum number of items found in a run that a teammate can recover from one corpse: a full bag plus a full set
 /// of worn gear.
-const MAX_RESCUED_FINDS: usize = 16;
+const MAX_RESCUED_FINDS: usize = 18;
 
 /// A run whose portal fee has been paid and whose result has not yet arrived.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! The expected cost and effect of each request, computed from the prices and offers that the player was shown.
 
-use protocol::{Currency, Goods, Request, TowerOrder};
+use protocol::{Currency, Goods, QuestStage, Request, RewardCard, TowerOrder};
 
 use super::holdings::{Change, Choices, Resource, ShownState};
 
@@ -18,6 +18,16 @@ pub fn expected_change(request: &Request, state: &ShownState) -> Option<Change> 
     let with = |mut counts: Vec<(Resource, i64)>, resource, count| {
         counts.push((resource, count));
         counts
+    };
+    let rewarded = |rewards: &[RewardCard]| {
+        let mut change = Change::default();
+        for reward in rewards {
+            match reward {
+                RewardCard::Currency(it) => change.counts.push((it.currency.into(), it.amount.into())),
+                RewardCard::Item(_) => change.new_items += 1,
+            }
+        }
+        change
     };
     let animal = |id| tower.animals.iter().find(|animal| animal.id == id);
     Some(match request {
@@ -37,7 +47,7 @@ pub fn expected_change(request: &Request, state: &ShownState) -> Option<Change> 
             }
         }
         Request::Buy(id) => {
-            let ware = market.wares.iter().find(|ware| ware.id == *id)?;
+            let ware = market.wares.iter().chain(&market.stock).find(|ware| ware.id == *id)?;
             match &ware.goods {
                 Goods::Gear(_) => Change { new_items: 1, ..counts(pay(ware.price)) },
                 Goods::Potion { .. } => counts(with(pay(ware.price), Resource::Potions, 1)),
@@ -77,6 +87,14 @@ pub fn expected_change(request: &Request, state: &ShownState) -> Option<Change> 
                 (Ok(amount), _) => counts(vec![(Resource::Cores, amount)]),
                 (Err(_), _) => Change { new_items: 1, ..Change::default() },
             }
+        }
+        Request::FinishQuest(id) => {
+            let quests = &profile.campaign.quests;
+            rewarded(&quests.iter().find(|quest| quest.id == *id && quest.stage == QuestStage::Done)?.rewards)
+        }
+        Request::CollectRewards => rewarded(&profile.campaign.unclaimed),
+        Request::Build(id) => {
+            counts(pay(profile.campaign.upgrades.iter().find(|upgrade| upgrade.id == *id && !upgrade.is_built)?.price))
         }
         Request::JoinQueue(choice) => {
             let portal = profile

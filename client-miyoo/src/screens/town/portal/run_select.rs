@@ -228,7 +228,12 @@ impl JoinQueueWatcher {
         if queue.has_joined || is_handled {
             return None;
         }
-        let call = JoinQueuePrompt::new(queue, session.profile.as_ref()?, session.social.is_sparring)?;
+        let Some(call) = JoinQueuePrompt::new(queue, session.profile.as_ref()?, session.social.is_sparring) else {
+            (self.last_dialog_id, self.last_toast_id) = (Some(queue.prompt_id), Some(queue.prompt_id));
+            toasts.error("Your party has chosen a portal that your story has not opened.");
+            session.send(&ClientMessage::Party(PartyOrder::DeclineQueue));
+            return None;
+        };
         sound.play(Sound::Invite);
         if can_answer {
             self.last_dialog_id = Some(queue.prompt_id);

@@ -107,3 +107,34 @@ impl Remarks {
         line_of(keeper, campaign).filter(|line| line.is_fresh && !self.have_spoken.contains(&keeper))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use game::content::Content;
+
+    use super::*;
+    use crate::gfx::atlas::Atlas;
+    use crate::gfx::draw_list::{DrawList, UiCommand};
+
+    #[test]
+    fn every_line_fits_the_remark_banner() {
+        let (atlas, content) = (Atlas::embedded().unwrap(), Content::embedded().unwrap());
+        let longest =
+            |names: Vec<&String>| names.into_iter().max_by_key(|name| atlas.text_width(name)).unwrap().clone();
+        let killer = longest(content.killers().map(|(_, name)| name).collect());
+        let item = longest(content.uniques.values().map(|unique| &unique.name).collect());
+        let is_cut_short = |text: &str| {
+            let text = text.replace("{name}", "WWWWWWWWWWWW").replace("{killer}", &killer).replace("{item}", &item);
+            let draw_list = &mut DrawList::default();
+            let ui = &mut Painter { draw_list, atlas: &atlas, key_names: None, bindings: <_>::default(), now_ms: 0 };
+            talk::draw_banner(ui, REMARK_BANNER, ["cat", "", &text]);
+            let last = draw_list.ui_commands.iter().rev().find_map(|(_, command)| match command {
+                UiCommand::Text { text, .. } => Some(draw_list.text(text)),
+                _ => None,
+            });
+            !text.ends_with(last.unwrap())
+        };
+        let too_long = content.campaign.dialogue.iter().filter(|(_, line)| is_cut_short(&line.text));
+        assert_eq!(Vec::from_iter(too_long.map(|(id, _)| id)), [""; 0]);
+    }
+}

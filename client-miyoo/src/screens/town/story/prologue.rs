@@ -16,7 +16,10 @@ fn page(context: &Context) -> Option<&ScenePage> {
 /// Ends the prologue at any press. Returns whether it is still showing.
 pub(crate) fn update(context: &mut Context) -> bool {
     if context.session.profile.is_some() {
-        context.is_prologue_due = page(context).is_some() && !Button::ALL.iter().any(|&it| context.input.pressed(it));
+        // A host needs to see its address at once. The journal has the prologue too.
+        let is_hosting = context.session.local_server.hosted_at.is_some();
+        let is_dismissed = is_hosting || Button::ALL.iter().any(|&it| context.input.pressed(it));
+        context.is_prologue_due = page(context).is_some() && !is_dismissed;
     }
     context.is_prologue_due
 }

@@ -226,7 +226,8 @@ impl CombatContext<'_> {
             loot.unseal(Seal::Boss, visuals, self.sim);
         }
         if kind.is_boss() || *is_hunter {
-            announcements.push(Announcement { at, text: format!("{} is slain!", kind.name), kind: NoticeKind::Silent });
+            let text = kind.defeat.clone().unwrap_or_else(|| format!("{} is slain!", kind.name));
+            announcements.push(Announcement { at, text, kind: NoticeKind::Silent });
         }
         let kill_count = self.hero.record.encounters.entry((CodexSubject::Enemy, kind.id.clone())).or_default();
         if summoner.is_none() {

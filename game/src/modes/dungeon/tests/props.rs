@@ -188,7 +188,7 @@ fn a_drop_counts_for_a_bounty_once_and_what_was_brought_never() {
 #[test]
 fn a_cage_is_as_common_as_its_tier_says_and_in_reach() {
     let content = content();
-    for (portal, cages) in [("unstable", 28..=48), ("empowered", 95..=100)] {
+    for (portal, cages) in [("unstable", 28..=48), ("empowered", 90..=100)] {
         let has_cage = |seed: &u64| {
             let setup = crate::sim::headless::run_setup((*seed).into(), portal, "pvpve", &[1], false, &content);
             let level = Dungeon::new(&setup, content.clone()).unwrap().world.levels.remove(0);

@@ -177,7 +177,7 @@ fn there_are_one_to_four_enemies_that_scale_with_floor_and_squad() {
 }
 
 #[test]
-fn crates_match_their_odds_and_drop_every_animal_and_unique() {
+fn crates_match_their_odds_and_drop_every_animal_and_every_unique_of_no_boss() {
     let content = content();
     let mut rng = Rng::new(1.into(), RngStream::Loot);
     let mut names = std::collections::BTreeSet::new();
@@ -192,7 +192,8 @@ fn crates_match_their_odds_and_drop_every_animal_and_unique() {
         assert!(percent(&|prize| prize.is_animal).abs_diff(kind.animal.into()) <= 3);
         names.extend(prizes.into_iter().map(|prize| prize.name));
     }
-    let everything = content.animals.values().map(|it| &it.name).chain(content.uniques.values().map(|it| &it.name));
+    let uniques = content.uniques.values().filter(|unique| unique.boss.is_none());
+    let everything = content.animals.values().map(|it| &it.name).chain(uniques.map(|it| &it.name));
     for name in everything {
         assert!(names.contains(name), "{name}");
     }

@@ -1,9 +1,11 @@
-//! Tests of what shapes a portal run: builds, the collapse and special rooms.
+//! Tests of what shapes a portal run: builds, the collapse, quests, special rooms and vows.
 
 mod builds;
 mod collapse;
 mod escape;
+mod quests;
 mod special_rooms;
+mod vows;
 
 use protocol::CollapseSchedule;
 
