@@ -274,7 +274,7 @@ fn is_well_framed(app: &App) -> bool {
             .filter(|it| matches!(it.primitive, Primitive::Sprite(..)))
             .count()
             <= 3
-        && app.draw_list().strings().count() <= 12
+        && app.draw_list().strings().count() <= 14
         && !app.draw_list().ui_commands.iter().any(|(_, mark)| matches!(mark, UiCommand::Text { scale: 4, .. }))
 }
 

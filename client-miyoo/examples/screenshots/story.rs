@@ -30,7 +30,12 @@ pub async fn capture_town(folder: &Path, scratch: &Path) -> Result<()> {
     restart_with_sql(&mut camera, track.into()).await?;
     camera.capture_after("tap X; until journal; wait 300", "journal").await;
     camera.capture_after("tap R1; tap R1; tap Down; tap Down", "trophies").await;
-    camera.capture_after("tap B; autoplay upgrades; tap A; wait 4000; tap Down", "upgrades").await;
+    camera
+        .capture_after(
+            "tap B; autoplay upgrades; tap A; tap Down; tap A; wait 4000; autoplay upgrades; tap Down; tap Down",
+            "upgrades",
+        )
+        .await;
     camera.capture_after("tap B; autoplay trader; tap L1; tap Down", "rarities").await;
     camera.player.play("tap B; autoplay portal; wait 300; tap Right; tap A; until entry; autoplay dungeon").await;
     let mut autoplay = Autoplay::with_bot(Bot::new(1.into(), 0).following_tracker());
@@ -57,7 +62,7 @@ pub async fn capture_bosses(folder: &Path, scratch: &Path) -> Result<()> {
         ("crypt", "second_boss", "dowager", "mage"),
         ("thornwood", "second_boss", "beekeeper", "ranger"),
         ("foundry", "second_boss", "shiftbell", "rogue"),
-        ("rime", "second_boss", "host", "warden"),
+        ("rime", "second_boss", "host", "ranger"),
         ("archive", "second_boss", "index", "mage"),
         ("heartwood", "boss", "gardener", "ranger"),
     ] {

@@ -67,7 +67,9 @@ impl Trader {
             let price = ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", price, ware.price);
             match &ware.goods {
                 Goods::Gear(gear) if gear.rarity > Rarity::Common => {
-                    item::draw_name(ui, Rect::new(row.x + 50, row.y + 13, price.x - row.x - 56, row.height), gear);
+                    let width = price.x - row.x - 56;
+                    let top = if ui.text_width(name) > width { 3 } else { 13 };
+                    item::draw_name(ui, Rect::new(row.x + 50, row.y + top, width, row.height), gear);
                 }
                 _ => {
                     let style = TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER });

@@ -103,6 +103,8 @@ impl Agent {
             _ if self.is_fleeing && is_hunter(world, thing) => {
                 self.exit.is_some_and(|exit| here.within(exit, 3 * TILE) && exit.within(thing.position, 4 * TILE))
             }
+            // In the last stage, a fight with a rival leaves neither the time to extract.
+            _ if thing.flags.has(StatusFlags::RIVAL) && stage(world) >= CollapseSchedule::FINAL => false,
             _ if here.within(thing.position, reach.min(2 * TILE)) => true,
             _ => !(self.has_given_up(thing.id) || is_weak && thing.flags.has(StatusFlags::RIVAL)),
         };

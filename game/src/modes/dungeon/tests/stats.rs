@@ -143,10 +143,21 @@ fn every_perk_changes_its_classs_fight() {
 }
 
 #[test]
+fn every_unique_changes_a_fight_for_one_class() {
+    assert_uniques_change_fights(content().classes.len());
+}
+
+#[test]
+#[ignore = "long: `make test-long` runs it"]
 fn every_unique_changes_a_fight_for_every_class() {
+    assert_uniques_change_fights(1);
+}
+
+/// Tries every `stride`-th unique on each class, starting from a different one.
+fn assert_uniques_change_fights(stride: usize) {
     let content = content();
-    for class in content.classes.keys() {
-        let uniques = content.uniques.iter().map(|(id, unique)| {
+    for (number, class) in content.classes.keys().enumerate() {
+        let uniques = content.uniques.iter().skip(number % stride).step_by(stride).map(|(id, unique)| {
             let item = Item::plain(ItemId(2), id, &content);
             (id.clone(), unique.stats, move |hero: &mut CharacterSetup| hero.worn.push(item.clone()))
         });
