@@ -30,6 +30,7 @@ MODES = {
 REGISTRIES = {
     "protocol/src/message.rs",
     "protocol/src/registry.rs",
+    "game/content/src/content.rs",
     "game/content/src/lib.rs",
     "game/content/src/tables/rulesets.rs",
     "game/src/mode/output.rs",

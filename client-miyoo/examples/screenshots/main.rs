@@ -206,26 +206,39 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
     for (biome, class) in tour {
         let sources = only_biome(biome, "boss")?;
         let boss = format!("{biome}-boss");
-        let mut this_biome: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
-        // Each attempt uses a new world, because an overfull stash would block the next run.
-        for run in 0..8 {
-            let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
-            host.seed_contribution = [run; 32];
-            let player = host.launch_veteran(&scratch.join("veteran's"), class, &sources).await;
-            let mut camera = SoloCamera { folder: folder.into(), player };
-            camera.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
-            if (biome, run) == ("crypt", 0) {
-                camera.capture_after("autoplay compactor; wait 300", "dungeon-compactor").await;
-                camera.player.play("tap B").await;
-            }
-            camera.capture_during_run(&mut this_biome, &mut any_biome).await;
-            if this_biome.is_empty() {
-                break;
-            }
-        }
-        ensure!(this_biome.is_empty(), "eight runs gave no picture of {}", this_biome[0].0);
+        let this_biome: Vec<WantedShot> = vec![(biome, is_a_biome_shot), (&boss, is_a_boss_fight)];
+        capture_in_runs(folder, &scratch.join(biome), class, &sources, this_biome, &mut any_biome).await?;
     }
     ensure!(any_biome.is_empty(), "no picture of {}", any_biome[0].0);
+    Ok(())
+}
+
+/// Plays up to eight runs, until it has every shot of `this_biome`. It takes those of `any_biome` that it can.
+async fn capture_in_runs(
+    folder: &Path,
+    scratch: &Path,
+    class: &str,
+    sources: &Sources,
+    mut this_biome: Vec<WantedShot<'_>>,
+    any_biome: &mut Vec<WantedShot<'static>>,
+) -> Result<()> {
+    // Each attempt uses a new world, because an overfull stash would block the next run.
+    for run in 0..8 {
+        let mut host = Host::new(&scratch.join(run.to_string()), None);
+        host.seed_contribution = [run; 32];
+        let player = host.launch_veteran(&scratch.join("veteran's"), class, sources).await;
+        let mut camera = SoloCamera { folder: folder.into(), player };
+        camera.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
+        if run == 0 && this_biome[0].0 == "crypt" {
+            camera.capture_after("autoplay compactor; wait 300", "dungeon-compactor").await;
+            camera.player.play("tap B").await;
+        }
+        camera.capture_during_run(&mut this_biome, any_biome).await;
+        if this_biome.is_empty() {
+            break;
+        }
+    }
+    ensure!(this_biome.is_empty(), "eight runs gave no picture of {}", this_biome[0].0);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use blackthorn::dev::autoplay::Autoplay;
 use game::modes::dungeon::bot::Bot;
 
 use crate::rig::{self, Host, shows};
-use crate::{SoloCamera, WantedShot, is_a_biome_shot, is_a_boss_fight, only_biome};
+use crate::{SoloCamera, WantedShot, capture_in_runs, is_a_biome_shot, is_a_boss_fight, only_biome};
 
 pub async fn capture_town(folder: &Path, scratch: &Path) -> Result<()> {
     let (host, device) = (Host::new(&scratch.join("world"), None), scratch.join("device"));
@@ -71,18 +71,7 @@ pub async fn capture_bosses(folder: &Path, scratch: &Path) -> Result<()> {
         if biome == "heartwood" {
             wanted.push((biome, is_a_biome_shot));
         }
-        for run in 0..8 {
-            let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
-            host.seed_contribution = [run; 32];
-            let player = host.launch_veteran(&scratch.join("veteran's"), class, &sources).await;
-            let mut camera = SoloCamera { folder: folder.into(), player };
-            camera.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
-            camera.capture_during_run(&mut wanted, &mut Vec::new()).await;
-            if wanted.is_empty() {
-                break;
-            }
-        }
-        ensure!(wanted.is_empty(), "eight runs gave no picture of {}", wanted[0].0);
+        capture_in_runs(folder, &scratch.join(biome), class, &sources, wanted, &mut Vec::new()).await?;
     }
     Ok(())
 }

@@ -2,13 +2,13 @@
 //!
 //! This is a crate of its own because parsing compiles slowly and seldom changes. `game` re-exports it as `content`.
 
+mod content;
 mod difficulty;
 mod digest;
 mod layout_plan;
 mod limits;
 mod loader;
 mod location;
-mod lookups;
 mod maps;
 mod source;
 mod spec;
@@ -22,6 +22,7 @@ mod validate;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use self::content::Content;
 pub use self::difficulty::Difficulty;
 pub use self::layout_plan::{CorridorStyle, LayoutPlan, Pattern};
 use self::loader::Loader;
@@ -33,45 +34,6 @@ use self::spec::FileSpec;
 pub use self::stats::{Stat, Stats};
 pub use self::tables::*;
 pub use self::units::*;
-
-/// All content tables, mostly keyed by id. Validation guarantees that every reference between tables resolves.
-#[derive(Debug)]
-pub struct Content {
-    /// A hash of the ids, numbers and map cells. Text, art and sound are left out, so rewording keeps replays valid.
-    pub digest: [u8; 32],
-    pub classes: BTreeMap<String, Arc<Class>>,
-    pub weapons: Weapons,
-    pub boons: Boons,
-    pub consumables: Consumables,
-    pub collapse: CollapseRules,
-    pub special_rooms: SpecialRooms,
-    pub modifiers: BTreeMap<String, Arc<ModifierDef>>,
-    pub hunters: BTreeMap<String, Arc<EnemyDef>>,
-    pub enemies: BTreeMap<String, Arc<EnemyDef>>,
-    pub bosses: BTreeMap<String, Arc<EnemyDef>>,
-    pub elites: BTreeMap<String, Arc<EliteDef>>,
-    pub biomes: BTreeMap<String, (Biome, Tileset)>,
-    pub traps: BTreeMap<String, Arc<TrapDef>>,
-    pub shrines: BTreeMap<String, Arc<ShrineDef>>,
-    pub portals: Vec<PortalTier>,
-    pub rulesets: BTreeMap<String, Ruleset>,
-    pub item_bases: BTreeMap<String, ItemBase>,
-    pub uniques: BTreeMap<String, ItemBase>,
-    pub sets: BTreeMap<String, SetDef>,
-    pub affixes: BTreeMap<String, Affix>,
-    pub augments: BTreeMap<String, Augment>,
-    pub loot: LootRules,
-    pub trade: Trade,
-    pub bounties: Bounties,
-    pub town: TownDef,
-    pub town_map: TownMap,
-    pub campaign: Campaign,
-    pub animals: BTreeMap<String, AnimalDef>,
-    pub candy: CandyRules,
-    pub chains: Chains,
-    pub tower: TowerRules,
-    pub tower_foes: BTreeMap<String, Arc<TowerEnemyDef>>,
-}
 
 impl Content {
     pub fn embedded() -> Result<Self, ContentError> {

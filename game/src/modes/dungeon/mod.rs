@@ -23,9 +23,8 @@ pub(super) mod world;
 use protocol::View;
 
 use self::objective::Objective;
-pub use self::result::RunResult;
+pub use self::result::{RunResult, RunSummary};
 pub use self::setup::{ITEM_IDS_PER_RUN, MAX_HEROES, MatchOptions, Setup};
-pub use self::summary::RunSummary;
 use self::tick::{broadcast, clock, heroes, indirect_damage, input, outcome, special_rooms};
 use self::world::{Digest, World};
 use crate::content::TICK_RATE;

@@ -4,13 +4,35 @@ use std::fmt;
 
 use protocol::{Companion, ItemId, RunOutcome};
 
-use super::summary::RunSummary;
+use crate::content::RunTag;
 use crate::core::text::comma_list;
 use crate::mode::Seat;
 use crate::progression::animal::NewAnimal;
 use crate::progression::codex::Encounters;
+use crate::progression::goal::GoalProgress;
 use crate::progression::item::Item;
 use crate::progression::pouch::Pouch;
+
+/// The facts of one hero's run that quests, trophies and dialogue depend on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RunSummary {
+    pub portal: String,
+    pub biome: String,
+    /// The tags that the run alone decides.
+    pub tags: Vec<RunTag>,
+    /// The goals that the run advanced.
+    pub goals: Vec<GoalProgress>,
+    pub elites: u32,
+    pub rivals: u32,
+    pub boons: u32,
+    /// Whether the hero took the stairs.
+    pub is_deep: bool,
+    pub vows: u8,
+    /// The ids of the bosses and hunters that the hero's team killed.
+    pub major_kills: Vec<String>,
+    /// The score, if this was the daily run.
+    pub daily_score: Option<u32>,
+}
 
 /// One hero's result in a dungeon run: everything that the store must change.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,32 +1,13 @@
-//! `RunSummary`: the facts of one hero's run that quests, trophies and dialogue depend on.
+//! Summarises a hero's run for quests, trophies and dialogue, and scores the daily run.
 
 use protocol::{CollapseSchedule, RunOutcome};
 
 use super::hero::{Hero, team};
+use super::result::RunSummary;
 use super::world::{Rules, World};
 use crate::content::RunTag;
 use crate::progression::codex::CodexSubject;
 use crate::progression::goal::GoalProgress;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RunSummary {
-    pub portal: String,
-    pub biome: String,
-    /// The tags that the run alone decides.
-    pub tags: Vec<RunTag>,
-    /// The goals that the run advanced.
-    pub goals: Vec<GoalProgress>,
-    pub elites: u32,
-    pub rivals: u32,
-    pub boons: u32,
-    /// Whether the hero took the stairs.
-    pub is_deep: bool,
-    pub vows: u8,
-    /// The ids of the bosses and hunters that the hero's team killed.
-    pub major_kills: Vec<String>,
-    /// The score, if this was the daily run.
-    pub daily_score: Option<u32>,
-}
 
 /// Summarises a hero's run, which is about to end with `outcome`.
 pub(super) fn summarise(

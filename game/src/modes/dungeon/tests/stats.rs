@@ -107,6 +107,23 @@ fn assert_each_changes_the_fight(
 }
 
 #[test]
+fn each_piece_of_a_set_after_the_first_adds_its_bonus() {
+    let content = content();
+    for (id, set) in &content.sets {
+        let pieces = content.uniques.iter().filter(|(_, unique)| unique.set.as_ref() == Some(id));
+        let pieces: Vec<Item> = pieces.map(|(base, _)| Item::plain(ItemId(0), base, &content)).collect();
+        let stats =
+            |worn: &[Item]| crate::progression::character::stats(content.class("warden"), 0, &[], worn, &content);
+        assert_eq!((pieces.len(), set.bonuses.len()), (3, 2));
+        assert_eq!(stats(&pieces[..1]), stats(&[]) + pieces[0].stats(&content));
+        for (count, bonus) in (2..).zip(&set.bonuses) {
+            let without_bonus = stats(&pieces[..count - 1]) + pieces[count - 1].stats(&content);
+            assert_eq!(stats(&pieces[..count]), without_bonus + bonus.stats, "{id}");
+        }
+    }
+}
+
+#[test]
 fn every_affix_changes_a_fight_at_its_lowest_roll() {
     let content = content();
     let affixes = content.affixes.iter().map(|(id, affix)| {
