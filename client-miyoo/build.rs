@@ -1,5 +1,8 @@
 //! Build script: packs the sprites and sounds for embedding, so that the binary is small and starts quickly.
 
+#[path = "src/audio/packing.rs"]
+#[expect(dead_code, reason = "only the game unpacks")]
+mod packing;
 #[path = "src/gfx/atlas/sheet.rs"]
 #[expect(dead_code, reason = "the game reads the rest of a header")]
 mod sheet;
@@ -10,13 +13,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use self::packing::Packing;
+
 const ASSETS: &str = "../assets";
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     fs::write(out.join("sprites.rs"), pack_sprites()?)?;
-    for folder in ["sounds", "music"] {
-        fs::write(out.join(format!("{folder}.rs")), pack_clips(folder, &out)?)?;
+    for (folder, packing) in [("sounds", Packing::Codes), ("music", Packing::Differences)] {
+        fs::write(out.join(format!("{folder}.rs")), pack_clips(folder, packing, &out)?)?;
     }
     Ok(())
 }
@@ -55,21 +60,21 @@ fn pack_sprites() -> Result<String> {
     Ok(format!("&[{code}]"))
 }
 
-/// Returns Rust source for a slice of clip names and samples. The samples are µ-law encoded, which halves their size.
-fn pack_clips(folder: &str, out: &Path) -> Result<String> {
+/// Returns Rust source for a slice of clip names and samples.
+fn pack_clips(folder: &str, packing: Packing, out: &Path) -> Result<String> {
     let mut code = String::new();
     for (name, path) in list_assets(folder, ".wav")? {
-        let packed = out.join(format!("{folder}-{name}.ulaw"));
-        fs::write(&packed, encode_wav_as_ulaw(&path).with_context(|| path.display().to_string())?)?;
+        let packed = out.join(format!("{folder}-{name}.bin"));
+        fs::write(&packed, pack_wav(&path, packing).with_context(|| path.display().to_string())?)?;
         writeln!(code, "({name:?}, include_bytes!({packed:?})),")?;
     }
     Ok(format!("&[{code}]"))
 }
 
-fn encode_wav_as_ulaw(wav: &Path) -> Result<Vec<u8>> {
+fn pack_wav(wav: &Path, packing: Packing) -> Result<Vec<u8>> {
     let reader = hound::WavReader::open(wav)?;
     let hound::WavSpec { channels, sample_rate, bits_per_sample, .. } = reader.spec();
     ensure!((channels, bits_per_sample, sample_rate) == (1, 16, 22_050), "it must be 16-bit mono PCM at 22,050 Hz");
     ensure!(reader.len() > 0, "it is empty");
-    reader.into_samples().map(|sample| Ok(audio_codec_algorithms::encode_ulaw(sample?))).collect()
+    Ok(packing.pack(&reader.into_samples().collect::<Result<Vec<_>, _>>()?))
 }

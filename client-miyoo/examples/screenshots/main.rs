@@ -144,7 +144,7 @@ async fn capture_dungeons(folder: &Path, scratch: &Path) -> Result<()> {
             shows(app, "Take") && app.replica_and_body().is_some_and(|(world, _)| world.loadout().bag.len() > 1)
         })
         .await?;
-    camera.capture_after("tap R1; wait 200; tap Select; until bag", "bag").await;
+    camera.capture_after("tap Select; until bag", "bag").await;
     camera.player.play_until("autoplay result", |app| shows(app, "Extracting")).await;
     camera.capture_after("wait 1500", "extracting").await;
     camera.capture_after("tap L2; until map", "map").await;
@@ -213,7 +213,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Plays up to eight runs, until it has every shot of `this_biome`. It takes those of `any_biome` that it can.
+/// Plays up to twenty runs, until it has every shot of `this_biome`. It takes those of `any_biome` that it can.
 async fn capture_in_runs(
     folder: &Path,
     scratch: &Path,
@@ -223,7 +223,7 @@ async fn capture_in_runs(
     any_biome: &mut Vec<WantedShot<'static>>,
 ) -> Result<()> {
     // Each attempt uses a new world, because an overfull stash would block the next run.
-    for run in 0..8 {
+    for run in 0..20 {
         let mut host = Host::new(&scratch.join(run.to_string()), None);
         host.seed_contribution = [run; 32];
         let player = host.launch_veteran(&scratch.join("veteran's"), class, sources).await;
@@ -238,7 +238,7 @@ async fn capture_in_runs(
             break;
         }
     }
-    ensure!(this_biome.is_empty(), "eight runs gave no picture of {}", this_biome[0].0);
+    ensure!(this_biome.is_empty(), "twenty runs gave no picture of {}", this_biome[0].0);
     Ok(())
 }
 

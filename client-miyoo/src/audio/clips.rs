@@ -1,7 +1,7 @@
 //! The embedded sound and music clips. They are decoded from the executable a few samples at a time as they play, so no
 //! clip is ever copied or decoded whole.
 
-use audio_codec_algorithms::decode_ulaw;
+use super::packing::Packing;
 
 /// Clip names and their samples, sorted by name. The build script generates these tables.
 type ClipTable = &'static [(&'static str, &'static [u8])];
@@ -9,9 +9,9 @@ type ClipTable = &'static [(&'static str, &'static [u8])];
 static SOUNDS: ClipTable = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
 static MUSIC: ClipTable = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
-/// Mono µ-law samples. A clip is never empty.
+/// Mono samples, and how they are packed. A clip is never empty.
 #[derive(Clone, Copy, Debug)]
-pub struct Clip(&'static [u8]);
+pub struct Clip(&'static [u8], Packing);
 
 impl PartialEq for Clip {
     fn eq(&self, other: &Self) -> bool {
@@ -23,11 +23,11 @@ impl Clip {
     pub const SAMPLE_RATE_HZ: u32 = 22_050;
 
     pub fn sound(name: &str) -> Option<Self> {
-        Self::find(SOUNDS, name)
+        Self::find(SOUNDS, name, Packing::Codes)
     }
 
     pub fn music(name: &str) -> Option<Self> {
-        Self::find(MUSIC, name)
+        Self::find(MUSIC, name, Packing::Differences)
     }
 
     /// Returns the encoded samples, one byte each.
@@ -39,21 +39,20 @@ impl Clip {
     /// silence.
     pub fn read(self, mut start: usize, mut samples: &mut [i16], loops: bool) {
         while !samples.is_empty() {
-            let source = self.0.get(start..).unwrap_or_default();
-            let (head, tail) = samples.split_at_mut(source.len().min(samples.len()));
-            for (sample, &byte) in head.iter_mut().zip(source) {
-                *sample = decode_ulaw(byte);
+            if start >= self.0.len() {
+                if !loops {
+                    return samples.fill(0);
+                }
+                start = 0;
             }
-            if !loops {
-                return tail.fill(0);
-            }
-            start = 0;
-            samples = tail;
+            let count = self.1.unpack(self.0, start, samples);
+            start += count;
+            samples = &mut samples[count..];
         }
     }
 
-    fn find(table: ClipTable, name: &str) -> Option<Self> {
-        table.binary_search_by_key(&name, |(name, _)| name).ok().map(|index| Self(table[index].1))
+    fn find(table: ClipTable, name: &str, packing: Packing) -> Option<Self> {
+        table.binary_search_by_key(&name, |(name, _)| name).ok().map(|index| Self(table[index].1, packing))
     }
 }
 
@@ -63,11 +62,11 @@ mod tests {
 
     #[test]
     fn packing_leaves_every_clip_33_decibels_over_its_noise() {
-        for (folder, table) in [("sounds", SOUNDS), ("music", MUSIC)] {
+        for (folder, table, packing) in [("sounds", SOUNDS, Packing::Codes), ("music", MUSIC, Packing::Differences)] {
             for (name, _) in table {
                 let wav = hound::WavReader::open(format!("../assets/{folder}/{name}.wav")).unwrap();
                 let mut packed = vec![0; wav.len() as usize];
-                Clip::find(table, name).unwrap().read(0, &mut packed, false);
+                Clip::find(table, name, packing).unwrap().read(0, &mut packed, false);
                 let pairs = wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap())).zip(packed);
                 let (signal, noise) = pairs.fold((0.0, 0.0), |sum, (original, decoded)| {
                     (sum.0 + original * original, sum.1 + (original - f64::from(decoded)).powi(2))
@@ -80,11 +79,22 @@ mod tests {
 
     #[test]
     fn reading_past_the_end_gives_the_start_again_or_silence() {
-        let clip = Clip(&[1, 2, 3]);
+        let clip = Clip(Packing::Differences.pack(&[8, 16, 24]).leak(), Packing::Differences);
         let mut samples = [9; 6];
         clip.read(2, &mut samples, true);
-        assert_eq!(samples, [3, 1, 2, 3, 1, 2].map(decode_ulaw));
+        assert_eq!(samples, [24, 8, 16, 24, 8, 16]);
         clip.read(2, &mut samples, false);
-        assert_eq!(samples, [decode_ulaw(3), 0, 0, 0, 0, 0]);
+        assert_eq!(samples, [24, 0, 0, 0, 0, 0]);
+    }
+
+    #[test]
+    fn reading_from_any_sample_gives_what_reading_from_the_first_does() {
+        let clip = Clip::music("title").unwrap();
+        let (mut whole, mut part) = ([0; 400], [0; 150]);
+        clip.read(0, &mut whole, true);
+        for start in 0..250 {
+            clip.read(start, &mut part, true);
+            assert_eq!(part, whole[start..start + 150]);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod clips;
 mod mixer;
+mod packing;
 mod sound;
 
 pub use self::clips::Clip;

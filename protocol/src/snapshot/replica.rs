@@ -282,9 +282,9 @@ impl Replica {
         while bits.read_bit()? {
             let id = ThingId(next.wrapping_add(bits.read_number()? as u16));
             next = id.0.wrapping_add(1);
-            self.things.push(read_thing(&self.header.baseline(id), bits)?);
+            let place = self.things.partition_point(|thing| thing.id <= id);
+            self.things.insert(place, read_thing(&self.header.baseline(id), bits)?);
         }
-        self.things.sort_unstable_by_key(|thing| thing.id);
         Ok(())
     }
 }

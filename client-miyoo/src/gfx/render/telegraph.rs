@@ -150,16 +150,17 @@ impl TelegraphRenderer {
 #[inline(never)]
 fn draw_edges(pixels: &mut [u32], starts: &[u16], ends: &[u16]) {
     let paint = |pixel: &mut u32| *pixel = if *pixel & NOT_FLOOR == 0 { EDGE_COLOUR | EMISSIVE } else { *pixel };
-    for (row, (&start, &end)) in pixels.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
+    let mut row = 0;
+    for (&start, &end) in starts.iter().zip(ends) {
         // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
-        match &mut row[start.into()..end.into()] {
-            [only] => paint(only),
-            [first, second] => {
-                paint(first);
-                paint(second);
-            }
-            span => span.iter_mut().for_each(paint),
+        let first = row + usize::from(start);
+        match end.wrapping_sub(start) {
+            1 => paint(&mut pixels[first]),
+            0 => {}
+            2 => pixels[first..first + 2].iter_mut().for_each(paint),
+            _ => pixels[first..row + usize::from(end)].iter_mut().for_each(paint),
         }
+        row += PITCH;
     }
 }
 

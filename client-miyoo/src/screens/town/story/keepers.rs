@@ -65,6 +65,8 @@ impl Remarks {
                 context.session.send(&ClientMessage::Heard(line.id.clone()));
             }
         } else if let Some((keeper, profile)) = near.zip(context.session.profile.as_ref())
+            // A pending request, such as handing in a quest, may be about to change what the keeper would say.
+            && !context.session.has_pending_request()
             && let Some(line) = self.due(keeper, &profile.campaign)
         {
             self.showing = Some(line.clone());

@@ -12,7 +12,6 @@ use crate::ui::colour::{ASH, GOLD, SILVER, WHITE};
 use crate::ui::item::{self, SLOTS_PANEL};
 use crate::ui::{List, Painter, Tabs, TextStyle, button_hints};
 
-const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 42;
 const POTION_ICON: &str = "item.potion";
 const POTION_NAME: &str = "Potion";
@@ -55,11 +54,18 @@ impl Trader {
         }
     }
 
+    /// Returns the number of rows shown, and their height. A rarity's name may need two lines.
+    fn row_layout(&self) -> (usize, i32) {
+        if self.tabs.page() == Page::Rarities { (5, 50) } else { (6, ROW_HEIGHT) }
+    }
+
     fn draw_wares(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
         let wares = self.shelf(profile);
         let rows = Rect { width: area.width - 4, ..area };
-        for (index, ware) in self.wares.visible(wares, VISIBLE_ROWS) {
-            let row = self.wares.draw_row(ui, rows, ROW_HEIGHT, index);
+        let (visible_rows, row_height) = self.row_layout();
+        for (index, ware) in self.wares.visible(wares, visible_rows) {
+            let row = self.wares.draw_row(ui, rows, row_height, index);
+            let row = row.inset_top((row_height - ROW_HEIGHT) / 2);
             let (icon, name) = icon_and_name(&ware.goods);
             ui.sprite(row.x + 8, row.y + 6, icon);
             let price =
@@ -67,9 +73,7 @@ impl Trader {
             let price = ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", price, ware.price);
             match &ware.goods {
                 Goods::Gear(gear) if gear.rarity > Rarity::Common => {
-                    let width = price.x - row.x - 56;
-                    let top = if ui.text_width(name) > width { 3 } else { 13 };
-                    item::draw_name(ui, Rect::new(row.x + 50, row.y + top, width, row.height), gear);
+                    item::draw_name(ui, Rect::new(row.x + 50, row.y + 13, price.x - row.x - 56, row.height + 10), gear);
                 }
                 _ => {
                     let style = TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER });
@@ -82,7 +86,7 @@ impl Trader {
                 ui.text(row.x + 46, row.y + 22, TextStyle::PLAIN.right(), held.count);
             }
         }
-        self.wares.draw_scroll_bar(ui, rows, wares.len(), VISIBLE_ROWS, ROW_HEIGHT);
+        self.wares.draw_scroll_bar(ui, rows, wares.len(), visible_rows, row_height);
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
             Some(Goods::Potion { blurb, belt_size }) => {
                 let stock = format_args!("Belt: {} / {belt_size}", profile.potions);
@@ -127,7 +131,7 @@ impl Screen for Trader {
             Page::Bank => (self.bank.update(input, profile, sound), Sound::Bank),
             Page::Wares | Page::Rarities => {
                 self.wares.update(input, self.shelf(profile).len(), sound);
-                self.wares.scroll(VISIBLE_ROWS);
+                self.wares.scroll(self.row_layout().0);
                 let order = self.shelf(profile).get(self.wares.cursor).filter(|_| input.confirms()).map(|ware| {
                     let place = match ware.goods {
                         Goods::Potion { .. } => "on your belt",
