@@ -342,7 +342,7 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
     group.capture_after(&["until title; tap Down; tap Down; tap A; until find"], "find").await;
     group.capture_after(&["tap A; until create; tap X; type Wrenlock; tap Start; type sloe gin"], "login").await;
     group.players[0] = host.launch(&scratch.join("Wrenlock"), Some("Wrenlock"));
-    play_all(&mut group.players, &["autoplay result; autoplay hub; hold Down 300"]).await;
+    play_all(&mut group.players, &[&("autoplay result; autoplay hub;".repeat(2) + "hold Down 300")]).await;
     for (look, (name, direction)) in
         (1..).zip([("Ashford", "Left"), ("Briarwick", "Right"), ("Cinderpike", "Down+Left")])
     {
@@ -396,7 +396,7 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
         app.screen() == ScreenId::Dungeon && app.client_world().enemy_positions(app.session().replica()).count() > 3
     };
     play_all_until(&mut group.players, &on, |all| has_many_enemies(&all[0].app)).await;
-    group.capture_when(&["wait 90000", ""], "downed", |app| shows(app, "come in 11")).await?;
+    group.capture_when(&["wait 400000", ""], "downed", |app| shows(app, "come in 11")).await?;
     group.capture_after(&[&format!("{GIVE_UP}; wait 7000"), "", "hold Left 300", ""], "watching").await;
 
     group.players.truncate(2);
