@@ -46,10 +46,10 @@ class WindowTest(unittest.TestCase):
             for key, axis, sign in ((S, 1, 1), (W, 1, -1), (A, 0, -1), (D, 0, 1)):
                 self.walk(game, key, axis, sign)
             text = game.state()["text"]
-            self.assertEqual([text[text.index(words) - 1] for words in ("Use", "Chat")], list(hints[:2]))
+            self.assertEqual(text[text.index("Chat") - 1], hints[1])
 
             self.display.tap(T)
-            self.assertLessEqual(set(hints[2:]), set(game.state("until chat")["text"]))
+            self.assertLessEqual(set(hints[0] + hints[2:]), set(game.state("until chat")["text"]))
             # The key that opens the field types nothing, even when it is held until it repeats.
             with self.display.holding(C):
                 game.wait_for_text("To everyone")

@@ -19,6 +19,8 @@ def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool, listens
         client.wait_for("create")
         name = client.press(Button.A, to_reach="hub")["name"]
         log_progress(f"{name} is in the hub")
+        client.state(after="tap B")  # This closes the prologue.
+        client.state(after="wait 300")
         hub = capture_screen(handheld, "hub")
         if listens:
             check_music_plays(client)
