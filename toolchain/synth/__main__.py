@@ -32,14 +32,14 @@ def check(entries: list[Entry], assets: Path) -> bool:
     return not lines
 
 
-def report(entries: list[Entry]) -> None:
-    print(f"{'name':<24}{'seconds':>8}{'peak dBFS':>11}{'loudness':>10}{'300 Hz-6 kHz':>14}")
+def report(entries: list[Entry], assets: Path) -> None:
+    print(f"{'name':<36}{'seconds':>8}{'peak dBFS':>11}{'loudness':>10}{'300 Hz-6 kHz':>14}")
     for entry in entries:
         sound = render(entry.recipe)
-        name = f"{entry.wav.parent.name}/{entry.wav.stem}"
+        name = entry.wav.relative_to(assets).with_suffix("").as_posix()
         loudness = measure.loudness(sound, loops=entry.recipe.loops)
         print(
-            f"{name:<24}{sound.size / RATE:>8.2f}{measure.peak(sound):>11.1f}"
+            f"{name:<36}{sound.size / RATE:>8.2f}{measure.peak(sound):>11.1f}"
             f"{loudness:>10.1f}{measure.speaker_share(sound):>14.0%}"
         )
 
@@ -57,7 +57,7 @@ def main(arguments: list[str]) -> int:
         if options.check:
             return 0 if check(entries, options.assets) else 1
         if options.report:
-            report(entries)
+            report(entries, options.assets)
         else:
             write(entries)
     except (RecipeError, OSError) as error:

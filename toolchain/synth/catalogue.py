@@ -7,7 +7,8 @@ from .instruments import read_instruments
 from .recipe import Recipe, read_recipe
 from .table import RecipeError, suggest
 
-LOOPS = {"sounds": False, "music": True}
+# Recipes are in these folders under `audio/`, and their WAV files in the same folders beside it.
+FOLDERS = ("sounds", "music", "packs/*/sounds")
 
 
 @dataclass(frozen=True)
@@ -18,16 +19,17 @@ class Entry:
 
 def read_entries(assets: Path, names: list[str]) -> list[Entry]:
     """Reads the recipes called `names`, or all of them if `names` is empty."""
-    instruments = read_instruments(assets / "audio" / "instruments.toml")
-    paths = [path for kind in LOOPS for path in sorted((assets / "audio" / kind).glob("*.toml"))]
+    audio = assets / "audio"
+    instruments = read_instruments(audio / "instruments.toml")
+    paths = _find(audio, "toml")
     known = {path.stem for path in paths}
     for name in names:
         if name not in known:
-            raise RecipeError(f"{assets / 'audio'}: no recipe is called '{name}'; {suggest(name, known)}")
+            raise RecipeError(f"{audio}: no recipe is called '{name}'; {suggest(name, known)}")
     return [
         Entry(
-            read_recipe(path, instruments, loops=LOOPS[path.parent.name]),
-            assets / path.parent.name / f"{path.stem}.wav",
+            read_recipe(path, instruments, loops=path.parent.name == "music"),
+            assets / path.relative_to(audio).with_suffix(".wav"),
         )
         for path in paths
         if not names or path.stem in names
@@ -38,7 +40,10 @@ def orphans(assets: Path) -> list[Path]:
     """Returns the WAV files that have no recipe."""
     return [
         path
-        for kind in LOOPS
-        for path in sorted((assets / kind).glob("*.wav"))
-        if not (assets / "audio" / kind / f"{path.stem}.toml").exists()
+        for path in _find(assets, "wav")
+        if not (assets / "audio" / path.relative_to(assets).with_suffix(".toml")).exists()
     ]
+
+
+def _find(root: Path, extension: str) -> list[Path]:
+    return [path for folder in FOLDERS for path in sorted(root.glob(f"{folder}/*.{extension}"))]

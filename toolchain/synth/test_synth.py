@@ -76,6 +76,21 @@ class CommandTest(unittest.TestCase):
         self.put("sounds/beep", BEEP.replace("880", "881"))
         self.assert_problem("beep.wav: differs")
 
+    def test_a_packs_sound_is_rendered_into_the_pack(self) -> None:
+        self.put("packs/mini/sounds/beep", BEEP.replace("880", "440"))
+        self.assertEqual(self.command("beep"), (0, f"wrote {self.assets / 'packs/mini/sounds/beep.wav'}\n"))
+        self.assertEqual(self.command("--check", "beep"), (0, "2 WAV files match their recipes\n"))
+        self.assertIn("packs/mini/sounds/beep ", self.command("--report", "beep")[1])
+
+    def test_a_packs_missing_stale_and_orphaned_files(self) -> None:
+        self.put("packs/mini/sounds/beep", BEEP)
+        self.assert_problem("mini/sounds/beep.wav: is missing")
+        self.command()
+        self.put("packs/mini/sounds/beep", BEEP.replace("880", "881"))
+        self.assert_problem("mini/sounds/beep.wav: differs")
+        (self.assets / "audio/packs/mini/sounds/beep.toml").unlink()
+        self.assert_problem("mini/sounds/beep.wav: has no recipe")
+
     def test_truncated_file(self) -> None:
         self.tune.write_bytes(self.tune.read_bytes()[:100])
         self.assert_problem("44-byte header")
