@@ -18,6 +18,8 @@ use self::packing::Packing;
 const ASSETS: &str = "../assets";
 
 fn main() -> Result<()> {
+    // The library embeds this folder as it is.
+    println!("cargo::rerun-if-changed={ASSETS}/packs");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     fs::write(out.join("sprites.rs"), pack_sprites()?)?;
     for (folder, packing) in [("sounds", Packing::Codes), ("music", Packing::Differences)] {

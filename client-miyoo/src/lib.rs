@@ -9,6 +9,7 @@ pub mod input;
 pub mod modes;
 pub mod net;
 pub mod offline;
+pub mod packs;
 pub mod platform;
 pub mod saves;
 pub mod world;

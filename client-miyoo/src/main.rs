@@ -1,11 +1,11 @@
 //! The `blackthorn` binary: parses the command line and starts the client.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use blackthorn::app::{App, AppDeps};
+use blackthorn::app::{App, AppDeps, LaunchView};
 use blackthorn::dev::script::Script;
 use blackthorn::dev::{bench, determinism};
 use blackthorn::gfx::atlas::Atlas;
@@ -13,8 +13,12 @@ use blackthorn::net::transport::{Address, ServerTarget};
 use blackthorn::offline::{self, NativeNetwork, args};
 use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
 use blackthorn::platform::linux::signals::Signals;
+use blackthorn::platform::packs::PackFolder;
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions, data_folder, entropy, logging, main_loop};
+use blackthorn::saves::{StyleId, Zoom};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
+use strum::VariantNames;
 
 /// Blackthorn: take your gear into the dungeon, get greedy, and get out.
 #[derive(Parser)]
@@ -53,6 +57,14 @@ struct Args {
     /// Play the character with this name, creating it if needed
     #[arg(long)]
     name: Option<String>,
+
+    /// The style to draw the world in, for this launch
+    #[arg(long, value_parser = PossibleValuesParser::new(StyleId::VARIANTS).try_map(|name| name.parse::<StyleId>()))]
+    style: Option<StyleId>,
+
+    /// The zoom, from 1 (far) to 3 (near), for this launch
+    #[arg(long, value_name = "1|2|3", value_parser = clap::value_parser!(u8).try_map(Zoom::try_from))]
+    zoom: Option<Zoom>,
 
     /// The display to draw on
     #[arg(long, value_enum, default_value_t = DisplayBackend::Auto)]
@@ -122,8 +134,9 @@ fn start(args: Args) -> Result<()> {
         data_folder: None,
         unattended: args.bench || script.is_some(),
     };
+    let launch_view = LaunchView { style: args.style, zoom: args.zoom };
     if args.bench {
-        return bench::run(platform::open(&platform_options)?.as_mut(), &mut std::io::stdout());
+        return bench::run(platform::open(&platform_options)?.as_mut(), launch_view, &mut std::io::stdout());
     }
     let signals = Signals::register()?;
     let folder =
@@ -146,8 +159,16 @@ fn start(args: Args) -> Result<()> {
     let target = args.server.map(ServerTarget::Server).or(local);
     let custom_files =
         custom.as_deref().map(|folder| offline::content_dir::count_tables(folder) + atlas.override_file_count());
+    let packs = Box::new(PackFolder::new(&folder, custom.clone().filter(|_| art_error.is_none())));
+    let mut problems = packs.misplaced();
+    problems.extend(custom.as_deref().and_then(catalogue_problem));
     let network = Box::new(NativeNetwork::new(&folder, custom, args.lan));
-    let mut app = App::new(AppDeps { atlas: atlas.into(), saves, network, seed: entropy::seed() }, target, args.name);
+    let deps = AppDeps { atlas: atlas.into(), packs, launch_view, saves, network, seed: entropy::seed() };
+    let mut app = App::new(deps, target, args.name);
+    for message in problems {
+        tracing::error!("{message}");
+        app.show_error(&message);
+    }
     if let Some(count) = custom_files {
         let text = format!("Files in use from your content folder: {count}.");
         tracing::info!("{text}");
@@ -158,4 +179,15 @@ fn start(args: Args) -> Result<()> {
         app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
     main_loop::run(app, platform.as_mut(), &speaker, script, &signals)
+}
+
+/// Returns the message for a content folder's catalogue, if it has one that cannot be used.
+fn catalogue_problem(custom: &Path) -> Option<String> {
+    if let Ok(None) = offline::catalogue_file::find(custom) {
+        return None;
+    }
+    // Content that does not load is reported when the offline world is opened.
+    let mut content = offline::content_dir::load(Some(custom)).ok()?;
+    let error = format!("{:#}", offline::catalogue_file::apply(&mut content, None, Some(custom)).err()?);
+    Some(format!("Your catalogue was not used: {}", error.replace(&format!("{}/", custom.display()), "")))
 }

@@ -72,6 +72,7 @@ pub use town::campaign::{
     UpgradeCard, VowCard,
 };
 pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
+pub use town::cosmetics::{CosmeticCard, CosmeticKind};
 pub use town::journal::{DailyScore, Journal, MilestoneCard, VowRecord};
 pub use town::market::{BountyCard, BountyId, ForgeChoice, Goods, Market, RecipeCard, Ware};
 pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};

@@ -15,6 +15,7 @@ use crate::progression::item::ItemId;
 use crate::registry::{Channel, GameEvent, SocialState};
 use crate::snapshot::format::Snapshot;
 use crate::town::chat::ChatLine;
+use crate::town::cosmetics::{CosmeticCard, CosmeticKind};
 use crate::town::journal::Journal;
 use crate::town::market::BountyId;
 use crate::town::party::PartyOrder;
@@ -162,6 +163,10 @@ pub enum Request {
     Build(String),
     /// Starts the daily run, alone.
     StartDailyRun,
+    /// Wears a [`CosmeticCard`] by id, in place of any other of its kind. A locked one is refused.
+    WearCosmetic(String),
+    /// Takes off the cosmetic of this kind.
+    TakeOffCosmetic(CosmeticKind),
 }
 
 /// A player's action in a match, other than the buttons of an [`Input`].
@@ -247,6 +252,8 @@ pub enum ClientMessage {
     GetJournal,
     /// In town: the player has been shown the [`crate::KeeperLine`] with this id. A new profile follows.
     Heard(String),
+    /// In town: asks for the [`ServerMessage::Cosmetics`].
+    GetCosmetics,
 }
 
 /// A message from a server.
@@ -337,4 +344,6 @@ pub enum ServerMessage {
     SquadInvitation(String),
     /// The character's scenes, trophies and level gifts, and the server's records.
     Journal(Box<Journal>),
+    /// The server's catalogue of cosmetics.
+    Cosmetics(Vec<CosmeticCard>),
 }

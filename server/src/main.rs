@@ -10,11 +10,12 @@ use blackthorn_server::admin::{backup, client};
 use blackthorn_server::cli::config::{self, ConfiguredCommand};
 use blackthorn_server::cli::data_dir::{self, DataDir};
 use blackthorn_server::cli::serve;
-use blackthorn_server::os::{args, content_dir};
+use blackthorn_server::os::{args, catalogue_file, content_dir};
 use blackthorn_server::tools::{content, load, simulate, verify};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, ValueHint};
+use game::content::Content;
 use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
@@ -42,6 +43,11 @@ struct Options {
     #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = args::path_parser(),
         value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
+
+    /// A catalogue of cosmetics that replaces the built-in one, and any catalogue.toml in the content folder
+    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CATALOGUE", global = true, value_parser = args::path_parser(),
+        value_hint = ValueHint::FilePath)]
+    catalogue: Option<PathBuf>,
 
     /// The log level. "info" logs players joining and leaving; "debug" logs every connection
     #[arg(long, value_name = "LEVEL", env = "BLACKTHORN_LOG", default_value = "info",
@@ -106,13 +112,23 @@ fn run() -> Result<()> {
     let is_explicit = sets_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
     let folder = DataDir { path: &options.data_dir, is_explicit, config: options.config.as_deref() };
     let content = || content_dir::load(options.content.as_deref()).map(Arc::new);
+    let apply_catalogue = |content: &mut Content| {
+        catalogue_file::apply(content, options.catalogue.as_deref(), options.content.as_deref())
+    };
     let text = match &options.command {
         None => {
-            let content = content()?;
+            let mut content = content_dir::load(options.content.as_deref())?;
+            if let Err(error) = apply_catalogue(&mut content) {
+                tracing::error!("{error:#}; the built-in catalogue is in use");
+            }
+            let stray = options.data_dir.join(content_dir::CATALOGUE);
+            if options.catalogue.is_none() && stray.exists() && options.content.as_ref() != Some(&options.data_dir) {
+                tracing::warn!("{} is not used; name it with --catalogue", stray.display());
+            }
             if let Some(content_folder) = &options.content {
                 tracing::info!("{}", content_dir::describe(content_folder));
             }
-            return serve::run(&options.serving, folder.for_serving()?, content);
+            return serve::run(&options.serving, folder.for_serving()?, content.into());
         }
         Some(Command::Config) => config::to_toml(&Options::command(), &matches)?,
         Some(Command::Check { file: Some(file) }) => backup::check(file)?,
@@ -120,7 +136,11 @@ fn run() -> Result<()> {
         Some(Command::Backup { file }) => backup::back_up(folder.for_subcommand()?, file)?,
         Some(Command::Restore { file, other_world }) => backup::restore(folder.for_subcommand()?, file, *other_world)?,
         Some(Command::Admin(command)) => client::run(command, folder.for_subcommand()?)?,
-        Some(Command::Content(command)) => content::run(command, &*content()?, options.content.as_deref())?,
+        Some(Command::Content(command)) => {
+            let mut content = content_dir::load(options.content.as_deref())?;
+            apply_catalogue(&mut content)?;
+            content::run(command, &content, options.content.as_deref())?
+        }
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,
         Some(Command::Load(command)) => run_load_test(command)?,

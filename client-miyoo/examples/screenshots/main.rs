@@ -1,5 +1,6 @@
 //! Plays the real client against the real server, and saves a screenshot of every screen in the folder named by the
-//! first argument. A second argument picks one part: `dungeons`, `run`, `story`, `tower`, `arena` or `accounts`.
+//! first argument. A second argument picks one part: `dungeons`, `run`, `story`, `styles`, `tower`, `arena` or `accounts`.
+//! The part `survey`, which shows every biome in every style, is taken only if it is picked.
 
 mod accounts;
 mod arena;
@@ -7,6 +8,7 @@ mod arena;
 mod rig;
 mod run;
 mod story;
+mod styles;
 mod tower;
 
 use std::path::{Path, PathBuf};
@@ -109,6 +111,12 @@ async fn main() -> Result<()> {
     if is_wanted("story") {
         story::capture_town(&folder, &scratch.path().join("story")).await?;
         story::capture_bosses(&folder, &scratch.path().join("story")).await?;
+    }
+    if is_wanted("styles") {
+        styles::capture_all(&folder, &scratch.path().join("styles")).await?;
+    }
+    if part.as_deref() == Some("survey") {
+        styles::capture_survey(&folder, &scratch.path().join("survey")).await?;
     }
     if is_wanted("dungeons") {
         capture_dungeons(&folder, &scratch.path().join("dungeons")).await?;

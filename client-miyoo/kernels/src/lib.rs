@@ -18,11 +18,12 @@ pub use self::neon::*;
 #[cfg(not(neon))]
 pub use self::scalar::*;
 
-/// The canvas width, in pixels, before 2× scaling.
+/// The width of the screen's canvas, in pixels, before it is scaled to the display.
 pub const WIDTH: usize = 320;
-/// The canvas row stride, in pixels. A row has one [`Block`] of padding at each end, so a block never needs clipping.
-pub const PITCH: usize = WIDTH + 2 * BLOCK;
-/// The number of pixels in a `Block`.
+/// The width of the widest canvas, in pixels.
+pub const MAX_WIDTH: usize = 512;
+/// The number of pixels in a `Block`. A canvas row has one block of padding at each end, so a block never needs
+/// clipping. A kernel's `pitch` is the row's length with that padding.
 pub const BLOCK: usize = 8;
 
 /// A horizontal run of pixels, each `0xTTRRGGBB` with flags in `TT`. A zero pixel is transparent.
@@ -35,6 +36,44 @@ pub const EMISSIVE: u32 = 1 << 31;
 pub const NOT_FLOOR: u32 = 1 << 30;
 /// The alpha bits, which are set in every pixel sent to the screen.
 pub const OPAQUE: u32 = 0xff00_0000;
+
+/// The light level that leaves art at its original brightness.
+pub const NEUTRAL_LIGHT: u8 = 128;
+
+/// A rectangle of pixels to sample from. Its top left pixel is `pixels[0]`.
+#[derive(Clone, Copy)]
+pub struct Texture<'a> {
+    pub pixels: &'a [u32],
+    pub pitch: u16,
+    /// The last column and the last row.
+    pub last: [u16; 2],
+}
+
+/// The sources of four adjacent pixels of a stretched row. Each pixel is the average of two source pixels.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Taps {
+    /// The first of the four adjacent source pixels that `offsets` chooses from. It is at most `WIDTH - 4`.
+    first: u32,
+    /// For each of the two samples, the offset from `first` of the source of each byte of the result.
+    offsets: [[u8; 16]; 2],
+}
+
+impl Taps {
+    /// Takes the two source columns of each pixel.
+    ///
+    /// # Panics
+    /// If the columns are not all within four adjacent columns of the canvas.
+    pub fn new(columns: [[usize; 2]; 4]) -> Self {
+        let first = columns.as_flattened().iter().fold(WIDTH - 4, |first, &column| first.min(column));
+        assert!(columns.as_flattened().iter().all(|column| column - first < 4), "a row can only be enlarged");
+        let offset = |sample: usize, byte: usize| (4 * (columns[byte / 4][sample] - first) + byte % 4) as u8;
+        Self { first: first as u32, offsets: [0, 1].map(|sample| std::array::from_fn(|byte| offset(sample, byte))) }
+    }
+}
+
+/// The blue, green and red of the colour that replaces each of 16 levels of brightness, darkest first.
+pub type ShadeTable = [[u8; 16]; 3];
 
 /// The fixed-point units per pixel in an `Edge`.
 pub const SUBPIXELS: f32 = 256.0;
@@ -58,16 +97,18 @@ pub struct Outline {
 pub const SPACING: usize = 4;
 /// The number of adjacent light map points in a group, the unit that the kernels process at once.
 pub const POINTS: usize = 16;
-/// The number of groups of `POINTS` points in a light map row. A row is more than a tile wider than the canvas.
-pub const GROUPS: usize = 6;
+/// The maximum number of groups in a light map row, which is more than a tile wider than its canvas.
+pub const MAX_GROUPS: usize = 9;
 /// The light map's row stride, in points. A row has one group of padding, so a group may start at any point.
-pub const MAP_PITCH: usize = (GROUPS + 1) * POINTS;
-/// The RGB light at one point. 128 leaves art at its original brightness.
+pub const MAP_PITCH: usize = (MAX_GROUPS + 1) * POINTS;
+/// The RGB light at one point.
 pub type LightSample = [u8; 3];
 /// One channel's level at each point of a light map row, including the padding.
 pub type LightLevels = [u8; MAP_PITCH];
 /// One channel's level at each pixel of a row.
-pub type PixelLight = [u8; GROUPS * POINTS * SPACING];
+pub type PixelLight = [u8; MAX_GROUPS * POINTS * SPACING];
+/// The number of pixels that `apply_light` and `clear` handle at a time. A canvas's width is a multiple of it.
+pub const RUN: usize = 64;
 /// The maximum light level. A higher one washes a hero beside a torch out to white.
 pub const MAX_LIGHT: u8 = 176;
 

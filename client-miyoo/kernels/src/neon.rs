@@ -9,23 +9,33 @@
 use std::arch::asm;
 
 use crate::{
-    BLOCK, Block, EMISSIVE, GROUPS, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, MAX_STEP, NOT_FLOOR,
-    Outline, PITCH, POINTS, PixelLight, SAMPLES, SPACING, SampleWindow, WIDTH,
+    BLOCK, Block, EMISSIVE, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT, MAX_STEP, MAX_WIDTH,
+    NOT_FLOOR, Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SampleWindow, ShadeTable, Taps, Texture, WIDTH,
 };
 
-const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8) && POINTS == 16 && SPACING == 4);
+const _: () = assert!(WIDTH.is_multiple_of(RUN) && SAMPLES.is_multiple_of(8));
+const _: () = assert!(RUN == 64 && POINTS == 16 && SPACING == 4);
+
+/// Masks for a partial block: a block loaded from offset `BLOCK - n` has its first `n` pixels set.
+static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
+
+/// Asserts that a canvas holds `rows` rows of `width` pixels. `rows` is not zero.
+#[inline(always)]
+fn assert_holds(canvas: &[u32], pitch: usize, rows: usize, width: usize) {
+    assert!((rows - 1) as u64 * pitch as u64 + width as u64 <= canvas.len() as u64);
+}
 
 /// Runs assembly lines for each block of a strip. The block is loaded from r1 into d0 to d3; r0 points into the canvas,
 /// and r2 is its pitch in bytes.
 macro_rules! for_each_block {
-    ($canvas:ident, $strip:ident, $pixel:expr; $($before:literal)?; $($line:literal),+) => {
-        if let Some(last) = $strip.len().checked_sub(1) {
-            assert!(last * PITCH + BLOCK <= $canvas.len());
+    ($canvas:ident, $pitch:ident, $strip:ident, $r12:expr; $($before:literal),*; $($line:literal),+) => {
+        if !$strip.is_empty() {
+            assert_holds($canvas, $pitch, $strip.len(), BLOCK);
             // SAFETY: the loop reads each block once, and the assertion above checks that the canvas holds the last
             // block.
             unsafe {
                 asm!(
-                    $($before,)?
+                    $($before,)*
                     // Two blocks per iteration. An odd count enters at the second half.
                     "lsrs r3, r3, #1",
                     "bcc 3f",
@@ -39,9 +49,9 @@ macro_rules! for_each_block {
                     "bne 2b",
                     inout("r0") $canvas.as_mut_ptr() => _,
                     inout("r1") $strip.as_ptr() => _,
-                    in("r2") 4 * PITCH,
+                    in("r2") 4 * $pitch,
                     inout("r3") $strip.len() + 1 => _,
-                    in("r12") $pixel,
+                    in("r12") $r12,
                     clobber_abi("C"),
                     options(nostack),
                 );
@@ -51,13 +61,13 @@ macro_rules! for_each_block {
 }
 
 #[inline]
-pub fn copy(canvas: &mut [u32], strip: &[Block]) {
-    for_each_block!(canvas, strip, 0;; "vst1.32 {{d0-d3}}, [r0], r2");
+pub fn copy(canvas: &mut [u32], pitch: usize, strip: &[Block]) {
+    for_each_block!(canvas, pitch, strip, 0;; "vst1.32 {{d0-d3}}, [r0], r2");
 }
 
 #[inline]
-pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
-    for_each_block!(canvas, strip, 0;;
+pub fn overlay(canvas: &mut [u32], pitch: usize, strip: &[Block]) {
+    for_each_block!(canvas, pitch, strip, 0;;
         "vld1.32 {{d4-d7}}, [r0]",
         "vtst.32 q8, q0, q0",
         "vtst.32 q9, q1, q1",
@@ -68,8 +78,33 @@ pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
 }
 
 #[inline]
-pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
-    for_each_block!(canvas, strip, pixel; "vdup.32 q8, r12";
+pub fn overlay_lit(canvas: &mut [u32], pitch: usize, strip: &[Block], lights: &Block) {
+    for_each_block!(canvas, pitch, strip, lights.as_ptr(); "vld1.32 {{d26-d29}}, [r12]", "vmov.i8 q15, #128";
+        "vld1.32 {{d4-d7}}, [r0]",
+        // Use the neutral light level for emissive pixels.
+        "vshr.s32 q8, q0, #31",
+        "vshr.s32 q9, q1, #31",
+        "vbsl q8, q15, q13",
+        "vbsl q9, q15, q14",
+        "vmull.u8 q10, d0, d16",
+        "vmull.u8 q11, d1, d17",
+        "vqshrn.u16 d16, q10, #7",
+        "vqshrn.u16 d17, q11, #7",
+        "vmull.u8 q10, d2, d18",
+        "vmull.u8 q11, d3, d19",
+        "vqshrn.u16 d18, q10, #7",
+        "vqshrn.u16 d19, q11, #7",
+        "vtst.32 q0, q0, q0",
+        "vtst.32 q1, q1, q1",
+        "vbit q2, q8, q0",
+        "vbit q3, q9, q1",
+        "vst1.32 {{d4-d7}}, [r0], r2"
+    );
+}
+
+#[inline]
+pub fn silhouette(canvas: &mut [u32], pitch: usize, strip: &[Block], pixel: u32) {
+    for_each_block!(canvas, pitch, strip, pixel; "vdup.32 q8, r12";
         "vld1.32 {{d4-d7}}, [r0]",
         "vtst.32 q0, q0, q0",
         "vtst.32 q1, q1, q1",
@@ -79,13 +114,80 @@ pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
     );
 }
 
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
-    /// Masks for a partial block: a block loaded from offset `BLOCK - n` has its first `n` pixels set.
-    static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
+#[inline]
+pub fn fill(canvas: &mut [u32], pitch: usize, rows: usize, pixel: u32) {
+    let 1.. = rows else { return };
+    assert_holds(canvas, pitch, rows, BLOCK);
+    // SAFETY: the loop writes one block in each row, and the assertion above checks that the canvas holds the last.
+    unsafe {
+        asm!(
+            "vdup.32 q0, r1",
+            "vdup.32 q1, r1",
+            // Two blocks per iteration. An odd count enters at the second half.
+            "lsrs r3, r3, #1",
+            "bcc 3f",
+            "2:",
+            "vst1.32 {{d0-d3}}, [r0], r2",
+            "3:",
+            "vst1.32 {{d0-d3}}, [r0], r2",
+            "subs r3, r3, #1",
+            "bne 2b",
+            inout("r0") canvas.as_mut_ptr() => _,
+            in("r1") pixel,
+            in("r2") 4 * pitch,
+            inout("r3") rows + 1 => _,
+            out("q0") _,
+            out("q1") _,
+            options(nostack),
+        );
+    }
+}
+
+/// Darkens one column of blocks at a time. It needs a block of padding after the canvas's last span.
+#[inline]
+pub fn darken(canvas: &mut [u32], pitch: usize, rows: usize, width: usize) {
+    let 1.. = rows else { return };
+    assert_holds(canvas, pitch, rows, width.next_multiple_of(BLOCK));
+    for left in (0..width).step_by(BLOCK) {
+        // SAFETY: the loop passes over one block in each row, which the assertion above checks that the canvas holds.
+        // The masks are loaded from at most a block into `MASKS`.
+        unsafe {
+            asm!(
+                // q14 and q15 select the colour bytes that are inside the span.
+                "vld1.32 {{d28-d31}}, [r1]",
+                "vshr.u32 q14, q14, #8",
+                "vshr.u32 q15, q15, #8",
+                "vmov.i8 d26, #0xa0",
+                "2:",
+                "vld1.32 {{d0-d3}}, [r0]",
+                "vmull.u8 q8, d0, d26",
+                "vmull.u8 q9, d1, d26",
+                "vmull.u8 q10, d2, d26",
+                "vmull.u8 q11, d3, d26",
+                "vuzp.8 q8, q9",
+                "vuzp.8 q10, q11",
+                "vbit q0, q9, q14",
+                "vbit q1, q11, q15",
+                "vst1.32 {{d0-d3}}, [r0], r2",
+                "subs r3, r3, #1",
+                "bne 2b",
+                inout("r0") canvas.as_mut_ptr().add(left) => _,
+                in("r1") MASKS.as_flattened().as_ptr().add(BLOCK.saturating_sub(width - left)),
+                in("r2") 4 * pitch,
+                inout("r3") rows => _,
+                clobber_abi("C"),
+                options(nostack),
+            );
+        }
+    }
+}
+
+pub fn tint(canvas: &mut [u32], pitch: usize, [starts, ends]: [&[u16]; 2], colour: u32, quarters: u8, skip_mask: u32) {
     let rows @ 1.. = starts.len().min(ends.len()) else { return };
-    assert!((rows - 1) * PITCH + WIDTH + BLOCK <= canvas.len());
+    let width = pitch.saturating_sub(2 * BLOCK);
+    assert_holds(canvas, pitch, rows, width + BLOCK);
     let (tint_part, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE, 4 - u32::from(quarters));
-    // SAFETY: the loop reads no more starts and ends than both slices hold, and clamps each end to `WIDTH`. Every block
+    // SAFETY: the loop reads no more starts and ends than both slices hold, and clamps each end to `width`. Every block
     // starts before its span's end, and the assertion above checks that the canvas holds such a block on the last row.
     unsafe {
         asm!(
@@ -95,8 +197,8 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             "2:",
             "ldrh r4, [r1], #2",
             "ldrh r5, [r2], #2",
-            "cmp r5, #{width}",
-            "movhi r5, #{width}",
+            "cmp r5, r10",
+            "movhi r5, r10",
             "subs r5, r5, r4",
             "ble 5f",
             "add r4, r0, r4, lsl #2",
@@ -124,12 +226,10 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             "vbit q1, q3, q9",
             "vst1.32 {{d0-d3}}, [r4]",
             "5:",
-            "add r0, r0, #{pitch}",
+            "add r0, r0, lr, lsl #2",
             "subs r3, r3, #1",
             "bne 2b",
-            width = const WIDTH,
             block = const BLOCK,
-            pitch = const 4 * PITCH,
             inout("r0") canvas.as_mut_ptr() => _,
             inout("r1") starts.as_ptr() => _,
             inout("r2") ends.as_ptr() => _,
@@ -137,7 +237,162 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             inout("r4") tint_part => _,
             inout("r5") kept * 0x010101 => _,
             in("r8") skip_mask,
+            in("r10") width,
             in("r12") MASKS.as_ptr(),
+            in("lr") pitch,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+/// Computes four pixels' addresses at a time, and fetches the pixels with the core's loads, since NEON cannot gather.
+#[inline]
+pub fn sample_span(span: &mut [u32], texture: Texture, start: [i32; 2], step: [i32; 2]) {
+    static LANE_NUMBERS: [i32; 4] = [0, 1, 2, 3];
+    let Texture { pixels, pitch, last: [last_column, last_row] } = texture;
+    let 1.. = span.len() else { return };
+    assert!(usize::from(last_row) * usize::from(pitch) + usize::from(last_column) < pixels.len());
+    // SAFETY: every position is clamped to the texture, whose last pixel the assertion above checks. The loop writes
+    // `span.len()` pixels.
+    unsafe {
+        asm!(
+            // q8 and q9 become the columns and rows of four pixels, and q10 and q11 their steps.
+            "vld1.32 {{d0, d1}}, [r3]",
+            "vdup.32 q8, r4",
+            "vdup.32 q9, r5",
+            "vdup.32 q10, r8",
+            "vdup.32 q11, r12",
+            "vmla.i32 q8, q10, q0",
+            "vmla.i32 q9, q11, q0",
+            "vshl.i32 q10, q10, #2",
+            "vshl.i32 q11, q11, #2",
+            // q12 becomes the last column four times and the last row four times, and d26 the pitch.
+            "vdup.16 d24, r10",
+            "lsr r10, r10, #16",
+            "vdup.16 d25, r10",
+            "vdup.16 d26, lr",
+            "2:",
+            "vqshrun.s32 d0, q8, #16",
+            "vqshrun.s32 d1, q9, #16",
+            "vmin.u16 q0, q0, q12",
+            "vmovl.u16 q1, d0",
+            "vmlal.u16 q1, d1, d26",
+            "vadd.i32 q8, q8, q10",
+            "vadd.i32 q9, q9, q11",
+            "vmov r4, r5, d2",
+            "vmov r8, r12, d3",
+            "ldr r4, [r1, r4, lsl #2]",
+            "ldr r5, [r1, r5, lsl #2]",
+            "ldr r8, [r1, r8, lsl #2]",
+            "ldr r12, [r1, r12, lsl #2]",
+            "subs r2, r2, #4",
+            "stmge r0!, {{r4, r5, r8, r12}}",
+            "bgt 2b",
+            "beq 3f",
+            // One to three pixels are left, and r2 is that count less four.
+            "str r4, [r0]",
+            "cmn r2, #2",
+            "strge r5, [r0, #4]",
+            "strgt r8, [r0, #8]",
+            "3:",
+            inout("r0") span.as_mut_ptr() => _,
+            in("r1") pixels.as_ptr(),
+            inout("r2") span.len() => _,
+            in("r3") LANE_NUMBERS.as_ptr(),
+            inout("r4") start[0] => _,
+            inout("r5") start[1] => _,
+            inout("r8") step[0] => _,
+            inout("r12") step[1] => _,
+            inout("r10") u32::from(last_row) << 16 | u32::from(last_column) => _,
+            in("lr") u32::from(pitch),
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn average(row: &mut [Block], other: &[Block]) {
+    let blocks @ 1.. = row.len().min(other.len()) else { return };
+    // SAFETY: the loop passes once over no more blocks than both slices hold.
+    unsafe {
+        asm!(
+            "2:",
+            "vld1.32 {{d0-d3}}, [r0]",
+            "vld1.32 {{d4-d7}}, [r1]!",
+            "vhadd.u8 q0, q0, q2",
+            "vhadd.u8 q1, q1, q3",
+            "vst1.32 {{d0-d3}}, [r0]!",
+            "subs r2, r2, #1",
+            "bne 2b",
+            inout("r0") row.as_mut_ptr() => _,
+            inout("r1") other.as_ptr() => _,
+            inout("r2") blocks => _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn stretch(line: &mut [[u32; 4]], row: &[u32; WIDTH], taps: &[Taps]) {
+    let steps @ 1.. = line.len().min(taps.len()) else { return };
+    // SAFETY: the loop passes once over no more elements than both slices hold. `Taps::new` keeps the four pixels from
+    // `first` inside the row.
+    unsafe {
+        asm!(
+            "vmov.i32 q15, #0xff000000",
+            "2:",
+            "ldr r12, [r2], #4",
+            "add r12, r1, r12, lsl #2",
+            "vld1.32 {{d16, d17}}, [r12]",
+            "vld1.8 {{d0-d3}}, [r2]!",
+            "vtbl.8 d0, {{d16, d17}}, d0",
+            "vtbl.8 d1, {{d16, d17}}, d1",
+            "vtbl.8 d2, {{d16, d17}}, d2",
+            "vtbl.8 d3, {{d16, d17}}, d3",
+            "vhadd.u8 q0, q0, q1",
+            "vorr q0, q0, q15",
+            "vst1.32 {{d0, d1}}, [r0]!",
+            "subs r3, r3, #1",
+            "bne 2b",
+            inout("r0") line.as_mut_ptr() => _,
+            in("r1") row.as_ptr(),
+            inout("r2") taps.as_ptr() => _,
+            inout("r3") steps => _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn map_shades(row: &mut [u32; WIDTH], table: &ShadeTable) {
+    // SAFETY: the code reads the table, and passes once over the row, a block at a time.
+    unsafe {
+        asm!(
+            "vld1.8 {{d16-d19}}, [r1]!",
+            "vld1.8 {{d20, d21}}, [r1]",
+            "vmov.i8 d28, #15",
+            "vmov.i8 d29, #75",
+            "vmov.i8 d30, #38",
+            "2:",
+            "vld4.8 {{d0-d3}}, [r0]",
+            "vmax.u8 d4, d0, d1",
+            "vmax.u8 d4, d4, d2",
+            "vshll.u8 q3, d4, #7",
+            "vmlal.u8 q3, d0, d28",
+            "vmlal.u8 q3, d1, d29",
+            "vmlal.u8 q3, d2, d30",
+            "vshrn.u16 d4, q3, #8",
+            "vshr.u8 d4, d4, #4",
+            "vtbl.8 d0, {{d16, d17}}, d4",
+            "vtbl.8 d1, {{d18, d19}}, d4",
+            "vtbl.8 d2, {{d20, d21}}, d4",
+            "vst4.8 {{d0-d3}}, [r0]!",
+            "subs r2, r2, #1",
+            "bne 2b",
+            inout("r0") row.as_mut_ptr() => _,
+            inout("r1") table.as_ptr() => _,
+            inout("r2") WIDTH / BLOCK => _,
             clobber_abi("C"),
             options(nostack),
         );
@@ -213,7 +468,7 @@ pub fn rasterise_spans(
             inout("r1") ends.as_mut_ptr() => _,
             inout("r2") steps => _,
             in("r3") inputs.as_ptr(),
-            in("r12") WIDTH + 1,
+            in("r12") MAX_WIDTH + 1,
             clobber_abi("C"),
             options(nostack),
         );
@@ -277,9 +532,11 @@ pub fn apply_fog(
     channels: &mut [LightLevels; 3],
     row: &[LightSample; MAP_PITCH],
     [above, below]: [&LightLevels; 2],
-    quarters: u8,
+    weight: u8,
+    groups: usize,
 ) {
-    // SAFETY: the loop passes once over each array, except its padding group. The three channels are contiguous.
+    assert!((1..=MAX_GROUPS).contains(&groups));
+    // SAFETY: the loop passes once over at most `MAX_GROUPS` groups of each array. The three channels are contiguous.
     unsafe {
         asm!(
             "vdup.32 d0, r12",
@@ -288,7 +545,7 @@ pub fn apply_fog(
             "vdup.8 q15, d0[2]",
             "add r4, r0, #{channel}",
             "add r5, r4, #{channel}",
-            "mov r12, #{groups}",
+            "lsr r12, r12, #24",
             "2:",
             "vld1.8 {{d0, d1}}, [r2]!",
             "vld1.8 {{d2, d3}}, [r3]!",
@@ -296,8 +553,8 @@ pub fn apply_fog(
             "vmull.u8 q3, d1, d28",
             "vmlal.u8 q2, d2, d29",
             "vmlal.u8 q3, d3, d29",
-            "vshrn.u16 d0, q2, #2",
-            "vshrn.u16 d1, q3, #2",
+            "vshrn.u16 d0, q2, #6",
+            "vshrn.u16 d1, q3, #6",
             "vld3.8 {{d16, d18, d20}}, [r1]!",
             "vld3.8 {{d17, d19, d21}}, [r1]!",
             ".irp channel, r0, r4, r5",
@@ -313,12 +570,11 @@ pub fn apply_fog(
             "subs r12, r12, #1",
             "bne 2b",
             channel = const size_of::<LightLevels>(),
-            groups = const GROUPS,
             inout("r0") channels.as_mut_ptr() => _,
             inout("r1") row.as_ptr() => _,
             inout("r2") above.as_ptr() => _,
             inout("r3") below.as_ptr() => _,
-            inout("r12") u32::from_le_bytes([4 - quarters, quarters, MAX_LIGHT, 0]) => _,
+            inout("r12") u32::from_le_bytes([64 - weight, weight, MAX_LIGHT, groups as u8]) => _,
             out("r4") _,
             out("r5") _,
             clobber_abi("C"),
@@ -327,27 +583,31 @@ pub fn apply_fog(
     }
 }
 
-#[inline(never)]
-pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2]) {
-    // SAFETY: the code passes once over each array. It reads one group ahead in the rows, which their padding covers.
+#[inline]
+pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2], groups: usize) {
+    assert!((1..=MAX_GROUPS).contains(&groups));
+    // SAFETY: the loop passes once over at most `MAX_GROUPS` groups of each array. It reads one group ahead in the
+    // rows, which their padding covers.
     unsafe {
         asm!(
             "vld1.8 {{d16, d17}}, [r1]!",
             "vld1.8 {{d18, d19}}, [r2]!",
-            ".rept {groups}",
-            "vhadd.u8 q0, q8, q9",
+            "vhadd.u8 q10, q8, q9",
+            "2:",
+            "vmov q0, q10",
             "vld1.8 {{d16, d17}}, [r1]!",
             "vld1.8 {{d18, d19}}, [r2]!",
             // q3 becomes each point's eastern neighbour. The last one comes from the next group.
-            "vhadd.u8 q3, q8, q9",
-            "vext.8 q3, q0, q3, #1",
+            "vhadd.u8 q10, q8, q9",
+            "vext.8 q3, q0, q10, #1",
             "vhadd.u8 q2, q0, q3",
             "vhadd.u8 q1, q0, q2",
             "vhadd.u8 q3, q2, q3",
             "vst4.8 {{d0, d2, d4, d6}}, [r0]!",
             "vst4.8 {{d1, d3, d5, d7}}, [r0]!",
-            ".endr",
-            groups = const GROUPS,
+            "subs r3, r3, #1",
+            "bne 2b",
+            inout("r3") groups => _,
             inout("r0") pixel_light.as_mut_ptr() => _,
             inout("r1") above.as_ptr() => _,
             inout("r2") below.as_ptr() => _,
@@ -358,8 +618,10 @@ pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLe
 }
 
 #[inline(never)]
-pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
-    // SAFETY: the loop passes once over each array, 64 pixels at a time, and `WIDTH` is a multiple of 64.
+pub fn apply_light(row: &mut [[u32; RUN]], [red, green, blue]: [&[u8]; 3]) {
+    let width @ 1.. = row.len() * RUN else { return };
+    assert!(red.len().min(green.len()).min(blue.len()) >= width);
+    // SAFETY: the loop passes once over `width` elements of each slice, a run at a time.
     unsafe {
         asm!(
             "vmov.i8 q15, #128",
@@ -397,7 +659,7 @@ pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]
             inout("r1") blue.as_ptr() => _,
             inout("r2") green.as_ptr() => _,
             inout("r3") red.as_ptr() => _,
-            inout("r12") WIDTH => _,
+            inout("r12") width => _,
             out("r4") _,
             clobber_abi("C"),
             options(nostack),
@@ -405,41 +667,56 @@ pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]
     }
 }
 
-#[inline(never)]
-pub fn clear(row: &mut [u32; WIDTH]) {
-    // SAFETY: the code passes once over the row, 16 pixels at a time.
+#[inline]
+pub fn clear(row: &mut [[u32; RUN]]) {
+    let runs @ 1.. = row.len() else { return };
+    // SAFETY: the loop passes once over the row, a run at a time.
     unsafe {
         asm!(
-            ".irp register, q0, q1, q2, q3",
-            r"vmov.i32 \register, #{black}",
-            ".endr",
-            ".rept {parts}",
+            "vmov.i32 q0, #{black}",
+            "vmov.i32 q1, #{black}",
+            "vmov.i32 q2, #{black}",
+            "vmov.i32 q3, #{black}",
+            "2:",
             "vstmia r0!, {{d0-d7}}",
-            ".endr",
+            "vstmia r0!, {{d0-d7}}",
+            "vstmia r0!, {{d0-d7}}",
+            "vstmia r0!, {{d0-d7}}",
+            "subs r1, r1, #1",
+            "bne 2b",
             black = const NOT_FLOOR,
-            parts = const WIDTH / 16,
             inout("r0") row.as_mut_ptr() => _,
+            inout("r1") runs => _,
             clobber_abi("C"),
             options(nostack),
         );
     }
 }
 
-#[inline(never)]
-pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
-    // SAFETY: the code passes once over each array, 32 pixels at a time.
-    unsafe {
-        asm!(
-            ".rept {parts}",
-            "vldmia r1!, {{d16-d31}}",
-            "vstmia r0!, {{d16-d31}}",
-            ".endr",
-            parts = const 2 * WIDTH / 32,
-            inout("r0") to.as_mut_ptr() => _,
-            inout("r1") from.as_ptr() => _,
-            clobber_abi("C"),
-            options(nostack),
-        );
+pub fn copy_line(to: &mut [u32], from: &[u32]) {
+    assert!(to.len() == from.len());
+    let (runs, rest) = to.as_chunks_mut::<RUN>();
+    if !runs.is_empty() {
+        // SAFETY: the loop passes once over the whole runs of each slice, and the two are equally long.
+        unsafe {
+            asm!(
+                "2:",
+                "vldmia r1!, {{d16-d31}}",
+                "vstmia r0!, {{d16-d31}}",
+                "vldmia r1!, {{d16-d31}}",
+                "vstmia r0!, {{d16-d31}}",
+                "subs r2, r2, #1",
+                "bne 2b",
+                inout("r0") runs.as_mut_ptr() => _,
+                inout("r1") from.as_ptr() => _,
+                inout("r2") runs.len() => _,
+                clobber_abi("C"),
+                options(nostack),
+            );
+        }
+    }
+    if !rest.is_empty() {
+        rest.copy_from_slice(&from[runs.len() * RUN..]);
     }
 }
 

@@ -1,48 +1,120 @@
 //! The scalar reference implementation of each kernel.
 
 use crate::{
-    Block, EMISSIVE, Edge, GROUPS, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, NOT_FLOOR, OPAQUE, Outline,
-    PITCH, POINTS, PixelLight, SAMPLES, SPACING, SUBPIXELS, SampleWindow, WIDTH,
+    BLOCK, Block, EMISSIVE, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, MAX_WIDTH, NOT_FLOOR, OPAQUE,
+    Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SUBPIXELS, SampleWindow, ShadeTable, Taps, Texture, WIDTH,
 };
 
 /// Copies a strip (a column of blocks) to a canvas. The strip's top-left pixel goes to `canvas[0]`.
-pub fn copy(canvas: &mut [u32], strip: &[Block]) {
-    blend_strip(canvas, strip, |_, over| over);
+pub fn copy(canvas: &mut [u32], pitch: usize, strip: &[Block]) {
+    blend_strip(canvas, pitch, strip, |_, over, _| over);
 }
 
 /// Copies a strip like `copy`, but skips its transparent pixels.
-pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
-    blend_strip(canvas, strip, |under, over| if over == 0 { under } else { over });
+pub fn overlay(canvas: &mut [u32], pitch: usize, strip: &[Block]) {
+    blend_strip(canvas, pitch, strip, |under, over, _| if over == 0 { under } else { over });
+}
+
+/// Draws a strip like `overlay`, with each pixel that is not emissive multiplied by its column's light. A light is
+/// `0x80RRGGBB`.
+pub fn overlay_lit(canvas: &mut [u32], pitch: usize, strip: &[Block], lights: &Block) {
+    blend_strip(canvas, pitch, strip, |under, over, column| match over {
+        0 => under,
+        EMISSIVE.. => over,
+        _ => combine_bytes(over, lights[column], |level, light| ((level * light) >> 7).min(255)),
+    });
 }
 
 /// Draws a strip like `overlay`, but writes `pixel` in place of every visible pixel.
-pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
-    blend_strip(canvas, strip, |under, over| if over == 0 { under } else { pixel });
+pub fn silhouette(canvas: &mut [u32], pitch: usize, strip: &[Block], pixel: u32) {
+    blend_strip(canvas, pitch, strip, |under, over, _| if over == 0 { under } else { pixel });
 }
 
-fn blend_strip(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
-    for (row, block) in strip.iter().enumerate() {
-        for (under, &over) in canvas[row * PITCH..][..block.len()].iter_mut().zip(block) {
-            *under = blend(*under, over);
+/// Fills a column of `rows` blocks with `pixel`.
+pub fn fill(canvas: &mut [u32], pitch: usize, rows: usize, pixel: u32) {
+    for row in 0..rows {
+        canvas[row * pitch..][..BLOCK].fill(pixel);
+    }
+}
+
+/// Darkens one span of each row to five eighths of its brightness, and keeps each pixel's flags.
+pub fn darken(canvas: &mut [u32], pitch: usize, rows: usize, width: usize) {
+    for row in 0..rows {
+        for pixel in &mut canvas[row * pitch..][..width] {
+            *pixel = (*pixel & 0xff00_0000) | combine_bytes(*pixel, 0xa0a0a0, |level, kept| (level * kept) >> 8);
         }
     }
 }
 
+/// Calls `blend` with the canvas's pixel, the strip's pixel and its column in the strip.
+fn blend_strip(canvas: &mut [u32], pitch: usize, strip: &[Block], blend: impl Fn(u32, u32, usize) -> u32) {
+    for (row, block) in strip.iter().enumerate() {
+        for (column, (under, &over)) in canvas[row * pitch..][..BLOCK].iter_mut().zip(block).enumerate() {
+            *under = blend(*under, over, column);
+        }
+    }
+}
+
+fn combine_bytes(first: u32, second: u32, combine: impl Fn(u16, u16) -> u16) -> u32 {
+    let (first, second) = (first.to_le_bytes(), second.to_le_bytes());
+    u32::from_le_bytes(std::array::from_fn(|byte| combine(first[byte].into(), second[byte].into()) as u8))
+}
+
 /// Blends `quarters`/4 of `colour` into one span of each row, and makes the result emissive. Pixels with any bit of
-/// `skip_mask` are unchanged. A span with `start >= end` draws nothing, and every span must end within `WIDTH`. The
-/// NEON version needs a block of padding after the canvas's last row.
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
+/// `skip_mask` are unchanged. A span with `start >= end` draws nothing, and every span must end before the row's
+/// padding. The NEON version needs a block of padding after the canvas's last row.
+pub fn tint(canvas: &mut [u32], pitch: usize, [starts, ends]: [&[u16]; 2], colour: u32, quarters: u8, skip_mask: u32) {
     let tint_part = (colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE;
     let kept = 4 - u32::from(quarters);
-    for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
+    for (row, (&start, &end)) in canvas.chunks_mut(pitch).zip(starts.iter().zip(ends)) {
         for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & skip_mask == 0) {
             *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + tint_part;
         }
     }
 }
 
+/// Fills `span` with the nearest pixels along a straight line through a texture. The line's `start` and `step` are a
+/// column and a row, in 65,536ths of a pixel. A position outside the texture takes the pixel on its edge.
+pub fn sample_span(span: &mut [u32], texture: Texture, start: [i32; 2], step: [i32; 2]) {
+    for (nth, pixel) in (0..).zip(span) {
+        let [column, row] = [0, 1].map(|axis| {
+            let position = start[axis].wrapping_add(step[axis].wrapping_mul(nth));
+            (position >> 16).clamp(0, texture.last[axis].into()) as usize
+        });
+        *pixel = texture.pixels[row * usize::from(texture.pitch) + column];
+    }
+}
+
+/// Replaces each byte of `row` with the average of itself and `other`'s.
+pub fn average(row: &mut [Block], other: &[Block]) {
+    for (pixel, &other) in row.as_flattened_mut().iter_mut().zip(other.as_flattened()) {
+        *pixel = combine_bytes(*pixel, other, u16::midpoint);
+    }
+}
+
+/// Enlarges `row` to four pixels for each of `taps`, and makes each pixel opaque.
+pub fn stretch(line: &mut [[u32; 4]], row: &[u32; WIDTH], taps: &[Taps]) {
+    for (pixels, taps) in line.iter_mut().zip(taps) {
+        *pixels = std::array::from_fn(|nth| {
+            let [left, right] = taps.offsets.map(|it| row[taps.first as usize + usize::from(it[4 * nth]) / 4]);
+            combine_bytes(left, right, u16::midpoint) | OPAQUE
+        });
+    }
+}
+
+/// Replaces each pixel's colour with the table's for its brightness. Brightness is the average of the luma and the
+/// strongest channel, so that a pure red or blue does not turn black.
+pub fn map_shades(row: &mut [u32; WIDTH], table: &ShadeTable) {
+    for pixel in row {
+        let [blue, green, red, flags] = pixel.to_le_bytes();
+        let weighted = [(blue, 15), (green, 75), (red, 38), (red.max(green).max(blue), 128)];
+        let level = weighted.iter().map(|&(channel, weight)| usize::from(channel) * weight).sum::<usize>() >> 12;
+        *pixel = u32::from_le_bytes([table[0][level], table[1][level], table[2][level], flags]);
+    }
+}
+
 /// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. Rows are counted from
-/// the outline's origin, which is in column `x` of the canvas. A span extends at most one pixel outside the canvas, and
+/// the outline's origin, which is in column `x` of the canvas. A span extends at most one pixel outside the widest canvas, and
 /// may be empty or reversed.
 pub fn rasterise_spans(
     starts: &mut [[i16; LANES]],
@@ -56,7 +128,7 @@ pub fn rasterise_spans(
         // The square root of a negative number is NaN, which casts to 0.
         let half = ((radius * radius - middle * middle).sqrt() * SUBPIXELS) as i32;
         let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(row));
-        let column = |fine: i32| ((fine >> 8) + (fine >> 7 & 1) + x).clamp(-1, WIDTH as i32 + 1) as i16;
+        let column = |fine: i32| ((fine >> 8) + (fine >> 7 & 1) + x).clamp(-1, MAX_WIDTH as i32 + 1) as i16;
         *start = column((-half).max(at(west[0])).max(at(west[1])));
         *end = column(half.min(at(east[0])).min(at(east[1])));
     }
@@ -74,26 +146,26 @@ pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], 
     }
 }
 
-/// Splits a light map row into red, green and blue, clamps it to `MAX_LIGHT`, and scales it by the fog. The fog level
-/// (255 is clear) is interpolated `quarters`/4 of the way from `above` to `below`.
+/// Splits the first `groups` groups of a light map row into red, green and blue, clamps them to `MAX_LIGHT`, and scales
+/// them by the fog. The fog level (255 is clear) is interpolated `weight`/64 of the way from `above` to `below`.
 pub fn apply_fog(
     channels: &mut [LightLevels; 3],
     row: &[LightSample; MAP_PITCH],
     [above, below]: [&LightLevels; 2],
-    quarters: u8,
+    weight: u8,
+    groups: usize,
 ) {
-    let blend =
-        |from: u8, to: u8| (u16::from(from) * u16::from(4 - quarters) + u16::from(to) * u16::from(quarters)) / 4;
+    let blend = |from: u8, to: u8| (u16::from(from) * u16::from(64 - weight) + u16::from(to) * u16::from(weight)) / 64;
     for (channel, levels) in channels.iter_mut().enumerate() {
-        for point in 0..GROUPS * POINTS {
+        for point in 0..groups * POINTS {
             levels[point] = scale(row[point][channel].min(MAX_LIGHT), blend(above[point], below[point]) as u8);
         }
     }
 }
 
-/// Interpolates the light at each pixel of the line halfway between two light map rows.
-pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2]) {
-    for (point, pixels) in pixel_light.as_chunks_mut::<SPACING>().0.iter_mut().enumerate() {
+/// Interpolates the light at each pixel of the line halfway between two light map rows, for `groups` groups.
+pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2], groups: usize) {
+    for (point, pixels) in pixel_light.as_chunks_mut::<SPACING>().0[..groups * POINTS].iter_mut().enumerate() {
         let [west, east] = [point, point + 1].map(|point| above[point].midpoint(below[point]));
         let middle = west.midpoint(east);
         *pixels = [west, west.midpoint(middle), middle, middle.midpoint(east)];
@@ -105,7 +177,9 @@ fn scale(level: u8, by: u8) -> u8 {
 }
 
 /// Multiplies each non-emissive pixel by its red, green and blue light.
-pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
+pub fn apply_light(row: &mut [[u32; RUN]], lights: [&[u8]; 3]) {
+    let row = row.as_flattened_mut();
+    let [red, green, blue] = lights.map(|light| &light[..row.len()]);
     for (x, pixel) in row.iter_mut().enumerate() {
         let lit = |shift: u32, light: u8| (((*pixel >> shift & 0xff) * u32::from(light)) >> 7).min(255) << shift;
         let lit = (*pixel & 0xff00_0000) | lit(16, red[x]) | lit(8, green[x]) | lit(0, blue[x]);
@@ -114,14 +188,14 @@ pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]
 }
 
 /// Clears a row to black, flagged `NOT_FLOOR`.
-pub fn clear(row: &mut [u32; WIDTH]) {
-    row.fill(NOT_FLOOR);
+pub fn clear(row: &mut [[u32; RUN]]) {
+    row.as_flattened_mut().fill(NOT_FLOOR);
 }
 
 /// Copies one line of the screen. The NEON version writes in ascending address order, which suits the handheld's
 /// uncached video memory.
-pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
-    *to = *from;
+pub fn copy_line(to: &mut [u32], from: &[u32]) {
+    to.copy_from_slice(from);
 }
 
 /// Scales `row` to twice its width, and makes each pixel opaque.

@@ -7,9 +7,11 @@ use rand::RngExt;
 use wyrand::WyRand;
 
 use crate::{
-    BLOCK, Block, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_STEP, NOT_FLOOR, Outline, PITCH, PixelLight,
-    SAMPLES, SampleWindow, WIDTH, neon, scalar,
+    BLOCK, Block, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_STEP, NOT_FLOOR, Outline,
+    PixelLight, RUN, SAMPLES, SampleWindow, Taps, Texture, WIDTH, neon, scalar,
 };
+
+const PITCH: usize = WIDTH + 2 * BLOCK;
 
 /// Runs both versions of a kernel on copies of `$target` with the same arguments, and asserts that the results are
 /// equal.
@@ -55,11 +57,16 @@ fn strips_and_tints() {
         let quarters = rng.random_range(0..=4_u8);
         let columns = [0..=40, 0..=WIDTH as u16, 300..=WIDTH as u16][rng.random_range(0..3_usize)].clone();
         let [starts, ends]: [[u16; 5]; 2] = from_fn(|_| from_fn(|_| rng.random_range(columns.clone())));
-        assert_same!(copy(canvas.clone(), &strip));
-        assert_same!(overlay(canvas.clone(), &strip));
-        assert_same!(silhouette(canvas.clone(), &strip, colour));
+        let lights: Block = from_fn(|_| pixel(rng) & 0xff_ffff | 0x8000_0000);
+        let width = rng.random_range(0..=40_usize);
+        assert_same!(copy(canvas.clone(), PITCH, &strip));
+        assert_same!(overlay(canvas.clone(), PITCH, &strip));
+        assert_same!(overlay_lit(canvas.clone(), PITCH, &strip, &lights));
+        assert_same!(silhouette(canvas.clone(), PITCH, &strip, colour));
+        assert_same!(fill(canvas.clone(), PITCH, rows, colour));
+        assert_same!(darken(canvas.clone(), PITCH, rows, width));
         for skip_mask in [0, NOT_FLOOR] {
-            assert_same!(tint(canvas.clone(), &starts[..rows], &ends, colour, quarters, skip_mask));
+            assert_same!(tint(canvas.clone(), PITCH, [&starts[..rows], &ends], colour, quarters, skip_mask));
         }
     });
 }
@@ -93,13 +100,50 @@ fn light() {
         let falloff = levels(rng);
         let colour = levels(rng);
         let rows = rng.random_range(0..=3_usize);
-        let quarters = rng.random_range(0..4_u8);
+        let weight = rng.random_range(0..64_u8);
+        let groups = rng.random_range(1..=MAX_GROUPS);
         assert_same!(add_light(map, &above[..rows], &falloff, colour));
-        assert_same!(apply_fog([above, below, above], map.first_chunk().unwrap(), [&above, &below], quarters));
+        assert_same!(apply_fog([above, below, above], map.first_chunk().unwrap(), [&above, &below], weight, groups));
         let pixel_light: PixelLight = levels(rng);
-        assert_same!(interpolate_light(pixel_light, [&above, &below]));
+        assert_same!(interpolate_light(pixel_light, [&above, &below], groups));
         let light: [[u8; WIDTH]; 3] = from_fn(|_| levels(rng));
-        assert_same!(apply_light(from_fn::<_, WIDTH, _>(|_| pixel(rng)), light.each_ref()));
+        let row: Vec<[u32; RUN]> = (0..rng.random_range(0..=WIDTH / RUN)).map(|_| from_fn(|_| pixel(rng))).collect();
+        assert_same!(apply_light(row, light.each_ref().map(|light| &light[..])));
+    });
+}
+
+#[test]
+fn texture_sampling() {
+    rounds(|rng| {
+        let pixels: Vec<u32> = (0..40 * 30).map(|_| rng.random()).collect();
+        let texture = Texture { pixels: &pixels, pitch: 40, last: [rng.random_range(0..40), rng.random_range(0..30)] };
+        let range = [2 << 16, 50 << 16, i32::MAX][rng.random_range(0..3_usize)];
+        let start = from_fn(|_| rng.random_range(-range..range));
+        let step = from_fn(|_| rng.random_range(-range..range) / 16);
+        let length = rng.random_range(0..=21_usize);
+        compare(
+            "sample_span",
+            [7; 24],
+            |span| scalar::sample_span(&mut span[..length], texture, start, step),
+            |span| neon::sample_span(&mut span[..length], texture, start, step),
+        );
+    });
+}
+
+#[test]
+fn stretching_averaging_and_shades() {
+    rounds(|rng| {
+        let row: [u32; WIDTH] = from_fn(|_| pixel(rng));
+        let taps: [Taps; 5] = from_fn(|_| {
+            let first = [0, WIDTH - 4, rng.random_range(0..WIDTH - 4)][rng.random_range(0..3_usize)];
+            Taps::new(from_fn(|_| from_fn(|_| first + rng.random_range(0..4_usize))))
+        });
+        let count = rng.random_range(0..=5_usize);
+        let blocks: [Block; 5] = from_fn(|_| from_fn(|_| pixel(rng)));
+        let table = from_fn(|_| levels(rng));
+        assert_same!(stretch([[7; 4]; 5], &row, &taps[..count]));
+        assert_same!(average(blocks, &row.as_chunks().0[..count]));
+        assert_same!(map_shades(row, &table));
     });
 }
 
@@ -130,9 +174,10 @@ fn resampling() {
 #[test]
 fn clearing_and_copying() {
     rounds(|rng| {
-        let row: [u32; WIDTH] = from_fn(|_| pixel(rng));
-        let lines: [[u32; 2 * WIDTH]; 2] = from_fn(|_| from_fn(|_| pixel(rng)));
+        let row: Vec<[u32; RUN]> = (0..rng.random_range(0..=3_usize)).map(|_| from_fn(|_| pixel(rng))).collect();
+        let length = [640, 752, rng.random_range(0..200)][rng.random_range(0..3_usize)];
+        let [to, from]: [Vec<u32>; 2] = from_fn(|_| (0..length).map(|_| pixel(rng)).collect());
         assert_same!(clear(row));
-        assert_same!(copy_line(lines[0], &lines[1]));
+        assert_same!(copy_line(to, &from));
     });
 }

@@ -1,6 +1,7 @@
 //! `App`: the whole client apart from its platform. Each frame it takes input, and produces a draw list and audio
 //! commands.
 
+mod appearance;
 mod draw;
 mod fade;
 mod input;
@@ -30,17 +31,24 @@ use crate::modes::registry::new_mode_states;
 use crate::net::discovery::ServerDiscovery;
 use crate::net::session::Session;
 use crate::net::transport::{Network, ServerTarget};
+use crate::packs::PackLibrary;
 use crate::saves::Saves;
 pub use crate::screens::ScreenId;
+use crate::screens::appearance::Appearance;
+pub use crate::screens::appearance::LaunchView;
 use crate::screens::start::create::auto_select;
 use crate::screens::town::portal::run_select::JoinQueueWatcher;
 use crate::screens::{Context, Route, ScreenFlags};
 use crate::ui::Toasts;
 use crate::world::ClientWorld;
+use crate::world::styles::new_style;
 
 /// What the platform hands to the app.
 pub struct AppDeps {
+    /// The art without a pack.
     pub atlas: Rc<Atlas>,
+    pub packs: Box<dyn PackLibrary>,
+    pub launch_view: LaunchView,
     pub saves: Saves,
     pub network: Box<dyn Network>,
     /// The seed of request ids and suggested names. It must differ on every launch.
@@ -66,7 +74,8 @@ impl App {
     /// Creates the app. With a `target`, it skips the title screen and connects. With a `name`, it selects or creates
     /// that character.
     pub fn new(deps: AppDeps, target: Option<ServerTarget>, name: Option<String>) -> Self {
-        let AppDeps { atlas, saves, network, seed } = deps;
+        let AppDeps { atlas, packs, launch_view, saves, network, seed } = deps;
+        let appearance = Appearance::new(packs, launch_view, &saves.settings);
         let mut rng = Rng::new(seed);
         let mut session = Session::idle(new_mode_states, rng.random());
         if let Some(target) = target {
@@ -82,7 +91,8 @@ impl App {
             saves,
             session,
             discovery: ServerDiscovery::default(),
-            world: ClientWorld::new(atlas.clone()),
+            world: ClientWorld::new(new_style(appearance.style, appearance.zoom, atlas.clone())),
+            appearance,
             atlas,
             rng,
             battery: None,
@@ -119,6 +129,7 @@ impl App {
         self.handle_input(raw_input, elapsed_ms);
         self.poll_network(elapsed_ms);
         self.follow_session();
+        self.update_appearance();
         self.update_screen(elapsed_ms);
         if !self.is_screen_shown() {
             // A screen that has just come to the top is updated once more before it is first drawn.

@@ -13,6 +13,9 @@ pub struct ScriptState<'a> {
     pub name: Option<&'a str>,
     pub crux: Option<u64>,
     pub aether: Option<u64>,
+    pub credits: Option<u64>,
+    /// The hero's health, in a run.
+    pub health: Option<u16>,
     /// The ids of the worn and stashed items.
     pub items: Vec<i64>,
     /// The hero's position, in tiles east and south.
@@ -33,6 +36,8 @@ impl App {
             name: profile.map(|profile| profile.character.name.as_str()),
             crux: profile.map(|profile| profile.crux),
             aether: profile.map(|profile| profile.aether),
+            credits: profile.map(|profile| profile.credits),
+            health: session.replica().status().run.as_ref().filter(|_| session.in_run()).map(|run| run.health.current),
             items: items.map(|item| item.id.0).collect(),
             position: session.phase.is_world().then(|| [position.x, position.y].map(|at| at as f32 / TILE as f32)),
             text: self.draw_list.strings().collect(),

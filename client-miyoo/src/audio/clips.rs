@@ -1,5 +1,8 @@
-//! The embedded sound and music clips. They are decoded from the executable a few samples at a time as they play, so no
-//! clip is ever copied or decoded whole.
+//! Sound and music clips. An embedded one is decoded from the executable a few samples at a time as it plays, so it is
+//! never copied or decoded whole.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use super::packing::Packing;
 
@@ -9,13 +12,29 @@ type ClipTable = &'static [(&'static str, &'static [u8])];
 static SOUNDS: ClipTable = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
 static MUSIC: ClipTable = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
-/// Mono samples, and how they are packed. A clip is never empty.
-#[derive(Clone, Copy, Debug)]
-pub struct Clip(&'static [u8], Packing);
+/// Mono samples. A clip is never empty, and cloning one copies no samples.
+#[derive(Clone, Debug)]
+pub struct Clip(Samples);
+
+#[derive(Clone, Debug)]
+enum Samples {
+    Embedded(&'static [u8], Packing),
+    /// A pack's clip, which is silent until its samples have been read.
+    Loaded {
+        length: usize,
+        samples: Arc<OnceLock<Box<[i16]>>>,
+    },
+}
 
 impl PartialEq for Clip {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        match (&self.0, &other.0) {
+            (Samples::Embedded(ours, _), Samples::Embedded(theirs, _)) => std::ptr::eq(*ours, *theirs),
+            (Samples::Loaded { samples: ours, .. }, Samples::Loaded { samples: theirs, .. }) => {
+                Arc::ptr_eq(ours, theirs)
+            }
+            _ => false,
+        }
     }
 }
 
@@ -30,30 +49,64 @@ impl Clip {
         Self::find(MUSIC, name, Packing::Differences)
     }
 
-    /// Returns the encoded samples, one byte each.
-    pub fn bytes(self) -> &'static [u8] {
-        self.0
+    /// Creates a clip of `length` samples, which another thread may still be reading.
+    pub fn loaded(length: usize, samples: Arc<OnceLock<Box<[i16]>>>) -> Self {
+        Self(Samples::Loaded { length: length.max(1), samples })
+    }
+
+    /// Returns the number of samples.
+    pub fn length(&self) -> usize {
+        match self.0 {
+            Samples::Embedded(bytes, _) => bytes.len(),
+            Samples::Loaded { length, .. } => length,
+        }
+    }
+
+    /// Returns the encoded samples, if the clip is part of the executable.
+    pub fn embedded_bytes(&self) -> Option<&'static [u8]> {
+        if let Samples::Embedded(bytes, _) = self.0 { Some(bytes) } else { None }
     }
 
     /// Decodes into `samples`, from index `start`. Past the clip's end it wraps if `loops`, and otherwise writes
     /// silence.
-    pub fn read(self, mut start: usize, mut samples: &mut [i16], loops: bool) {
+    pub fn read(&self, mut start: usize, mut samples: &mut [i16], loops: bool) {
         while !samples.is_empty() {
-            if start >= self.0.len() {
+            if start >= self.length() {
                 if !loops {
                     return samples.fill(0);
                 }
                 start = 0;
             }
-            let count = self.1.unpack(self.0, start, samples);
+            let count = match &self.0 {
+                Samples::Embedded(bytes, packing) => packing.unpack(bytes, start, samples),
+                Samples::Loaded { samples: loaded, .. } => {
+                    let Some(rest @ [_, ..]) = loaded.get().and_then(|all| all.get(start..)) else {
+                        return samples.fill(0);
+                    };
+                    let count = rest.len().min(samples.len());
+                    samples[..count].copy_from_slice(&rest[..count]);
+                    count
+                }
+            };
             start += count;
             samples = &mut samples[count..];
         }
     }
 
     fn find(table: ClipTable, name: &str, packing: Packing) -> Option<Self> {
-        table.binary_search_by_key(&name, |(name, _)| name).ok().map(|index| Self(table[index].1, packing))
+        let index = table.binary_search_by_key(&name, |(name, _)| name).ok()?;
+        Some(Self(Samples::Embedded(table[index].1, packing)))
     }
+}
+
+/// Starts reading a track, and returns its clip.
+pub type MusicLoader = Box<dyn Fn() -> Clip>;
+
+/// A pack's replacements for the embedded clips, by name.
+#[derive(Default)]
+pub struct PackAudio {
+    pub sounds: BTreeMap<String, Clip>,
+    pub music: BTreeMap<String, MusicLoader>,
 }
 
 #[cfg(test)]
@@ -79,7 +132,7 @@ mod tests {
 
     #[test]
     fn reading_past_the_end_gives_the_start_again_or_silence() {
-        let clip = Clip(Packing::Differences.pack(&[8, 16, 24]).leak(), Packing::Differences);
+        let clip = Clip(Samples::Embedded(Packing::Differences.pack(&[8, 16, 24]).leak(), Packing::Differences));
         let mut samples = [9; 6];
         clip.read(2, &mut samples, true);
         assert_eq!(samples, [24, 8, 16, 24, 8, 16]);

@@ -23,7 +23,7 @@ const LIMITER_CEILING: i32 = 30_000;
 /// How much the limiter's gain recovers per block after a peak.
 const LIMITER_RELEASE_STEP: i32 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum AudioCommand {
     /// Plays a sound effect, at a volume in percent.
     Play(Clip, u8),
@@ -54,6 +54,10 @@ impl Voice {
         Self { clip, index: 0, fraction: 0, step, gain }
     }
 
+    fn is_among(&self, clips: &[Option<Clip>; 2]) -> bool {
+        clips.iter().flatten().any(|clip| *clip == self.clip)
+    }
+
     /// Adds one block of the clip to `sum`, whose samples are multiplied by [`UNITY_GAIN`]. Returns whether the clip
     /// has more to play.
     fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, loops: bool) -> bool {
@@ -63,7 +67,7 @@ impl Voice {
         self.clip.read(self.index, &mut window[..whole_samples + 2], loops);
         kernels::resample(sum, &window, self.fraction, self.step, (self.gain * volume / UNITY_GAIN) as i16);
         let next = self.index + whole_samples;
-        let length = self.clip.bytes().len();
+        let length = self.clip.length();
         self.index = next % length;
         self.fraction = end as u16;
         loops || next < length
@@ -85,7 +89,7 @@ impl Default for Mixer {
         Self {
             effects: Vec::with_capacity(MAX_EFFECTS),
             tracks: Vec::with_capacity(MAX_TRACKS),
-            wanted_tracks: [None; 2],
+            wanted_tracks: [None, None],
             music_gain: UNITY_GAIN,
             effects_gain: UNITY_GAIN,
             limiter_gain: UNITY_GAIN,
@@ -100,15 +104,15 @@ impl Mixer {
             AudioCommand::Play(clip, loudness) => self.play(clip, UNITY_GAIN * i32::from(loudness) / 100),
             AudioCommand::Stop(clip) => self.effects.retain(|voice| voice.clip != clip),
             AudioCommand::Music(wanted_tracks) => {
-                self.wanted_tracks = wanted_tracks;
-                for clip in wanted_tracks.into_iter().flatten() {
-                    if self.tracks.iter().all(|track| track.clip != clip) {
+                for clip in wanted_tracks.iter().flatten() {
+                    if self.tracks.iter().all(|track| track.clip != *clip) {
                         if self.tracks.len() == MAX_TRACKS {
-                            self.tracks.retain(|track| wanted_tracks.contains(&Some(track.clip)));
+                            self.tracks.retain(|track| track.is_among(&wanted_tracks));
                         }
-                        self.tracks.push(Voice::new(clip, 100, 0));
+                        self.tracks.push(Voice::new(clip.clone(), 100, 0));
                     }
                 }
+                self.wanted_tracks = wanted_tracks;
             }
             AudioCommand::Volumes { music, effects } => {
                 // The level is squared, so that the steps sound even.
@@ -123,7 +127,7 @@ impl Mixer {
         let mut sum = [0; BLOCK_FRAMES];
         self.effects.retain_mut(|voice| voice.mix(&mut sum, self.effects_gain, false));
         self.tracks.retain_mut(|track| {
-            let step = if self.wanted_tracks.contains(&Some(track.clip)) { FADE_STEP } else { -FADE_STEP };
+            let step = if track.is_among(&self.wanted_tracks) { FADE_STEP } else { -FADE_STEP };
             track.gain = (track.gain + step).min(UNITY_GAIN);
             track.gain > 0 && track.mix(&mut sum, self.music_gain, true)
         });
@@ -141,11 +145,11 @@ impl Mixer {
             return;
         }
         if self.effects.len() == MAX_EFFECTS {
-            let left = |voice: &Voice| voice.clip.bytes().len().saturating_sub(voice.index);
+            let left = |voice: &Voice| voice.clip.length().saturating_sub(voice.index);
             self.effects.swap_remove((0..MAX_EFFECTS).min_by_key(|&slot| left(&self.effects[slot])).unwrap_or(0));
         }
         // A clip longer than one second is a melody, so its pitch is not randomised.
-        let is_melody = clip.bytes().len() > Clip::SAMPLE_RATE_HZ as usize;
+        let is_melody = clip.length() > Clip::SAMPLE_RATE_HZ as usize;
         let pitch_percent = if is_melody { 100 } else { self.rng.random_range(94..=106) };
         self.effects.push(Voice::new(clip, pitch_percent, gain));
     }
@@ -187,7 +191,7 @@ mod tests {
         assert!(loudness(&mix_seconds(&mut mixer, 1)) > 2000);
         mixer.apply(AudioCommand::Volumes { music: 3, effects: 10 });
         assert!((100..500).contains(&loudness(&mix_seconds(&mut mixer, 1))));
-        mixer.apply(AudioCommand::Music([None; 2]));
+        mixer.apply(AudioCommand::Music([None, None]));
         assert!(loudness(&mix_seconds(&mut mixer, 2)[..9000]) > 100 && mixer.tracks.is_empty());
     }
 }

@@ -42,7 +42,7 @@ impl Packing {
     }
 }
 
-/// Decodes eight codes for each turn of the loop, which takes about half the instructions of one at a time.
+/// Decodes eight codes for each turn of the loop, to spread the loop's own cost.
 fn decode_codes(codes: &[u8], samples: &mut [i16]) -> usize {
     let count = codes.len().min(samples.len());
     let (code_groups, last_codes) = codes[..count].as_chunks::<8>();

@@ -9,7 +9,7 @@ use game::modes::candy::{Bot, Candy};
 use game::sim::candy::candy_with_bots;
 
 use super::autoplay::mode::{Decision, ModeAutoplay, to_buttons};
-use super::bench::scene::{BenchInput, BenchScene};
+use super::bench::scene::{BenchInput, BenchScene, DEFAULT_VIEW};
 use super::bench::server::{BenchServer, SEED, Scenario};
 use crate::app::{App, ScreenId};
 use crate::input::button::{Button, Buttons};
@@ -54,6 +54,7 @@ impl ModeAutoplay for CandyAutoplay {
 pub(super) const SCENE: BenchScene = BenchScene {
     name: "arena",
     screen: ScreenId::Candy,
+    view: DEFAULT_VIEW,
     input: BenchInput::Autoplay,
     make_server: CandyScenario::server,
 };

@@ -11,7 +11,7 @@ use game::sim::tower::{TeamPreset, player_setup, shop};
 use protocol::Act;
 
 use super::autoplay::mode::{Decision, Entrance, ModeAutoplay};
-use super::bench::scene::{BenchInput, BenchScene};
+use super::bench::scene::{BenchInput, BenchScene, DEFAULT_VIEW};
 use super::bench::server::{BenchServer, SEED, Scenario};
 use crate::app::{App, ScreenId};
 use crate::input::button::{Button, Buttons};
@@ -99,6 +99,7 @@ impl ModeAutoplay for TowerAutoplay {
 pub(super) const SCENE: BenchScene = BenchScene {
     name: "tower",
     screen: ScreenId::Battle,
+    view: DEFAULT_VIEW,
     input: BenchInput::Autoplay,
     make_server: TowerScenario::server,
 };

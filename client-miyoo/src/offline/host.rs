@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Error, Result};
-use server::os::content_dir;
+use server::os::{catalogue_file, content_dir};
 use server::{
     Database, Entropy, Listener, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode,
     system_wall_clock,
@@ -139,7 +139,11 @@ async fn serve(
     };
     let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(lan::own_address).ok()).map(Into::into);
     let entropy = Entropy::from_system().map_err(Error::msg)?;
-    let content = Arc::new(content_dir::load(paths.content.as_deref())?);
+    let mut content = content_dir::load(paths.content.as_deref())?;
+    // The player was shown this at launch.
+    if let Err(error) = catalogue_file::apply(&mut content, None, paths.content.as_deref()) {
+        tracing::warn!("{error:#}; the built-in catalogue is in use");
+    }
     let database = Database::open(&paths.folder, StorageKind::SdCard, system_wall_clock, &entropy)?;
     let opening = database.open_outcome().clone();
     let (client_end, server_end) = UnixStream::pair()?;
@@ -150,7 +154,7 @@ async fn serve(
     let instance_runtime = tokio::runtime::Handle::current();
     let offline = lan.is_none();
     let server = Server::start(ServerDeps {
-        content,
+        content: Arc::new(content),
         database,
         writer,
         instance_runtime,

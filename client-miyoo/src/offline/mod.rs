@@ -2,6 +2,6 @@
 
 mod host;
 
-pub use server::os::{args, content_dir};
+pub use server::os::{args, catalogue_file, content_dir};
 
 pub use self::host::{NativeNetwork, offline_stream};

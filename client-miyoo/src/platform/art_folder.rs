@@ -10,7 +10,7 @@ use server::os::content_dir::{list_files, misplaced_message};
 use crate::gfx::atlas::{Atlas, Overrides, decode_png, encode_png};
 
 /// The limit on all text sheets together, which are in memory only during loading.
-const MAX_SHEET_BYTES: u64 = 16_000_000;
+pub(super) const MAX_SHEET_BYTES: u64 = 16_000_000;
 const UNSUPPORTED_IMAGE_EXTENSIONS: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
 
 impl Atlas {
@@ -42,7 +42,7 @@ impl Atlas {
 }
 
 /// Finds the art files in `folder/sprites`. Art anywhere else in `folder` is an error that says where it belongs.
-fn read_overrides(folder: &Path) -> Result<Overrides> {
+pub(super) fn read_overrides(folder: &Path) -> Result<Overrides> {
     let mut overrides = Overrides::default();
     let mut sheet_bytes = 0;
     for path in list_files(folder)? {

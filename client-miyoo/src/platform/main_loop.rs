@@ -65,6 +65,7 @@ pub fn run(
             is_rumbling = !is_rumbling;
             platform.set_rumble(is_rumbling);
         }
+        renderer.use_atlas(app.atlas());
         platform.present_if_needed(&renderer.render(app.draw_list()))?;
         stay_awake.set(app.must_stay_awake());
         pacer.wait_for_next_frame(

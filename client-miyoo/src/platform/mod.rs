@@ -11,6 +11,7 @@ pub mod linux;
 pub mod logging;
 pub mod main_loop;
 pub mod onion;
+pub mod packs;
 #[cfg(feature = "desktop")]
 mod sdl;
 pub(crate) mod tcp;
@@ -26,7 +27,7 @@ use self::linux::framebuffer;
 use self::linux::framebuffer::LinuxFramebuffer;
 use self::onion::RumbleMotor;
 use crate::battery::Battery;
-use crate::gfx::render::RenderedFrame;
+use crate::gfx::render::{RenderedFrame, Scaler};
 use crate::input::button::RawInput;
 
 /// The display backend, as chosen by `--display`.
@@ -55,11 +56,11 @@ pub fn open(options: &PlatformOptions) -> Result<Box<dyn Platform>> {
     let has_desktop =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
     match options.display {
-        DisplayBackend::Headless => Ok(Box::new(Headless)),
+        DisplayBackend::Headless => Ok(Box::<Headless>::default()),
         DisplayBackend::Sdl => open_window(options.data_folder),
         DisplayBackend::Auto if has_desktop && cfg!(feature = "desktop") => open_window(options.data_folder),
         DisplayBackend::Auto if !Path::new(framebuffer::DEVICE).exists() => match options.unattended {
-            true => Ok(Box::new(Headless)),
+            true => Ok(Box::<Headless>::default()),
             false => bail!("there is no display and no {}; use --display headless with --script", framebuffer::DEVICE),
         },
         DisplayBackend::Auto | DisplayBackend::Fb => {
@@ -123,17 +124,18 @@ impl Platform for Handheld {
     }
 }
 
-struct Headless;
+#[derive(Default)]
+struct Headless(Scaler);
 
 impl Platform for Headless {
     fn poll(&mut self, _: &mut RawInput, _: bool) -> Result<bool> {
         Ok(true)
     }
 
-    /// Produces the frame's scanlines and discards them, so that a headless frame does the same rendering work as a
+    /// Produces the frame's lines and discards them, so that a headless frame does the same rendering work as a
     /// displayed one.
     fn present(&mut self, frame: &RenderedFrame) -> Result<()> {
-        frame.for_each_line(false, |line| _ = std::hint::black_box(line));
+        frame.for_each_line(&mut self.0, |line| _ = std::hint::black_box(line));
         Ok(())
     }
 }

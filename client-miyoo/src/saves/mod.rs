@@ -10,6 +10,7 @@ mod integrity;
 mod merge;
 mod settings;
 mod storage;
+mod view;
 
 use std::io;
 
@@ -22,6 +23,7 @@ use self::integrity::{read_checked, read_text, set_aside, with_checksum};
 pub use self::settings::Settings;
 use self::storage::NoStorage;
 pub use self::storage::{Durability, Storage, StorageLock};
+pub use self::view::{StyleId, Zoom};
 
 const SETTINGS: &str = "settings.toml";
 const SETTINGS_BACKUP: &str = "settings.bak";

@@ -3,6 +3,7 @@
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
+use super::view::{StyleId, Zoom};
 use crate::input::bindings::Bindings;
 
 /// The saved settings. A missing key gets its default and an unknown key is ignored, so any release can read any
@@ -20,6 +21,10 @@ pub struct Settings {
     /// Whether to run at 30 frames per second instead of 60.
     pub battery_saver: bool,
     pub lag_graph: bool,
+    pub style: StyleId,
+    pub zoom: Zoom,
+    /// The id of the pack of art and sound. It is empty for the game's own.
+    pub pack: String,
     /// The names of muted characters, on any server.
     pub muted: Vec<String>,
     /// The ids of the town tips and tutorial prompts that the player is done with, which are not shown again.
@@ -45,6 +50,9 @@ impl Default for Settings {
             rumble: true,
             battery_saver: false,
             lag_graph: false,
+            style: StyleId::default(),
+            zoom: Zoom::default(),
+            pack: String::new(),
             muted: Vec::new(),
             learnt: Vec::new(),
             buttons: Bindings::default(),

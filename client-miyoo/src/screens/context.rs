@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use protocol::{CharacterCard, ClientMessage};
 
+use super::appearance::Appearance;
 use super::request::{Confirmation, Receipt};
 use crate::audio::{AudioQueue, Sound};
 use crate::battery::{self, Battery};
@@ -34,6 +35,7 @@ pub(crate) struct Context {
     pub session: Session,
     pub discovery: ServerDiscovery,
     pub world: ClientWorld,
+    pub appearance: Appearance,
     pub atlas: Rc<Atlas>,
     /// The source of cosmetic choices, such as suggested names.
     pub rng: Rng,

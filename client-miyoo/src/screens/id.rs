@@ -96,6 +96,9 @@ pub enum ScreenId {
     Vows,
     /// The daily run and its scores.
     Daily,
+    /// The choice of style, zoom and pack.
+    View,
+    Tailor,
 }
 
 impl ScreenId {

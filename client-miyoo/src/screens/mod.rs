@@ -1,5 +1,6 @@
 //! The game's screens. Each takes button input and produces draw commands and sounds; none depends on a device.
 
+pub(crate) mod appearance;
 pub(crate) mod backdrop;
 pub(crate) mod chat;
 mod context;

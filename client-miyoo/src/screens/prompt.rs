@@ -1,6 +1,6 @@
 //! Movement input and on-screen interaction prompts, shared by the town and the dungeon.
 
-use protocol::{Controls, Role};
+use protocol::{Controls, PIXEL, Role};
 
 use super::Context;
 use crate::gfx::draw_list::{Colour, Rect, WIDTH};
@@ -14,6 +14,8 @@ use crate::ui::{Painter, TextStyle};
 /// down if the hero is below the middle of the screen.
 pub(crate) const PROMPT_Y: i32 = 308;
 const MAX_DETAIL_WIDTH: i32 = 520;
+/// The height above a usable object's feet of the tip of the pointer over it, in world units.
+const POINTER_HEIGHT: i32 = 22 * PIXEL;
 
 /// Returns the union of the controls in `bindings` whose buttons are held.
 pub(crate) fn held_controls(input: &InputState, bindings: &[(Button, Controls)]) -> Controls {
@@ -23,10 +25,12 @@ pub(crate) fn held_controls(input: &InputState, bindings: &[(Button, Controls)])
         .fold(Controls::NONE, |all, &(_, controls)| all | controls)
 }
 
-pub(crate) fn movement_controls(input: &InputState) -> Controls {
+/// Returns the controls that move the hero in the D-pad's direction on the screen.
+pub(crate) fn movement_controls(context: &Context) -> Controls {
     use Button::*;
     use Controls as To;
-    held_controls(input, &[(Up, To::NORTH), (Down, To::SOUTH), (Left, To::WEST), (Right, To::EAST)])
+    let bindings = [(Up, To::NORTH), (Down, To::SOUTH), (Left, To::WEST), (Right, To::EAST)];
+    context.world.to_world_controls(held_controls(&context.input, &bindings))
 }
 
 /// The position of a prompt on the screen.
@@ -84,7 +88,7 @@ pub(crate) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Butto
     let colour = if let Role::Loot(rarity) = archetype.role { colour::of_rarity(rarity) } else { GOLD };
     let (verb, detail) = archetype.prompt.as_ref().map_or(("", ""), |prompt| (&prompt.verb, &prompt.detail));
     draw_with_detail(ui, PromptPosition::under_hero(context), (button, verb), (&archetype.name, colour), detail);
-    let (x, y) = context.world.to_screen(thing.position);
-    ui.text_if_clear(x + 2, y - 62 + (ui.now_ms / 250 % 2 * 2) as i32, TextStyle::new(colour).centred(), '▼');
+    let (x, y) = context.world.project(thing.position, POINTER_HEIGHT);
+    ui.text_if_clear(x + 2, y - 18 + (ui.now_ms / 250 % 2 * 2) as i32, TextStyle::new(colour).centred(), '▼');
     true
 }

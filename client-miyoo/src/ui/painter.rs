@@ -228,14 +228,17 @@ impl Painter<'_> {
         }
     }
 
-    /// Draws a name on a dark plate, centred on `x`. It is skipped as [`Self::text_if_clear`] is.
-    pub fn name_tag(&mut self, x: i32, y: i32, colour: Colour, name: &str) {
+    /// Draws a name on a dark plate, centred on `x`. It is skipped as [`Self::text_if_clear`] is. Returns whether it
+    /// was drawn.
+    pub fn name_tag(&mut self, x: i32, y: i32, colour: Colour, name: &str) -> bool {
         let width = self.text_width(name) + 6;
         let plate = Rect::new((x - width / 2) & !1, y & !1, width, LINE_HEIGHT);
-        if self.is_clear(plate, self.draw_list.ui_commands.len()) {
+        let is_clear = self.is_clear(plate, self.draw_list.ui_commands.len());
+        if is_clear {
             self.dim(plate);
             self.text(plate.x + 4, plate.y + 2, TextStyle::new(colour), name);
         }
+        is_clear
     }
 
     /// Returns whether `rect` is on the screen, and clear of the text and borders of the first `count` commands.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use protocol::{Point, TILE};
+use protocol::{Point, TILE, Terrain};
 
 /// The easing time constant: the camera closes about two thirds of its lag in this time.
 const EASE_MS: f32 = 110.0;
@@ -51,4 +51,19 @@ impl Camera {
 pub struct TileRect {
     pub columns: Range<i32>,
     pub rows: Range<i32>,
+}
+
+impl TileRect {
+    /// Returns the rectangle with `margin` more tiles on each side.
+    pub fn grown(&self, margin: i32) -> Self {
+        let grow = |range: &Range<i32>| range.start - margin..range.end + margin;
+        Self { columns: grow(&self.columns), rows: grow(&self.rows) }
+    }
+
+    /// Returns the part of the rectangle that is on the map.
+    pub fn on_map(&self, terrain: &Terrain) -> Self {
+        let clip =
+            |range: &Range<i32>, length: u8| range.start.clamp(0, length.into())..range.end.clamp(0, length.into());
+        Self { columns: clip(&self.columns, terrain.size().0), rows: clip(&self.rows, terrain.size().1) }
+    }
 }

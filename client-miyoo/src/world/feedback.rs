@@ -82,6 +82,11 @@ impl<'a> Feedback<'a> {
     pub fn on_own_move(&mut self, which: Move, angle: Angle) {
         self.sound.play(&self.replica.loadout().actions[which as usize].sound);
         self.start_effect(EffectKind::OwnMove(which, angle), self.hero);
+        if which.is_weapon_attack()
+            && let Some(me) = self.replica.thing(self.replica.status().me)
+        {
+            self.start_trail(&Thing { position: self.hero, angle, ..*me });
+        }
         match which {
             Move::Ability => self.effects.start_shake(140),
             Move::Finisher => {
@@ -178,6 +183,7 @@ impl<'a> Feedback<'a> {
             (Role::Chest | Role::Cage | Role::Offer(_), Pose::Open) => {
                 self.effects.spawn_burst(at, 18, None, &[GOLD, CREAM, WHITE])
             }
+            (Role::Hero, Pose::Attack | Pose::Finisher) => self.start_trail(thing),
             (Role::Hero, Pose::Open) => {
                 self.effects.spawn_burst(at, 40, None, &[AETHER, SKY, WHITE]);
                 self.play_at(Sound::Extract, at);
@@ -215,6 +221,12 @@ impl<'a> Feedback<'a> {
         self.effects.spawn_number(Number::loss(amount.into(), CORAL), self.hero, NUMBER_HEIGHT);
         self.sound.play(Sound::Hurt);
         self.sound.rumble(90);
+    }
+
+    fn start_trail(&mut self, hero: &Thing) {
+        if self.replica.archetype(hero.archetype).is_some_and(|archetype| !archetype.trail.is_empty()) {
+            self.start_effect(EffectKind::Trail(hero.archetype, hero.angle), hero.position);
+        }
     }
 
     fn start_effect(&mut self, kind: EffectKind, position: Point) {

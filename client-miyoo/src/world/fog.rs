@@ -23,19 +23,26 @@ impl Fog {
             return;
         }
         let step = (elapsed_ms * 5 / 4).min(255) as u8;
-        for y in in_view.rows.start - MARGIN_TILES..in_view.rows.end + MARGIN_TILES {
-            for x in in_view.columns.start - MARGIN_TILES..in_view.columns.end + MARGIN_TILES {
-                let tile = Tile::new(x, y);
-                let Some(brightness) = replica.terrain().index(tile).and_then(|index| self.0.get_mut(index)) else {
-                    continue;
-                };
-                let wanted = match replica.visibility().get(tile) {
+        let near = in_view.grown(MARGIN_TILES).on_map(replica.terrain());
+        for y in near.rows {
+            let Some(first) = replica.terrain().index(Tile::new(near.columns.start, y)) else { continue };
+            let row = replica.visibility().row(near.columns.clone(), y);
+            for (brightness, visibility) in self.0.iter_mut().skip(first).zip(row) {
+                let wanted = match visibility {
                     Visibility::Hidden => 0,
                     Visibility::Remembered => REMEMBERED_BRIGHTNESS,
                     Visibility::Visible => u8::MAX,
                 };
                 *brightness = wanted.max(brightness.saturating_sub(step / 2)).min(brightness.saturating_add(step));
             }
+        }
+    }
+
+    /// Ends the fade of every tile that is in or near the view.
+    pub fn settle(&mut self, in_view: &TileRect, replica: &Replica) {
+        // One update brightens a tile fully, and darkens it by half.
+        for _ in 0..3 {
+            self.update(u8::MAX.into(), in_view, replica);
         }
     }
 

@@ -10,23 +10,21 @@ mod interpolation;
 mod landmarks;
 mod net_graph;
 mod noise;
+mod pets;
 mod prediction;
 mod state;
 pub mod styles;
 pub mod view;
 
-use std::rc::Rc;
-
-use protocol::{Archetype, ClientMessage, Controls, MoveState, Point, Replica, Thing, TownScenery};
+use protocol::{Angle, Archetype, ClientMessage, Controls, MoveState, Point, Replica, Thing, TownScenery};
 
 use self::feedback::Feedback;
 pub use self::landmarks::{Landmark, ping_art};
 use self::net_graph::NetGraph;
 use self::state::WorldState;
-use self::styles::{Style, TiledStyle};
+use self::styles::Style;
 use self::view::WorldView;
 use crate::audio::AudioQueue;
-use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::WorldDrawList;
 use crate::gfx::effects::draw_numbers;
 use crate::net::session::Session;
@@ -43,8 +41,8 @@ pub struct ClientWorld {
 }
 
 impl ClientWorld {
-    pub fn new(atlas: Rc<Atlas>) -> Self {
-        Self { state: WorldState::default(), style: Box::new(TiledStyle::new(atlas)), net_graph: NetGraph::default() }
+    pub fn new(style: Box<dyn Style>) -> Self {
+        Self { state: WorldState::default(), style, net_graph: NetGraph::default() }
     }
 
     /// Changes how the world is drawn, from the next frame on.
@@ -53,6 +51,28 @@ impl ClientWorld {
         self.style.enter_zone(replica.terrain());
         self.load_archetypes(replica);
         self.update_style(replica);
+        // The new style may show tiles whose fog has not been kept up to date.
+        self.state.fog.settle(&self.style.tiles_in_view(), replica);
+    }
+
+    /// Returns whether the world is drawn turned, so that north is not up.
+    pub fn is_turned(&self) -> bool {
+        self.style.turn() != 0
+    }
+
+    /// Returns the direction on the D-pad that moves the hero along `angle`.
+    pub fn to_screen_angle(&self, angle: Angle) -> Angle {
+        angle.turned(self.style.turn())
+    }
+
+    /// Converts controls whose directions are the screen's, as the D-pad's are, to the world's directions.
+    pub fn to_world_controls(&self, controls: Controls) -> Controls {
+        controls.turned(-self.style.turn())
+    }
+
+    /// Undoes [`Self::to_world_controls`].
+    pub fn to_screen_controls(&self, controls: Controls) -> Controls {
+        controls.turned(self.style.turn())
     }
 
     /// Returns the hero's predicted movement state.
@@ -196,6 +216,7 @@ impl ClientWorld {
         state.snapshots.interpolate();
         state.player.update_visuals(elapsed_ms, aimed, state.effects.is_hero_hurt());
         state.effects.update(elapsed_ms);
+        state.update_pets(replica, elapsed_ms);
 
         let has_stepped = state.player.has_stepped(elapsed_ms);
         let is_tremor_due = state.now_ms % TREMOR_INTERVAL_MS < elapsed_ms

@@ -6,6 +6,7 @@ use super::camera::Camera;
 use super::fog::Fog;
 use super::interpolation::SnapshotBuffer;
 use super::landmarks::{Landmark, Landmarks};
+use super::pets::Pets;
 use super::prediction::LocalPlayer;
 use super::view::VisualEffect;
 use crate::gfx::effects::Effects;
@@ -24,6 +25,7 @@ pub(super) struct WorldState {
     pub camera: Camera,
     pub fog: Fog,
     pub landmarks: Landmarks,
+    pub pets: Pets,
     pub effects: Effects,
     /// The effects that have begun since the last `Style::update`.
     pub new_effects: Vec<VisualEffect>,
@@ -49,6 +51,18 @@ impl WorldState {
             let is_visible = replica.visibility().get(thing.position.tile()) >= min_visibility(&archetype.role);
             is_visible.then_some((thing, archetype))
         })
+    }
+
+    /// Moves each pet after its hero. Pets are only in town, where nothing is hidden.
+    pub fn update_pets(&mut self, replica: &Replica, elapsed_ms: u32) {
+        if replica.status().run.is_some() {
+            return;
+        }
+        let has_pet = |thing: &&Thing| replica.archetype(thing.archetype).is_some_and(|it| !it.pet.is_empty());
+        let position =
+            |thing: &Thing| if thing.id == replica.status().me { self.player.position() } else { thing.position };
+        let owners = self.snapshots.shown().iter().filter(has_pet).map(|thing| (thing.id, position(thing)));
+        self.pets.follow(owners, elapsed_ms);
     }
 
     pub fn enemy_positions<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = Point> {

@@ -1,6 +1,7 @@
 //! Tests of the boundary between the world and its styles.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use protocol::{
@@ -9,7 +10,9 @@ use protocol::{
 
 use super::view::{EffectKind, TileRect, VisualEffect};
 use super::*;
+use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Layer, Primitive};
+use crate::saves::{StyleId, Zoom};
 
 const HERO: Tile = Tile::new(3, 3);
 const ENEMY: Tile = Tile::new(5, 2);
@@ -50,6 +53,10 @@ impl Style for DotStyle {
     fn tiles_in_view(&self) -> TileRect {
         TileRect { columns: 0..12, rows: 0..7 }
     }
+}
+
+fn tiled() -> Box<dyn Style> {
+    styles::new_style(StyleId::Tiled, Zoom::Middle, Rc::new(Atlas::embedded().unwrap()))
 }
 
 /// A dark zone with a wall across it, and a client that receives it.
@@ -98,7 +105,7 @@ impl Fixture {
             ],
             has_fog_of_war: false,
         };
-        let world = ClientWorld::new(Rc::new(Atlas::embedded().unwrap()));
+        let world = ClientWorld::new(tiled());
         let mut fixture = Self { view, encoder: Encoder::default(), replica: Replica::default(), world };
         fixture.receive(Vec::new());
         fixture
@@ -125,7 +132,7 @@ fn a_view_is_enough_to_place_every_visible_entity_and_no_other() {
     assert!(fixture.replica.thing(ThingId(2)).is_some(), "the client knows of the enemy behind the wall");
 
     let draw_list = fixture.draw();
-    let dots: Vec<_> = draw_list.commands().map(|command| (command.primitive, command.x, command.y)).collect();
+    let dots: Vec<_> = draw_list.commands().map(|command| (command.primitive, command.at.x, command.at.y)).collect();
     let dot = |id, x, y| (Primitive::Fill { colour: id, width: 1, height: 1 }, x, y);
     assert_eq!(dots, [dot(0, 100, 100), dot(1, 99, 98), dot(3, 101, 94)]);
     assert_eq!(fixture.world.to_screen(ENEMY.centre()), (99, 98));
@@ -153,7 +160,7 @@ fn a_hit_reaches_a_style_once_and_in_world_units() {
 fn a_style_chosen_in_mid_zone_draws_what_it_would_have_from_the_start() {
     let mut fixture = Fixture::new();
     let before = fixture.draw();
-    fixture.world.set_style(Box::new(TiledStyle::new(Rc::new(Atlas::embedded().unwrap()))), &fixture.replica);
+    fixture.world.set_style(tiled(), &fixture.replica);
     assert!(fixture.draw() == before);
 }
 
@@ -162,7 +169,7 @@ fn the_tiled_style_projects_a_point_to_where_it_draws_it() {
     let fixture = Fixture::new();
     let draw_list = fixture.draw();
     let [_, enemy] = draw_list.layer(Layer::Standing) else { panic!("the hero and one enemy are visible") };
-    let (x, y) = (2 * (enemy.x - draw_list.camera.0), 2 * (enemy.y - draw_list.camera.1));
+    let (x, y) = (2 * (enemy.at.x - draw_list.camera.0), 2 * (enemy.at.y - draw_list.camera.1));
     assert_eq!(fixture.world.to_screen(ENEMY.centre()), (x, y));
     assert_eq!(fixture.world.style.project(ENEMY.centre(), 5 * PIXEL), (x, y - 10));
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::catalogue::{Catalogue, Referenced};
 use crate::maps::{Tileset, TownMap};
+use crate::source::ContentError;
 use crate::tables::*;
 
 /// All content tables, mostly keyed by id. Validation guarantees that every reference between tables resolves.
@@ -43,9 +45,20 @@ pub struct Content {
     pub chains: Chains,
     pub tower: TowerRules,
     pub tower_foes: BTreeMap<String, Arc<TowerEnemyDef>>,
+    /// The cosmetics. An owner may replace it after loading, since it is not in `digest`.
+    pub catalogue: Catalogue,
 }
 
 impl Content {
+    /// Parses an owner's catalogue, and checks it against this content. `file` names it in errors.
+    pub fn parse_catalogue(&self, file: &str, bytes: &[u8]) -> Result<Catalogue, ContentError> {
+        self.catalogue.clone().replaced_by(
+            file,
+            bytes,
+            Some(Referenced { classes: &self.classes, campaign: &self.campaign }),
+        )
+    }
+
     /// Returns the ids of the biomes that take turns at the portals: all but those that one portal always leads to.
     pub fn daily_biomes(&self) -> impl Iterator<Item = &str> {
         let is_daily = |id: &&String| self.portals.iter().all(|portal| portal.biome.as_ref() != Some(id));

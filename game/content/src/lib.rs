@@ -2,6 +2,7 @@
 //!
 //! This is a crate of its own because parsing compiles slowly and seldom changes. `game` re-exports it as `content`.
 
+mod catalogue;
 mod content;
 mod difficulty;
 mod digest;
@@ -22,6 +23,7 @@ mod validate;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use self::catalogue::{Catalogue, CosmeticDef, Earnings, Package, Tier};
 pub use self::content::Content;
 pub use self::difficulty::Difficulty;
 pub use self::layout_plan::{CorridorStyle, LayoutPlan, Pattern};
@@ -42,7 +44,7 @@ impl Content {
 
     pub fn load(sources: &Sources) -> Result<Self, ContentError> {
         let mut loader = Loader::new(sources);
-        let town = loader.read(&TOWN)?;
+        let mut town = loader.read(&TOWN)?;
         let content = Self {
             classes: wrap_in_arcs(loader.read(&CLASSES)?),
             weapons: loader.read(&WEAPONS)?,
@@ -68,7 +70,7 @@ impl Content {
             loot: loader.read(&LOOT)?,
             trade: loader.read(&TRADE)?,
             bounties: loader.read(&BOUNTIES)?,
-            town_map: read_town_map(&mut loader, &town)?,
+            town_map: read_town_map(&mut loader, &mut town)?,
             town,
             campaign: Campaign::read(&mut loader)?,
             animals: loader.read(&ANIMALS)?,
@@ -76,6 +78,7 @@ impl Content {
             chains: loader.read(&CHAINS)?,
             tower: loader.read(&TOWER)?,
             tower_foes: wrap_in_arcs(loader.read(&TOWER_FOES)?),
+            catalogue: Catalogue::embedded()?,
             // This must come last. A file that has not been read yet would be hashed as raw text, comments included.
             digest: loader.digest(),
         };
@@ -186,8 +189,10 @@ fn read_biomes(loader: &mut Loader) -> Result<BTreeMap<String, (Biome, Tileset)>
     Ok(biomes)
 }
 
-fn read_town_map(loader: &mut Loader, town: &TownDef) -> Result<TownMap, ContentError> {
+/// Reads the town's map, and removes from `town` each optional place that the map has no mark for.
+fn read_town_map(loader: &mut Loader, town: &mut TownDef) -> Result<TownMap, ContentError> {
     let map: TownFile = loader.read(&TOWN_MAP)?;
+    town.places.retain(|id, place| !place.is_optional || map.has_mark(id));
     let places = town.places.iter().map(|(id, place)| (id.as_str(), !place.art.is_empty()));
     map.build(places).map_err(|cause| loader.root(TOWN_MAP.path).key("props").error(cause))
 }

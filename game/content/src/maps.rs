@@ -203,6 +203,10 @@ impl Legend {
 }
 
 impl TownFile {
+    pub(super) fn has_mark(&self, mark: &str) -> bool {
+        self.legend.parse_template(&self.ground, &self.props).is_ok_and(|map| map.markers(mark).next().is_some())
+    }
+
     /// Builds the town map. `places` gives the name of each required marker, and whether to make its tile solid.
     pub(super) fn build<'a>(&self, places: impl Iterator<Item = (&'a str, bool)>) -> Result<TownMap, String> {
         let mut template = self.legend.parse_template(&self.ground, &self.props)?;

@@ -29,7 +29,7 @@ pub struct Town {
 
 /// A player's hero in the town.
 struct Visitor {
-    name: String,
+    tag: NameTag,
     thing: Thing,
     body: MoveState,
     loadout: Arc<Loadout>,
@@ -71,7 +71,8 @@ impl Town {
         let class = self.content.class(&setup.class);
         let archetype = self.archetypes.intern(Archetype {
             held: character::weapon_art(class, &setup.worn, &self.content),
-            ..Archetype::new(character::art(class, setup.look), Role::Hero)
+            pet: setup.attire.pet.clone(),
+            ..Archetype::new(character::art(class, setup.look, &setup.attire), Role::Hero)
         });
         // A visitor's id comes from its seat. The town has unlimited joins, so a counter would wrap round and reuse ids
         // that are still in use.
@@ -81,14 +82,14 @@ impl Town {
         let body = self.visitors.get(&seat).map_or(MoveState::at(self.spawn), |visitor| visitor.body);
         let thing = Thing { id, archetype, position: body.position, angle: body.facing, ..Thing::default() };
         let loadout = Arc::new(Loadout { move_config, ..Loadout::default() });
-        self.visitors.insert(seat, Visitor { name: setup.name.clone(), thing, body, loadout });
+        let tag = NameTag { thing: id, name: setup.name.clone(), title: setup.attire.title.clone() };
+        self.visitors.insert(seat, Visitor { tag, thing, body, loadout });
         self.update_name_tags();
     }
 
     /// Tells every visitor the names of all the others.
     fn update_name_tags(&mut self) {
-        let tags: Vec<_> =
-            self.visitors.values().map(|it| NameTag { thing: it.thing.id, name: it.name.clone() }).collect();
+        let tags: Vec<_> = self.visitors.values().map(|it| it.tag.clone()).collect();
         for visitor in self.visitors.values_mut() {
             let others = tags.iter().filter(|tag| tag.thing != visitor.thing.id);
             Arc::make_mut(&mut visitor.loadout).name_tags = others.cloned().collect();

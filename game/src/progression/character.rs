@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{Class, Content, Stats};
 use crate::core::rng::Rng;
+use crate::progression::attire::Attire;
 use crate::progression::goal::RunGoal;
 use crate::progression::item::{Item, set_bonuses};
 use crate::progression::moveset::Moveset;
@@ -23,6 +24,8 @@ pub struct CharacterSetup {
     pub bot: bool,
     pub class: String,
     pub look: u8,
+    #[serde(skip_serializing_if = "Attire::is_plain")]
+    pub attire: Attire,
     pub team: u8,
     pub experience: u32,
     pub perks: Vec<String>,
@@ -97,8 +100,9 @@ impl LevelProgress {
     }
 }
 
-pub fn art(class: &Class, look: u8) -> &str {
-    &class.looks[usize::from(look) % class.looks.len()]
+/// Returns the art name of a hero: its outfit, or else its class's look.
+pub fn art<'a>(class: &'a Class, look: u8, attire: &'a Attire) -> &'a str {
+    if attire.outfit.is_empty() { &class.looks[usize::from(look) % class.looks.len()] } else { &attire.outfit }
 }
 
 /// Returns a character's total stats from class, level, perks, gear and sets. A perk that the class no longer has, or that

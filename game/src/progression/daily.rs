@@ -68,7 +68,10 @@ impl DailyRun {
             place: biome.name.clone(),
             art: biome.art.clone(),
             class: class.name.clone(),
-            hero_art: [character::art(class, 0).into(), character::weapon_art(class, &self.hero.worn, content)],
+            hero_art: [
+                character::art(class, 0, &self.hero.attire).into(),
+                character::weapon_art(class, &self.hero.worn, content),
+            ],
             level: rules.level,
             vows: self.options.vows.iter().map(|id| content.modifiers[id].name.clone()).collect(),
             reward: (!has_paid).then(|| reward_card(rules.reward)),

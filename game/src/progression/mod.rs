@@ -2,10 +2,12 @@
 
 pub mod animal;
 pub(crate) mod armour;
+pub mod attire;
 pub mod bounty;
 pub mod campaign;
 pub mod character;
 pub mod codex;
+pub mod cosmetics;
 pub mod daily;
 pub mod forge;
 pub mod goal;

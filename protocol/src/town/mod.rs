@@ -2,6 +2,7 @@
 
 pub(crate) mod campaign;
 pub(crate) mod chat;
+pub(crate) mod cosmetics;
 pub(crate) mod journal;
 pub(crate) mod market;
 pub(crate) mod party;

@@ -6,6 +6,7 @@ use crate::gauge::Gauge;
 use crate::progression::character::{AbilityCard, CharacterCard, PerkCard};
 use crate::progression::item::{ItemCard, ItemId, StatLine};
 use crate::town::campaign::CampaignCard;
+use crate::town::cosmetics::CosmeticKind;
 use crate::town::market::Market;
 use crate::town::portal::{PlaceCard, PortalCard};
 use crate::world::build::ConsumableCard;
@@ -61,4 +62,10 @@ pub struct Profile {
     pub market: Market,
     /// The character's quests, and what its story has changed in town.
     pub campaign: CampaignCard,
+    /// The account's credits, which unlock cosmetics and are never spent.
+    pub credits: u64,
+    /// The ids of the cosmetics that the character wears.
+    pub worn_cosmetics: Vec<String>,
+    /// The styles and packs that the account has not unlocked, each as its kind and its own id.
+    pub locked_views: Vec<(CosmeticKind, String)>,
 }

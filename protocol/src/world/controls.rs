@@ -54,6 +54,12 @@ impl Controls {
         buttons.into_iter().filter_map(|(is_held, button)| is_held.then_some(button)).collect()
     }
 
+    /// Returns the controls with their direction turned clockwise by `steps` 256ths of a turn.
+    pub fn turned(self, steps: i32) -> Self {
+        let others = self - (Self::NORTH | Self::SOUTH | Self::WEST | Self::EAST);
+        self.direction().map_or(self, |direction| others | Self::towards(direction.turned(steps)))
+    }
+
     /// Returns the D-pad's direction, or `None` if it is neutral.
     pub fn direction(self) -> Option<Angle> {
         let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));

@@ -237,6 +237,10 @@ pub struct Archetype {
     /// The art name of what the thing holds: a hero's weapon, the goods of an offer, or one link of a hook's
     /// chain. It may be empty.
     pub held: String,
+    /// The art name of the weapon trail that a hero wears. It may be empty.
+    pub trail: String,
+    /// The art name of the pet that follows a hero in town. It may be empty.
+    pub pet: String,
     /// The display name of things of this kind. It may be empty.
     pub name: String,
     /// What things of this kind are in gameplay, such as an enemy, loot or an exit.
@@ -257,6 +261,8 @@ impl Archetype {
         Self {
             art: art.into(),
             held: String::new(),
+            trail: String::new(),
+            pet: String::new(),
             name: String::new(),
             role,
             glow: None,

@@ -1,5 +1,7 @@
 //! The tile map of one level, with line-of-sight and earshot tests.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::world::geometry::Tile;
@@ -93,6 +95,24 @@ impl Terrain {
     #[inline]
     pub fn code(&self, tile: Tile) -> u8 {
         self.index(tile).map_or(Self::UNKNOWN_CODE, |index| self.cells[index])
+    }
+
+    /// Returns the codes of some columns of row `y`, or nothing unless they are all on the map.
+    pub fn codes(&self, columns: Range<i32>, y: i32) -> &[u8] {
+        let first = self.index(Tile::new(columns.start, y)).filter(|_| columns.end <= self.width.into());
+        first.map_or(&[], |first| &self.cells[first..][..columns.len()])
+    }
+
+    /// Returns whether a tile is part of the footprint of a large prop that stands on another tile: it is solid, though
+    /// it has no prop and its ground can be walked on elsewhere.
+    pub fn is_footprint(&self, tile: Tile) -> bool {
+        let kind = self.kind(tile);
+        kind.solid && !kind.wall && kind.prop.is_none() && self.is_walkable_ground(&kind.ground)
+    }
+
+    /// Returns whether any kind of tile with this ground art can be walked on.
+    pub fn is_walkable_ground(&self, ground: &str) -> bool {
+        self.legend.iter().any(|kind| !kind.solid && kind.ground == ground)
     }
 
     /// Sets a tile. A tile off the map or a code outside the legend is ignored.

@@ -171,6 +171,8 @@ pub struct NameTag {
     pub thing: ThingId,
     /// The character's name.
     pub name: String,
+    /// The title that the hero wears. It may be empty.
+    pub title: String,
 }
 
 /// An item in reach that the hero can loot.

@@ -1,5 +1,7 @@
 //! Field of view: which tiles a hero sees now, and which it has explored.
 
+use std::ops::Range;
+
 use crate::world::geometry::{TILE, Tile};
 use crate::world::terrain::Terrain;
 
@@ -34,6 +36,12 @@ impl VisibilityMap {
     #[inline]
     pub fn get(&self, tile: Tile) -> Visibility {
         self.index(tile).map_or(Visibility::Hidden, |index| self.cells[index])
+    }
+
+    /// Returns the visibility of some columns of row `y`, or nothing unless they are all on the map.
+    pub fn row(&self, columns: Range<i32>, y: i32) -> &[Visibility] {
+        let first = self.index(Tile::new(columns.start, y)).filter(|_| columns.end <= self.width.into());
+        first.map_or(&[], |first| &self.cells[first..][..columns.len()])
     }
 
     /// Recomputes the field of view from `viewpoint`, unless that is unchanged.

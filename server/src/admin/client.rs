@@ -9,8 +9,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use game::content::Tier;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::VariantNames;
 
 pub(crate) const SOCKET_NAME: &str = "admin.sock";
 /// The kernel's limit on the length of a Unix socket's path.
@@ -27,7 +30,7 @@ pub struct Options {
     json: bool,
 }
 
-/// An admin command. Kicks, mutes, bans and password resets take one character's name, but apply to its whole account.
+/// An admin command. All that take one character's name apply to its whole account, except renaming and deleting.
 #[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
 pub(crate) enum AdminCommand {
@@ -67,6 +70,31 @@ pub(crate) enum AdminCommand {
     Delete { name: String },
     /// Restore a character that was deleted in the last week, with all that it owned
     Undelete { name: String },
+    /// Show an account's credits, tier and grants, after adding credits if an amount is given
+    Credits {
+        name: String,
+        /// The credits to add. They cannot be taken back
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+        amount: Option<u32>,
+    },
+    /// Unlock one cosmetic for an account
+    Grant {
+        name: String,
+        /// The cosmetic's id in the catalogue
+        cosmetic: String,
+        /// How long the grant lasts [default: for good]
+        #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+        days: Option<u16>,
+        /// Take back an admin's grant instead. What the player has earned stays
+        #[arg(long, conflicts_with = "days")]
+        revoke: bool,
+    },
+    /// Set an account's tier, which unlocks the cosmetics of that tier and of those below
+    Tier {
+        name: String,
+        #[arg(value_parser = PossibleValuesParser::new(Tier::VARIANTS).try_map(|name| name.parse::<Tier>()))]
+        tier: Tier,
+    },
 }
 
 /// A command's result, both as text and as JSON.

@@ -7,6 +7,8 @@ pub mod backup;
 #[cfg(feature = "cli")]
 pub mod client;
 #[cfg(feature = "cli")]
+mod cosmetics;
+#[cfg(feature = "cli")]
 pub(crate) mod http;
 #[cfg(feature = "cli")]
 pub(crate) mod server;

@@ -13,6 +13,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::time::timeout;
 
 use super::client::{AdminCommand, Reply, SOCKET_NAME, with_socket_path};
+use super::cosmetics::change_account;
 use crate::net::listener;
 use crate::os::entropy::Entropy;
 use crate::refusal::{Refusal, RequestError};
@@ -22,6 +23,7 @@ use crate::social::chat;
 use crate::store::StoreError;
 use crate::store::accounts::moderation::{self, Sanction};
 use crate::store::accounts::roster;
+use crate::store::cosmetics::entitlements::AdminChange;
 
 /// The timeout for reading a command, and for writing its reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(2);
@@ -130,6 +132,15 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
             let name = server.store.call(move |tx| roster::undelete(tx, roster::last_deleted(tx, &name)?)).await?;
             done(format!("{name} is back."))
         }
+        AdminCommand::Credits { name, amount } => {
+            change_account(server, name, amount.map(AdminChange::AddCredits)).await
+        }
+        AdminCommand::Grant { name, cosmetic, days, revoke } => {
+            let seconds = days.map(|days| i64::from(days) * 24 * 60 * 60);
+            let change = if revoke { AdminChange::Revoke(cosmetic) } else { AdminChange::Grant(cosmetic, seconds) };
+            change_account(server, name, Some(change)).await
+        }
+        AdminCommand::Tier { name, tier } => change_account(server, name, Some(AdminChange::SetTier(tier))).await,
         AdminCommand::ResetPassword { name } => {
             let password = generate_password(&server.entropy);
             let hash = server.passwords.hash(Password(password.clone()), server.entropy.bytes()).await?;

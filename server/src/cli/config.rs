@@ -73,7 +73,7 @@ fn settings(command: &Command) -> impl Iterator<Item = &Arg> {
 }
 
 fn is_path(setting: &Arg) -> bool {
-    setting.get_value_hint() == ValueHint::DirPath
+    matches!(setting.get_value_hint(), ValueHint::DirPath | ValueHint::FilePath)
 }
 
 /// Converts `value` to the flag's argument text, or returns why the flag would reject it. A relative path is resolved

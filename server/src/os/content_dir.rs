@@ -4,9 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use game::content::{Content, EXTENSIBLE_FOLDERS, Sources};
+use game::content::{Catalogue, Content, EXTENSIBLE_FOLDERS, Sources};
 use walkdir::WalkDir;
 
+/// The path of the cosmetic catalogue in a content folder.
+pub const CATALOGUE: &str = "catalogue.toml";
 /// The maximum folder depth searched for misplaced files.
 const MAX_DEPTH: usize = 4;
 /// File name suffixes that mark a backup copy or a disabled file.
@@ -61,7 +63,8 @@ pub fn list_files(folder: &Path) -> Result<Vec<String>> {
 
 fn read(folder: &Path) -> Result<Content> {
     let built_in = Sources::embedded();
-    let paths = list_files(folder)?;
+    let mut paths = list_files(folder)?;
+    paths.retain(|path| !is_a_catalogue(path));
     let mut sources = built_in.clone();
     for path in &paths {
         match expected_path(path, &built_in) {
@@ -82,6 +85,14 @@ fn read(folder: &Path) -> Result<Content> {
         }
     }
     Ok(content)
+}
+
+/// Returns whether a file is clearly meant as the cosmetic catalogue. One in a folder that takes any name is not.
+pub(super) fn is_a_catalogue(path: &str) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let name = name.to_lowercase();
+    !EXTENSIBLE_FOLDERS.contains(&folder)
+        && ["catalogue.toml", "catalog.toml"].iter().any(|known| name.starts_with(known))
 }
 
 /// Returns the subfolders of a content folder that hold TOML content files, here called tables.
@@ -136,7 +147,7 @@ pub fn misplaced_message(folder: &Path, path: &str, expected: &str) -> String {
 /// Writes the embedded files to `folder` for editing, skipping any that exist. Returns the number written.
 pub fn export(folder: &Path) -> Result<usize> {
     let mut count = 0;
-    for (path, text) in Sources::embedded().files() {
+    for (path, text) in Sources::embedded().files().chain([(CATALOGUE, Catalogue::embedded_text())]) {
         let path = folder.join(path);
         if !path.exists() {
             let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));

@@ -11,6 +11,7 @@ use crate::modes::registry::Modes;
 use crate::refusal::refusal_notice;
 use crate::social::{chat, party_orders};
 use crate::store::campaign::requests as campaign;
+use crate::store::cosmetics::wardrobe;
 use crate::store::runs::{results, seeds};
 use crate::store::town::{codex, profile};
 
@@ -60,6 +61,10 @@ impl Session {
             (ClientMessage::GetJournal, Phase::Town { .. }) => {
                 let journal = server.store.call(move |tx| campaign::journal(tx, me)).await?;
                 self.outbox.push(ServerMessage::Journal(Box::new(journal)));
+            }
+            (ClientMessage::GetCosmetics, Phase::Town { .. }) => {
+                let cards = server.store.call(move |tx| wardrobe::list(tx, me)).await?;
+                self.outbox.push(ServerMessage::Cosmetics(cards));
             }
             (ClientMessage::Heard(line), Phase::Town { .. }) => {
                 // If the store cannot be written, the keeper only says the line again.

@@ -10,6 +10,7 @@ use crate::refusal::{Refusal, RequestError};
 use crate::runtime::metrics::{self, Limit};
 use crate::store::accounts::{self, moderation, roster};
 use crate::store::campaign::requests as campaign;
+use crate::store::cosmetics::wardrobe;
 use crate::store::runs::activity;
 use crate::store::town::{bounties, forge, perks, stash, trade};
 use crate::store::{StoreError, Tx};
@@ -61,6 +62,8 @@ impl RequestContext<'_> {
             Request::ChooseAugment(takes_new) => {
                 self.town_request(move |tx, me| forge::choose(tx, me, takes_new)).await
             }
+            Request::WearCosmetic(id) => self.town_request(move |tx, me| wardrobe::wear(tx, me, &id)).await,
+            Request::TakeOffCosmetic(kind) => self.town_request(move |tx, me| wardrobe::take_off(tx, me, kind)).await,
 
             Request::AcceptQuest(id) => self.town_request(move |tx, me| campaign::accept_quest(tx, me, &id)).await,
             Request::FinishQuest(id) => self.town_request(move |tx, me| campaign::finish_quest(tx, me, &id)).await,

@@ -13,6 +13,7 @@ use crate::modes::registry::Modes;
 use crate::social::PresenceGuard;
 use crate::store::accounts::moderation::{self, ModerationStatus};
 use crate::store::accounts::{characters, notices};
+use crate::store::cosmetics::earnings;
 use crate::store::runs::{self, activity, queue_fees};
 use crate::store::town::{bounties, profile};
 use crate::store::{Store, StoreError, Tx};
@@ -123,7 +124,7 @@ impl Session {
         };
         let (mut profile, setup, updates) = server.store.call(load).await?;
         if let Phase::Town { instance, .. } = &self.phase {
-            // The hero's weapon or name may have changed.
+            // The hero's weapon, name or cosmetics may have changed.
             instance.push_command(Input::Join(Box::new(setup)));
         }
         for portal in &mut profile.portals {
@@ -166,10 +167,11 @@ async fn check_access(store: &Store, character: CharacterId, device: PublicKey) 
     store.call(check).await?
 }
 
-/// Refreshes the bounties, and returns the messages that follow a profile: each mode's card, and the stored notices,
+/// Refreshes the bounties, pays the credits and cosmetics that have been earned, and returns the messages that follow a profile: each mode's card, and the stored notices,
 /// which it deletes.
 fn take_town_updates(tx: &Tx, character: CharacterId) -> Result<Vec<ServerMessage>, StoreError> {
     bounties::refresh(tx, character)?;
+    earnings::settle(tx, character)?;
     let mut messages = Modes::load_cards(tx, character)?;
     messages.extend(notices::take(tx, character)?.into_iter().map(|(text, kind)| ServerMessage::Notice { text, kind }));
     Ok(messages)

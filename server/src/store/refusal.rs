@@ -40,6 +40,10 @@ pub enum StoreRefusal {
     NoSuchCharacter { name: String },
     #[error("no character called {name:?} has been deleted")]
     NoSuchDeletedCharacter { name: String },
+    #[error("the catalogue has no cosmetic {id:?}; `blackthorn-server content --json` lists the ids")]
+    NotInCatalogue { id: String },
+    #[error("that account has no grant of {id:?} from an admin")]
+    NoSuchGrant { id: String },
 
     // Runs and queues.
     #[error("That can only be done in town.")]
@@ -104,6 +108,12 @@ pub enum StoreRefusal {
     BountyIncomplete,
     #[error("There is no reroll to choose about.")]
     NoReroll,
+    #[error("The Tailor has no such thing.")]
+    NoSuchCosmetic,
+    #[error("That is not made for your class.")]
+    CosmeticDoesNotFit,
+    #[error("You have not unlocked that.")]
+    CosmeticLocked,
 
     // The campaign.
     #[error("You have no such quest.")]

@@ -44,7 +44,7 @@ impl Blitter {
         for layer in Layer::ALL {
             let mut commands = world.layer(layer).to_vec();
             if layer == Layer::Standing {
-                commands.sort_by_key(|command| command.y);
+                commands.sort_by_key(|command| command.at.depth);
             }
             for command in commands {
                 let (id, style, (left, top)) = match command.primitive {
@@ -59,7 +59,7 @@ impl Blitter {
                         *new.insert(self.sprites.len() - 1)
                     }
                 };
-                let (x, y) = (command.x - world.camera.0 - left, command.y - command.lift - world.camera.1 - top);
+                let (x, y) = (command.at.x - world.camera.0 - left, command.at.y - world.camera.1 - top);
                 self.blits.push((index, Rect::new(x, y, 1, 1)));
             }
         }

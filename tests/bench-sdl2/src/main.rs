@@ -10,8 +10,9 @@ use anyhow::{Result, ensure};
 use blackthorn::dev::bench::{BenchRun, MEASURED_FRAMES, WORST_CASE};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::gfx::draw_list::{DrawList, HEIGHT, Layer, Primitive, SpriteStyle, WIDTH, WorldDrawList};
-use blackthorn::gfx::render::Renderer;
+use blackthorn::gfx::render::{Renderer, Scaler};
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
+use blackthorn::saves::Zoom;
 
 use self::blitter::Blitter;
 
@@ -25,9 +26,10 @@ fn main() -> Result<()> {
     };
     let atlas = Rc::new(Atlas::embedded()?);
     let mut platform = platform::open(&options)?;
-    let mut run = BenchRun::warmed_up(&WORST_CASE, &atlas, platform.as_mut())?;
+    let mut run = BenchRun::warmed_up(&WORST_CASE.at_zoom(Zoom::Middle), &atlas, platform.as_mut())?;
     let mut renderer = Renderer::new(atlas.clone());
     let mut blitter = Blitter::new(atlas)?;
+    let mut scaler = Scaler::default();
     let mut scene = DrawList::default();
     let mut screen = Vec::with_capacity((WIDTH * HEIGHT) as usize);
     let mut times = [const { Vec::new() }; 4];
@@ -39,7 +41,7 @@ fn main() -> Result<()> {
         screen.clear();
 
         let frame_buffer = timed(&mut times[0], || renderer.render(&scene));
-        timed(&mut times[1], || frame_buffer.for_each_line(false, |line| screen.extend_from_slice(line)));
+        timed(&mut times[1], || frame_buffer.for_each_line(&mut scaler, |line| screen.extend_from_slice(line)));
         timed(&mut times[2], || blitter.draw())?;
         timed(&mut times[3], || blitter.double())?;
         ensure!(blitter.matches(&screen), "the two pictures of frame {frame} differ");
@@ -70,7 +72,7 @@ fn keep_tiles_and_sprites(whole: &WorldDrawList, kept: &mut WorldDrawList) {
                 Primitive::Sprite(frame, style) => Primitive::Sprite(frame, SpriteStyle { silhouette: None, ..style }),
                 _ => continue,
             };
-            kept.push_lifted(layer, (command.x, command.y), command.lift, primitive);
+            kept.place(layer, command.at, primitive);
         }
     }
 }

@@ -91,6 +91,7 @@ impl Autoplay {
         let is_tap_down = app.is_screen_ready() && (self.now_ms / PRESS_MS).is_multiple_of(2);
         app.bindings().bound_buttons(match decision {
             Decision::Hold(buttons) => buttons,
+            Decision::Steer(controls) => to_buttons(app.client_world().to_screen_controls(controls)),
             Decision::Tap(button) => Buttons::NONE.with(button, is_tap_down),
             Decision::StartMatch => {
                 self.reset_bots();
@@ -132,7 +133,7 @@ impl Autoplay {
     fn walk_to_viewpoint(&mut self, (east, south): (i32, i32), world: &Replica, body: &MoveState) -> Decision {
         let (width, height) = world.terrain().size();
         let viewpoint = Tile::new(i32::from(width) * east / 10, i32::from(height) * south / 10).centre();
-        Decision::Hold(to_buttons(self.navigator.step_towards(body.position, viewpoint, world).unwrap_or_default()))
+        Decision::Steer(self.navigator.step_towards(body.position, viewpoint, world).unwrap_or_default())
     }
 
     fn play_run(
@@ -177,7 +178,7 @@ impl Autoplay {
             _ if self.plan.has(Controls::POTION) && self.presses.push_potion(app, world) => {
                 Decision::Hold(Buttons::NONE)
             }
-            _ => Decision::Hold(to_buttons(self.plan)),
+            _ => Decision::Steer(self.plan),
         }
     }
 
@@ -201,9 +202,7 @@ impl Autoplay {
         if world.nearest_usable(body.position).is_some_and(|(thing, _)| thing.id == opener.id) {
             return Decision::Tap(button);
         }
-        Decision::Hold(to_buttons(
-            self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default(),
-        ))
+        Decision::Steer(self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default())
     }
 }
 

@@ -50,6 +50,8 @@ impl Entrance {
 pub(in crate::dev) enum Decision {
     /// Holds these buttons in this frame.
     Hold(Buttons),
+    /// Holds the buttons that give the hero these controls, however the style turns the world.
+    Steer(Controls),
     /// Taps a button repeatedly, as in a menu.
     Tap(Button),
     /// Taps A to start a match, and resets autoplay's bots for it.
@@ -59,4 +61,11 @@ pub(in crate::dev) enum Decision {
 /// Returns the default buttons that give these controls.
 pub(in crate::dev) fn to_buttons(controls: Controls) -> Buttons {
     CONTROL_BUTTONS.into_iter().fold(Buttons::NONE, |all, (control, button)| all.with(button, controls.has(control)))
+}
+
+/// Returns `buttons` with the D-pad's direction changed by `turn`.
+pub(in crate::dev) fn turn_d_pad(buttons: Buttons, turn: impl Fn(Controls) -> Controls) -> Buttons {
+    let d_pad = &CONTROL_BUTTONS[..4];
+    let turned = turn(d_pad.iter().filter(|(_, button)| buttons.has(*button)).map(|&(control, _)| control).collect());
+    d_pad.iter().fold(buttons, |all, &(control, button)| all.with(button, turned.has(control)))
 }

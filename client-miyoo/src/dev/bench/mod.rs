@@ -20,15 +20,18 @@ use self::server::{BenchServer, HERO_NAME, SEED};
 use self::world_scenes::WORLD_SCENES;
 pub use self::world_scenes::WORST_CASE;
 use super::autoplay::Autoplay;
+use super::autoplay::mode::turn_d_pad;
 use super::registry::MODE_SCENES;
-use crate::app::{App, AppDeps, ScreenId};
+use crate::app::{App, AppDeps, LaunchView, ScreenId};
 use crate::audio::{BLOCK_FRAMES, Mixer, SAMPLE_RATE_HZ};
 use crate::gfx::atlas::Atlas;
-use crate::gfx::render::Renderer;
-use crate::input::button::RawInput;
+use crate::gfx::draw_list::{HEIGHT, WIDTH};
+use crate::gfx::render::{Renderer, Scaler};
+use crate::input::button::{Buttons, RawInput};
 use crate::net::transport::ServerTarget;
+use crate::packs::NoPacks;
 use crate::platform::Platform;
-use crate::saves::Saves;
+use crate::saves::{Saves, Zoom};
 use crate::screens::town::tips::tip_ids;
 
 const WARM_UP_FRAMES: u32 = 240;
@@ -39,6 +42,7 @@ const CHECKSUM_INTERVAL_FRAMES: u32 = 40;
 #[derive(Serialize)]
 struct BenchReport {
     scene: &'static str,
+    zoom: Zoom,
     median_ns: u128,
     mean_ns: u128,
     p99_ns: u128,
@@ -57,10 +61,17 @@ pub fn scenes() -> impl Iterator<Item = &'static BenchScene> {
     WORLD_SCENES.iter().chain(MODE_SCENES)
 }
 
-pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
+/// Times every scene. With a style in `view`, only the scenes of that style are timed. With a zoom, only the worst
+/// scenes are, at that zoom instead of their own.
+pub fn run(platform: &mut dyn Platform, view: LaunchView, output: &mut dyn Write) -> Result<()> {
     let atlas = Rc::new(Atlas::embedded()?);
-    for scene in scenes() {
-        writeln!(output, "{}", serde_json::to_string(&measure(scene, &atlas, platform)?)?)?;
+    let is_chosen = |scene: &&BenchScene| {
+        view.style.is_none_or(|style| style == scene.view.0)
+            && (view.zoom.is_none() || scene.screen == WORST_CASE.screen)
+    };
+    for scene in scenes().filter(is_chosen) {
+        let scene = scene.at_zoom(view.zoom.unwrap_or(scene.view.1));
+        writeln!(output, "{}", serde_json::to_string(&measure(&scene, &atlas, platform)?)?)?;
     }
     Ok(())
 }
@@ -68,6 +79,7 @@ pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
 fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<BenchReport> {
     let mut bench_run = BenchRun::warmed_up(scene, atlas, platform)?;
     let mut renderer = Renderer::new(atlas.clone());
+    let mut scaler = Scaler::new((WIDTH as usize, HEIGHT as usize), true);
     let mut times = Vec::new();
     let mut cpu_times = Vec::new();
     let mut totals = OnScreenCounts::default();
@@ -83,11 +95,12 @@ fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -
         if frame.is_multiple_of(CHECKSUM_INTERVAL_FRAMES) {
             renderer
                 .render(bench_run.app.draw_list())
-                .for_each_line(true, |line| checksum.update(bytemuck::cast_slice(line)));
+                .for_each_line(&mut scaler, |line| checksum.update(bytemuck::cast_slice(line)));
         }
     }
     Ok(BenchReport {
         scene: scene.name,
+        zoom: scene.view.1,
         median_ns: percentile(50, &mut times),
         mean_ns: times.iter().sum::<u128>() / u128::from(MEASURED_FRAMES),
         p99_ns: percentile(99, &mut times),
@@ -126,7 +139,9 @@ impl BenchRun {
         let target = (scene.screen != ScreenId::Title).then_some(ServerTarget::Offline);
         let mut saves = Saves::temporary();
         saves.settings.learnt.extend(tip_ids().map(String::from));
-        let deps = AppDeps { atlas: atlas.clone(), saves, network: server.network(), seed: SEED };
+        (saves.settings.style, saves.settings.zoom) = scene.view;
+        let (packs, launch_view) = (Box::new(NoPacks), LaunchView::default());
+        let deps = AppDeps { atlas: atlas.clone(), packs, launch_view, saves, network: server.network(), seed: SEED };
         let mut bench_run = Self {
             app: App::new(deps, target, Some(HERO_NAME.into())),
             screen: scene.screen,
@@ -153,9 +168,14 @@ impl BenchRun {
         self.frame += 1;
         self.raw_input.held = match self.input {
             BenchInput::Autoplay => self.autoplay.buttons(&self.app, screen, 16),
-            BenchInput::Scripted(buttons) => buttons(self.frame),
+            BenchInput::Scripted(buttons) => self.turned_to_the_screen(buttons(self.frame)),
         };
         self.server.serve()
+    }
+
+    /// Turns a script's directions, which are the world's, so that the hero walks the same way in every style.
+    fn turned_to_the_screen(&self, buttons: Buttons) -> Buttons {
+        turn_d_pad(buttons, |controls| self.app.client_world().to_screen_controls(controls))
     }
 
     /// Does the frame's timed work: the client's update, rendering, display and audio mixing.

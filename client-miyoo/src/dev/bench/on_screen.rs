@@ -1,10 +1,10 @@
 //! Counts what a benchmark scene has on screen, to show that it is as heavy as it claims.
 
-use protocol::{EnemyRank, PIXEL, Pose, Role};
+use protocol::{EnemyRank, Pose, Role};
 use serde::Serialize;
 
 use crate::app::App;
-use crate::gfx::draw_list::{Layer, Primitive, VIEW};
+use crate::gfx::draw_list::{HEIGHT, Layer, Primitive, WIDTH};
 
 /// Counts of what is on screen. Only the living are counted, and a boss does not count among the enemies.
 #[derive(Default, Serialize)]
@@ -26,12 +26,8 @@ impl OnScreenCounts {
                 .client_world()
                 .visible_things(replica)
                 .filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
-            let positions = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
-            positions
-                .filter(|(x, y)| {
-                    (0..VIEW.0).contains(&(x - world.camera.0)) && (0..VIEW.1).contains(&(y - world.camera.1))
-                })
-                .count()
+            let positions = living.map(|(thing, _)| app.client_world().to_screen(thing.position));
+            positions.filter(|(x, y)| (0..WIDTH).contains(x) && (0..HEIGHT).contains(y)).count()
         };
         let bosses = count(|role| matches!(role, Role::Enemy { rank: EnemyRank::Boss { .. }, .. }));
         let particles = world

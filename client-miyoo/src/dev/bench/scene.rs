@@ -5,14 +5,24 @@ use anyhow::Result;
 use super::server::BenchServer;
 use crate::app::ScreenId;
 use crate::input::button::Buttons;
+use crate::saves::{StyleId, Zoom};
 
 pub struct BenchScene {
     pub name: &'static str,
     /// The screen that must be on top from the end of the warm-up.
     pub(in crate::dev) screen: ScreenId,
+    pub(in crate::dev) view: (StyleId, Zoom),
     pub(in crate::dev) input: BenchInput,
     pub(in crate::dev) make_server: fn() -> Result<BenchServer>,
 }
+
+impl BenchScene {
+    pub fn at_zoom(&self, zoom: Zoom) -> Self {
+        Self { view: (self.view.0, zoom), ..*self }
+    }
+}
+
+pub(in crate::dev) const DEFAULT_VIEW: (StyleId, Zoom) = (StyleId::Tiled, Zoom::Middle);
 
 /// The source of a scene's button presses.
 #[derive(Clone, Copy)]

@@ -14,10 +14,11 @@ use game::progression::item::{self, Item};
 use game::sim::headless;
 use protocol::{Gauge, ItemId, Profile, Rarity};
 
-use super::scene::{BenchInput, BenchScene};
+use super::scene::{BenchInput, BenchScene, DEFAULT_VIEW};
 use super::server::{BenchServer, SEED, Scenario, hero_card};
 use crate::app::ScreenId;
 use crate::input::button::{Button, Buttons};
+use crate::saves::{StyleId, Zoom};
 
 /// The enemies in the worst-case scene. Forty must be on screen, and a few are always off it.
 const ENEMY_COUNT: usize = 42;
@@ -25,6 +26,7 @@ const ENEMY_COUNT: usize = 42;
 pub const WORST_CASE: BenchScene = BenchScene {
     name: "worst",
     screen: ScreenId::Dungeon,
+    view: DEFAULT_VIEW,
     input: BenchInput::Scripted(fight),
     make_server: DungeonScenario::server,
 };
@@ -34,10 +36,19 @@ pub(super) const WORLD_SCENES: &[BenchScene] = &[
     town_scene("hub", ScreenId::Hub, walk),
     town_scene("menu", ScreenId::Stash, open_stash),
     WORST_CASE,
+    BenchScene { name: "worst-ascii", view: (StyleId::Ascii, Zoom::Middle), ..WORST_CASE },
+    BenchScene { name: "worst-iso", view: (StyleId::Iso, Zoom::Middle), ..WORST_CASE },
+    BenchScene { name: "worst-3d", view: (StyleId::ThreeD, Zoom::Middle), ..WORST_CASE },
 ];
 
 const fn town_scene(name: &'static str, screen: ScreenId, buttons: fn(u32) -> Buttons) -> BenchScene {
-    BenchScene { name, screen, input: BenchInput::Scripted(buttons), make_server: TownScenario::server }
+    BenchScene {
+        name,
+        screen,
+        view: DEFAULT_VIEW,
+        input: BenchInput::Scripted(buttons),
+        make_server: TownScenario::server,
+    }
 }
 
 /// Walks in a square, so that the view scrolls.
@@ -136,5 +147,8 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
         perks: Vec::new(),
         market: Default::default(),
         campaign: Default::default(),
+        credits: 0,
+        worn_cosmetics: Vec::new(),
+        locked_views: Vec::new(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod frame;
 mod overrides;
+mod picture;
 mod sheet;
 mod strip;
 
@@ -13,8 +14,9 @@ use rustc_hash::FxHashMap;
 
 use self::frame::FrameData;
 pub use self::frame::{Frame, Hand};
-pub(crate) use self::overrides::Overrides;
 use self::overrides::StripLoader;
+pub(crate) use self::overrides::{Overrides, PackArt};
+pub use self::picture::PictureOptions;
 use self::sheet::{Drawing, Entry, Palette};
 use self::strip::FrameStrip;
 pub(crate) use self::strip::{decode_png, encode_png};
@@ -98,6 +100,9 @@ pub struct Atlas {
     /// The memory used by all frames.
     memory_bytes: usize,
     override_file_count: usize,
+    picture: PictureOptions,
+    /// Each colour of the built-in palette that the pack's palette replaces, and its replacement.
+    replaced_colours: Vec<(u32, u32)>,
 }
 
 impl Atlas {
@@ -107,11 +112,16 @@ impl Atlas {
 
     /// Loads the embedded art, replacing sprites with the overrides of the same name.
     pub(crate) fn embedded_with(overrides: Overrides) -> Result<Self> {
-        Self::load(PALETTE, EMBEDDED, overrides)
+        Self::with_pack(PackArt::default(), overrides)
+    }
+
+    /// Loads the embedded art, replaced by a pack's, which is in turn replaced by the overrides.
+    pub(crate) fn with_pack(pack: PackArt, overrides: Overrides) -> Result<Self> {
+        Self::load(PALETTE, EMBEDDED, pack, overrides)
     }
 
     pub(crate) fn from_overrides_only(overrides: Overrides) -> Result<Self> {
-        Self::load(PALETTE, &[], overrides)
+        Self::load(PALETTE, &[], PackArt::default(), overrides)
     }
 
     /// Whether `name` is a built-in sprite's name, alone or followed by a dot and a suffix. The suffix is allowed
@@ -121,10 +131,10 @@ impl Atlas {
         names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     }
 
-    fn load(palette: &str, embedded: &[Packed], overrides: Overrides) -> Result<Self> {
+    fn load(palette: &str, embedded: &[Packed], pack: PackArt, overrides: Overrides) -> Result<Self> {
         let override_file_count = overrides.count();
-        let Overrides { sheets, mut strips } = overrides;
-        let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
+        let built_in = Palette::parse(palette).context("palette.txt")?;
+        let palette = Rc::new(built_in.clone().changed_by(&pack.palette).context("palette.txt")?);
         let mut atlas = Self {
             frames: Vec::new(),
             sprites: FxHashMap::default(),
@@ -134,10 +144,17 @@ impl Atlas {
             placeholder: Sprite::default(),
             memory_bytes: 0,
             override_file_count,
+            picture: pack.picture,
+            replaced_colours: built_in.differences(&palette),
         };
-        let custom_entries: Result<Vec<_>> =
-            sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
-        let mut custom_entries: Vec<Entry> = custom_entries?.into_iter().flatten().collect();
+        let own_entries = parse_sheets(&overrides.sheets, &palette)?;
+        let is_overridden = |name: &str| own_entries.iter().any(|entry| entry.name == name);
+        let mut custom_entries = parse_sheets(&pack.sprites.sheets, &palette)?;
+        let mut strips = pack.sprites.strips;
+        custom_entries.retain(|entry| !is_overridden(entry.name));
+        strips.retain(|name, _| !is_overridden(name));
+        custom_entries.extend(own_entries);
+        strips.extend(overrides.strips);
         let decode = |name: &str, load: StripLoader| load().with_context(|| format!("sprites/{name}.png"));
         let mut add = |entry: &Entry| {
             let strip = strips.remove(entry.name).map(|load| decode(entry.name, load)).transpose()?;
@@ -163,6 +180,22 @@ impl Atlas {
     /// Returns how many art files (text sheets and PNGs) were loaded from the content folder.
     pub fn override_file_count(&self) -> usize {
         self.override_file_count
+    }
+
+    pub fn picture(&self) -> &PictureOptions {
+        &self.picture
+    }
+
+    /// Returns what the pack's palette makes of a colour of the interface.
+    #[inline]
+    pub fn ui_colour(&self, colour: u32) -> u32 {
+        self.replaced_colours.iter().find(|(old, _)| *old == colour).map_or(colour, |&(_, new)| new)
+    }
+
+    /// Returns the glyphs of a font, whose sprites are named by `prefix` and a code point.
+    pub fn characters(&self, prefix: &str) -> impl Iterator<Item = (char, FrameId)> {
+        let character = move |name: &str| char::from_u32(name.strip_prefix(prefix)?.parse().ok()?);
+        self.sprites.iter().filter_map(move |(name, sprite)| Some((character(name)?, sprite.nth(0))))
     }
 
     /// Returns the name and frames of every sprite, in no particular order.
@@ -220,9 +253,7 @@ impl Atlas {
     }
 
     fn index_glyphs(&mut self) {
-        let character = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
-        self.glyphs =
-            self.sprites.iter().filter_map(|(name, sprite)| Some((character(name)?, sprite.nth(0)))).collect();
+        self.glyphs = self.characters("font.").collect();
         self.replacement = self.glyphs.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.placeholder.nth(0));
         self.ascii = std::array::from_fn(|code| self.find_glyph(char::from(code as u8)));
     }
@@ -330,6 +361,12 @@ impl Atlas {
     }
 }
 
+/// Returns the sprites of sheets, which are each a file name and its text.
+fn parse_sheets<'a>(sheets: &'a [(String, String)], palette: &Palette) -> Result<Vec<Entry<'a>>> {
+    let entries: Result<Vec<_>> = sheets.iter().map(|(file, text)| sheet::entries(file, text, palette)).collect();
+    Ok(entries?.into_iter().flatten().collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::sheet::{EMISSIVE, SOLID};
@@ -337,7 +374,7 @@ mod tests {
 
     fn load(sheet: &str) -> Result<Atlas> {
         let overrides = Overrides { sheets: vec![("test.txt".into(), sheet.into())], ..Overrides::default() };
-        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], overrides)
+        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], PackArt::default(), overrides)
     }
 
     #[test]

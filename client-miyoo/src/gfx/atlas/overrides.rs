@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::picture::PictureOptions;
 use super::strip::FrameStrip;
 
 /// Reads and decodes one PNG. The atlas calls these one at a time, so that only one image is in memory.
@@ -22,4 +23,13 @@ impl Overrides {
     pub(super) fn count(&self) -> usize {
         self.sheets.len() + self.strips.len()
     }
+}
+
+/// A pack's changes to the art.
+#[derive(Default)]
+pub(crate) struct PackArt {
+    /// The text of a palette file, which may list only some keys.
+    pub palette: String,
+    pub sprites: Overrides,
+    pub picture: PictureOptions,
 }

@@ -20,7 +20,11 @@ pub(super) struct Palette([u32; LAST_KEY as usize + 1]);
 
 impl Palette {
     pub fn parse(text: &str) -> Result<Self> {
-        let mut palette = Self([0; _]);
+        Self([0; _]).changed_by(text)
+    }
+
+    /// Returns the palette with the keys that `text` lists added or replaced.
+    pub fn changed_by(mut self, text: &str) -> Result<Self> {
         for (number, line) in lines(text) {
             let words: Vec<&str> = line.split_whitespace().collect();
             let (key, colour, kind) = match words[..] {
@@ -29,10 +33,16 @@ impl Palette {
                 _ => bail!("line {number}: expected a key, a name, a colour and perhaps \"glow\""),
             };
             let colour = u32::from_str_radix(colour, 16).ok().filter(|_| colour.len() == 6);
-            palette.0[usize::from(key.as_bytes()[0])] =
+            self.0[usize::from(key.as_bytes()[0])] =
                 kind | colour.with_context(|| format!("line {number}: a colour is six hex digits"))?;
         }
-        Ok(palette)
+        Ok(self)
+    }
+
+    /// Returns each `0xRRGGBB` colour that `other` replaces, and its replacement.
+    pub fn differences(&self, other: &Self) -> Vec<(u32, u32)> {
+        let changed = self.0.iter().zip(&other.0).filter(|&(&old, &new)| old != 0 && old != new);
+        changed.map(|(old, new)| (old & 0xff_ffff, new & 0xff_ffff)).collect()
     }
 
     /// Converts a `0xAARRGGBB` colour to a pixel. It glows if it matches one of the palette's glowing colours.

@@ -4,7 +4,7 @@ use protocol::{Point, ThingId};
 
 use super::{Effects, Number, OneShotSprite, OneShotSprites, draw_numbers, draw_particles};
 use crate::gfx::atlas::Sprite;
-use crate::gfx::draw_list::{Colour, SpriteStyle, WorldDrawList, from_pixels, to_pixels, to_screen};
+use crate::gfx::draw_list::{Colour, Placement, Scale, SpriteStyle, WorldDrawList, from_pixels, to_pixels, to_screen};
 use crate::ui::Painter;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl FixedCameraEffects {
     /// Plays a sprite once, `lift` pixels above a position.
     pub fn spawn_sprite(&mut self, sprite: Sprite, at: (i32, i32), lift: i32) {
         let style = SpriteStyle::default();
-        self.one_shots.spawn(OneShotSprite { sprite, style, at: Some(at), lift, start_ms: self.now_ms });
+        self.one_shots.spawn(OneShotSprite { sprite, style, at: Some(from_pixels(at)), lift, start_ms: self.now_ms });
     }
 
     pub fn start_flash(&mut self, target: ThingId, colour: Colour) {
@@ -52,8 +52,9 @@ impl FixedCameraEffects {
     /// Draws the sprites and particles, and offsets the camera by the shake.
     pub fn draw(&self, world: &mut WorldDrawList) {
         world.camera = to_pixels(self.shake);
-        self.one_shots.draw(world, (0, 0), self.now_ms);
-        draw_particles(world, self.effects.particles());
+        let place = |point| Placement::on_ground(to_pixels(point), Scale::ONE);
+        self.one_shots.draw(world, Point::default(), self.now_ms, place);
+        draw_particles(world, self.effects.particles(), place);
     }
 
     /// Draws the floating numbers, which do not shake.

@@ -1,7 +1,9 @@
-//! One-shot sprites: animations that play once, in world pixels.
+//! One-shot sprites: animations that play once.
+
+use protocol::Point;
 
 use crate::gfx::atlas::Sprite;
-use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
+use crate::gfx::draw_list::{Layer, Placement, Primitive, SpriteStyle, WorldDrawList};
 
 /// The capacity reserved for the busiest frame.
 const CAPACITY: usize = 256;
@@ -9,9 +11,9 @@ const CAPACITY: usize = 256;
 pub struct OneShotSprite {
     pub sprite: Sprite,
     pub style: SpriteStyle,
-    /// The position in world pixels, or `None` to follow the hero.
-    pub at: Option<(i32, i32)>,
-    /// How far above its position the sprite is drawn, in world pixels.
+    /// The position, or `None` to follow the hero.
+    pub at: Option<Point>,
+    /// How far above its position the sprite is drawn, in pixels of art.
     pub lift: i32,
     /// The animation clock's time at the first frame.
     pub start_ms: u32,
@@ -35,10 +37,10 @@ impl OneShotSprites {
         self.0.retain(|one_shot| now_ms.wrapping_sub(one_shot.start_ms) < one_shot.sprite.duration_ms());
     }
 
-    pub fn draw(&self, world: &mut WorldDrawList, hero: (i32, i32), now_ms: u32) {
+    pub fn draw(&self, world: &mut WorldDrawList, hero: Point, now_ms: u32, place: impl Fn(Point) -> Placement) {
         for &OneShotSprite { sprite, style, at, lift, start_ms } in &self.0 {
             let frame = sprite.frame_at(now_ms.wrapping_sub(start_ms));
-            world.push_lifted(Layer::Air, at.unwrap_or(hero), lift, Primitive::Sprite(frame, style));
+            world.place(Layer::Air, place(at.unwrap_or(hero)).lifted(lift), Primitive::Sprite(frame, style));
         }
     }
 }

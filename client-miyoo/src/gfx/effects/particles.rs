@@ -3,7 +3,7 @@
 use protocol::{Angle, PIXEL, Point};
 use rand::RngExt;
 
-use crate::gfx::draw_list::{Colour, Layer, Primitive, WorldDrawList};
+use crate::gfx::draw_list::{Colour, Layer, Placement, Primitive, WorldDrawList};
 use crate::gfx::rng::Rng;
 
 pub(super) const MAX_PARTICLES: usize = 256;
@@ -96,12 +96,11 @@ impl Particles {
     }
 }
 
-/// Draws particles as small squares, in a top-down view with north at the top.
-pub fn draw_particles(world: &mut WorldDrawList, particles: &[Particle]) {
+/// Draws particles as small squares. `place` gives the placement of a point on the ground.
+pub fn draw_particles(world: &mut WorldDrawList, particles: &[Particle], place: impl Fn(Point) -> Placement) {
     for particle in particles {
-        let Point { x, y } = particle.position();
         let size = if particle.is_fading() { 1 } else { 2 };
         let primitive = Primitive::Fill { colour: particle.colour, width: size, height: size };
-        world.push_lifted(Layer::Air, (x / PIXEL, y / PIXEL), particle.height() / PIXEL, primitive);
+        world.place(Layer::Air, place(particle.position()).lifted(particle.height() / PIXEL), primitive);
     }
 }

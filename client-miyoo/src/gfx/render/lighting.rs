@@ -3,46 +3,75 @@
 
 use std::array::from_fn;
 
-use kernels::{GROUPS, LightLevels, LightSample, MAP_PITCH, POINTS, PixelLight, SPACING};
+use kernels::{LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT, POINTS, PixelLight, SPACING};
 
 use super::canvas::Canvas;
-use crate::gfx::draw_list::{Light, TILE_PIXELS, VIEW, VIEW_TILES, WorldDrawList};
+use crate::gfx::draw_list::{Light, MAX_GROUND_TILES, Shading, WorldDrawList};
 
-const POINTS_PER_TILE: usize = TILE_PIXELS as usize / SPACING;
-const COLUMNS: usize = VIEW_TILES.0 * POINTS_PER_TILE + 1;
-const ROWS: usize = VIEW_TILES.1 * POINTS_PER_TILE + 1;
-const _: () = assert!(COLUMNS <= GROUPS * POINTS);
+const STEP: i32 = SPACING as i32;
+/// The maximum number of the light map's columns or rows.
+const MAX_POINTS: usize = MAX_GROUPS * POINTS;
 
 pub(super) struct Lighting {
-    map: Box<[[LightSample; MAP_PITCH]; ROWS]>,
+    map: Vec<[LightSample; MAP_PITCH]>,
+    /// The fog at each light map point along each row of tile corners.
+    fog: Vec<LightLevels>,
+    /// The pixel of the ground that is under the light map's first point.
+    origin: (i32, i32),
+    /// The position of the ground's top left in the light map, in pixels.
+    offset: (usize, usize),
+    columns: usize,
+    points_per_tile: usize,
 }
 
 impl Default for Lighting {
     fn default() -> Self {
-        Self { map: Box::new([[[0; _]; _]; _]) }
+        Self {
+            map: Vec::with_capacity(MAX_POINTS),
+            fog: Vec::with_capacity(MAX_GROUND_TILES + 1),
+            origin: (0, 0),
+            offset: (0, 0),
+            columns: 0,
+            points_per_tile: 1,
+        }
     }
 }
 
 impl Lighting {
-    pub fn apply(&mut self, canvas: &mut Canvas, world: &WorldDrawList, ambient: LightSample) {
-        let first_tile = world.top_left_tile();
-        let origin = (first_tile.0 * TILE_PIXELS, first_tile.1 * TILE_PIXELS);
-        let (left, top) = ((world.camera.0 - origin.0) as usize, (world.camera.1 - origin.1) as usize);
-        self.map.fill([ambient; _]);
-        for light in &world.lights {
-            self.add_light(light, origin);
+    /// Computes the light map for a frame. No channel of the ambient light is taken as lower than `min_light`.
+    pub fn build(&mut self, world: &WorldDrawList, min_light: u8) {
+        let (first_tile, (tile_columns, tile_rows)) = (world.top_left_tile(), world.ground_tiles());
+        self.origin = (first_tile.0 * world.tile_pixels, first_tile.1 * world.tile_pixels);
+        self.offset = ((world.camera.0 - self.origin.0) as usize, (world.camera.1 - self.origin.1) as usize);
+        self.points_per_tile = world.tile_pixels as usize / SPACING;
+        self.columns = tile_columns * self.points_per_tile + 1;
+        self.map.resize(tile_rows * self.points_per_tile + 1, [[0; 3]; _]);
+        let ambient = [world.ambient.map(|level| level.max(min_light)); POINTS];
+        for row in &mut self.map {
+            row.as_chunks_mut().0[..self.columns.div_ceil(POINTS)].fill(ambient);
         }
+        for light in &world.lights {
+            self.add_light(light);
+        }
+        self.fog.clear();
+        if world.shading != Shading::PerCell {
+            let corners = world.fog[..=tile_rows].iter().map(|corners| &corners[..=tile_columns]);
+            self.fog.extend(corners.map(|corners| interpolate_fog(corners, self.points_per_tile)));
+        }
+    }
 
-        let fog = world.fog.each_ref().map(interpolate_fog);
+    /// Lights and fogs each pixel of the ground.
+    pub fn apply(&self, ground: &mut Canvas) {
+        let ((left, top), groups) = (self.offset, self.columns.div_ceil(POINTS));
         let dim = |channels: &mut [LightLevels; 3], row: usize| {
-            let (above, below) = (&fog[row / POINTS_PER_TILE], &fog[row.div_ceil(POINTS_PER_TILE)]);
-            kernels::apply_fog(channels, &self.map[row], [above, below], (row % POINTS_PER_TILE) as u8);
+            let (fog, weight) = self.fog_around(row);
+            kernels::apply_fog(channels, &self.map[row], fog, weight, groups);
         };
         // The two light map rows that the scanline lies between, the even one first.
         let mut rows: [[LightLevels; 3]; 2] = [[[0; _]; _]; _];
         let mut exposure: [PixelLight; 3] = [[0; _]; _];
         dim(&mut rows[top / SPACING % 2], top / SPACING);
-        for (y, line) in (0..VIEW.1).zip(top..) {
+        for (y, line) in (0..ground.height()).zip(top..) {
             // Two scanlines share one line of light. Pairs of scanlines alternately use a light map row, and the
             // average of that row and the next.
             if y == 0 || line % 2 == 0 {
@@ -51,20 +80,45 @@ impl Lighting {
                     dim(&mut rows[below % 2], below);
                 }
                 for (channel, exposure) in exposure.iter_mut().enumerate() {
-                    kernels::interpolate_light(exposure, [&rows[above % 2][channel], &rows[below % 2][channel]]);
+                    let between = [&rows[above % 2][channel], &rows[below % 2][channel]];
+                    kernels::interpolate_light(exposure, between, groups);
                 }
             }
-            let in_view = |channel: usize| {
-                exposure[channel][left..].first_chunk().expect("the light map is a tile wider than the canvas")
-            };
-            kernels::apply_light(canvas.row_mut(y), from_fn(in_view));
+            kernels::apply_light(ground.runs_mut(y), from_fn(|channel| &exposure[channel][left..]));
         }
     }
 
+    /// Returns the light at a pixel of the ground, without the fog.
+    #[inline]
+    pub fn light_at(&self, pixel: (i32, i32)) -> LightSample {
+        let (column, row) = self.nearest_point(pixel);
+        self.map[row][column].map(|level| level.min(MAX_LIGHT))
+    }
+
+    #[inline]
+    pub fn fogged_light_at(&self, pixel: (i32, i32)) -> LightSample {
+        let (column, row) = self.nearest_point(pixel);
+        let ([above, below], weight) = self.fog_around(row);
+        let fog = u32::from(above[column]) * u32::from(64 - weight) + u32::from(below[column]) * u32::from(weight);
+        self.light_at(pixel).map(|level| ((u32::from(level) * fog) >> 14) as u8)
+    }
+
+    #[inline]
+    fn nearest_point(&self, (x, y): (i32, i32)) -> (usize, usize) {
+        let nearest = |offset: i32, count: usize| ((offset + STEP / 2).max(0) as usize / SPACING).min(count - 1);
+        (nearest(x - self.origin.0, self.columns), nearest(y - self.origin.1, self.map.len()))
+    }
+
+    /// Returns the two rows of fog that a light map row lies between, and how many 64ths of the way it is.
+    #[inline]
+    fn fog_around(&self, row: usize) -> ([&LightLevels; 2], u8) {
+        let (above, steps) = (row / self.points_per_tile, row % self.points_per_tile);
+        ([&self.fog[above], &self.fog[above + usize::from(steps > 0)]], (64 * steps / self.points_per_tile) as u8)
+    }
+
     /// Adds a light to the light map. Its brightness falls off as (1 - d²/r²)².
-    fn add_light(&mut self, light: &Light, origin: (i32, i32)) {
-        const STEP: i32 = SPACING as i32;
-        let (x, y) = (light.x - origin.0, light.y - origin.1);
+    fn add_light(&mut self, light: &Light) {
+        let (x, y) = (light.x - self.origin.0, light.y - self.origin.1);
         let radius = light.radius.clamp(2, 255);
         let scale = (255 << 16) / (radius * radius);
         // Squares a distance along one axis, scaled so that the radius gives 255.
@@ -75,11 +129,11 @@ impl Lighting {
             let after = |pixel: i32| ((pixel + STEP) / STEP).clamp(0, count as i32) as usize;
             after(centre - reach)..after(centre + reach)
         };
-        let (columns, rows) = (points(x, COLUMNS), points(y, ROWS));
+        let (columns, rows) = (points(x, self.columns), points(y, self.map.len()));
         if rows.is_empty() {
             return;
         }
-        let mut peaks = [0; ROWS];
+        let mut peaks = [0; MAX_POINTS];
         for row in rows.clone() {
             peaks[row] = u8::MAX - square(row as i32 * STEP - y);
         }
@@ -92,12 +146,15 @@ impl Lighting {
 }
 
 /// Returns the fog at each light map point along a row of tile corners, interpolated between the corners.
-fn interpolate_fog(corners: &[u8; VIEW_TILES.0 + 1]) -> LightLevels {
-    const STEPS: u16 = POINTS_PER_TILE as u16;
-    let mut fog = [corners[VIEW_TILES.0]; _];
-    for (points, ends) in fog.as_chunks_mut::<POINTS_PER_TILE>().0.iter_mut().zip(corners.windows(2)) {
-        let (from, to) = (u16::from(ends[0]), u16::from(ends[1]));
-        *points = from_fn(|step| ((from * (STEPS - step as u16) + to * step as u16) / STEPS) as u8);
+fn interpolate_fog(corners: &[u8], points_per_tile: usize) -> LightLevels {
+    let mut fog = [corners[corners.len() - 1]; _];
+    for (points, ends) in fog.chunks_exact_mut(points_per_tile).zip(corners.windows(2)) {
+        let mut level = i32::from(ends[0]) << 8;
+        let step = ((i32::from(ends[1]) << 8) - level) / points_per_tile as i32;
+        for point in points {
+            *point = (level >> 8) as u8;
+            level += step;
+        }
     }
     fog
 }
@@ -107,6 +164,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::gfx::draw_list::VIEW;
     use crate::gfx::rng::Rng;
 
     /// Lights a mid-grey floor, and returns each pixel's world position and red channel, which equals the light on it.
@@ -115,7 +173,9 @@ mod tests {
         for y in 0..VIEW.1 {
             canvas.row_mut(y).fill(0x808080);
         }
-        Lighting::default().apply(&mut canvas, world, [ambient; 3]);
+        let mut lighting = Lighting::default();
+        lighting.build(world, ambient);
+        lighting.apply(&mut canvas);
         let position = |x, y| (x + world.camera.0, y + world.camera.1);
         (0..VIEW.1)
             .flat_map(|y| (0..).zip(canvas.row(y)).map(move |(x, pixel)| (position(x, y), (pixel >> 16) as i32)))
@@ -142,15 +202,16 @@ mod tests {
 
     #[test]
     fn no_pixel_of_an_unseen_tile_shows() {
-        for offset in 0..TILE_PIXELS {
+        for (side, offset) in [12, 16, 24].into_iter().flat_map(|side| (0..side).map(move |offset| (side, offset))) {
             let mut world = WorldDrawList::default();
+            world.tile_pixels = side;
             world.camera = (offset, offset);
             world.fog.as_flattened_mut().fill(u8::MAX);
             for corners in &mut world.fog[5..=6] {
                 corners[3..=4].fill(0);
             }
             for ((x, y), found) in lit_pixels(&world, 128) {
-                match (x / TILE_PIXELS, y / TILE_PIXELS) {
+                match (x / side, y / side) {
                     (3, 5) => assert_eq!(found, 0),
                     (2..=4, 4..=6) => {}
                     _ => assert_eq!(found, 127),

@@ -1,10 +1,13 @@
 //! The software renderer: turns a draw list into pixels.
 //!
 //! Everything is drawn at half resolution, on a canvas that nearly fits in the handheld's CPU cache. The full-size
-//! image is never stored: a display reads it one scanline at a time, doubled and optionally rotated in the same pass.
+//! image is never stored: a display reads it one line at a time, scaled and optionally rotated in the same pass.
 
 mod canvas;
 mod lighting;
+mod quad;
+mod resize;
+mod scaler;
 mod sprite_cache;
 mod telegraph;
 mod ui;
@@ -13,23 +16,20 @@ mod world;
 use std::rc::Rc;
 
 use self::canvas::Canvas;
-use self::lighting::Lighting;
+pub use self::scaler::Scaler;
 use self::sprite_cache::SpriteCache;
+use self::world::WorldRenderer;
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{DrawList, HEIGHT, VIEW, WIDTH, WorldDrawList};
 
 /// The world's brightness behind a menu, out of 256.
 const DIMMED_BRIGHTNESS: u8 = 110;
 
-/// One row of the screen, as `0xffRRGGBB` pixels.
-pub type Scanline = [u32; WIDTH as usize];
-
 pub struct Renderer {
     atlas: Rc<Atlas>,
     canvas: Canvas,
     sprite_cache: SpriteCache,
-    lighting: Lighting,
-    scratch: world::Scratch,
+    world: WorldRenderer,
     /// A copy of the last draw list that had a dimmed world, as a menu does. Its `world.dimmed` is cleared when an
     /// undimmed frame is rendered, so that it no longer matches any menu's frame.
     last_menu: DrawList,
@@ -45,11 +45,17 @@ impl Renderer {
             sprite_cache: SpriteCache::new(&atlas),
             atlas,
             canvas: Canvas::default(),
-            lighting: Lighting::default(),
-            scratch: world::Scratch::default(),
+            world: WorldRenderer::default(),
             last_menu: DrawList::default(),
             backdrop: Canvas::default(),
             repeat_count: 0,
+        }
+    }
+
+    /// Changes to another atlas, if `atlas` is not the one in use.
+    pub fn use_atlas(&mut self, atlas: Rc<Atlas>) {
+        if !Rc::ptr_eq(&self.atlas, &atlas) {
+            *self = Self::new(atlas);
         }
     }
 
@@ -70,6 +76,11 @@ impl Renderer {
         if draw_list.fade > 0 {
             self.canvas.dim(u8::MAX - draw_list.fade);
         }
+        if let Some(table) = self.atlas.picture().shade_table() {
+            for y in 0..VIEW.1 {
+                kernels::map_shades(self.canvas.row_mut(y), &table);
+            }
+        }
         if draw_list.world.dimmed {
             self.last_menu.copy_from(draw_list);
         }
@@ -79,11 +90,7 @@ impl Renderer {
     }
 
     fn draw_world(&mut self, world: &WorldDrawList) {
-        self.canvas.clear();
-        world::draw(&mut self.canvas, world, &self.atlas, &mut self.sprite_cache, &mut self.scratch);
-        if let Some(ambient) = world.ambient {
-            self.lighting.apply(&mut self.canvas, world, ambient);
-        }
+        self.world.draw(&mut self.canvas, world, &self.atlas, &mut self.sprite_cache);
         if world.dimmed {
             self.canvas.dim(DIMMED_BRIGHTNESS);
             self.backdrop.copy_from(&self.canvas);
@@ -99,24 +106,15 @@ pub struct RenderedFrame<'a> {
 }
 
 impl RenderedFrame<'_> {
-    /// Calls `visit` with every scanline from the top. If `rotated`, the image is turned by 180 degrees.
-    pub fn for_each_line(&self, rotated: bool, mut visit: impl FnMut(&Scanline)) {
-        let mut line = [0; _];
-        for y in 0..VIEW.1 {
-            if rotated {
-                kernels::double_backwards(&mut line, self.canvas.row(VIEW.1 - 1 - y));
-            } else {
-                kernels::double(&mut line, self.canvas.row(y));
-            }
-            visit(&line);
-            visit(&line);
-        }
+    /// Calls `visit` with every line of the scaler's picture from the top, as `0xffRRGGBB` pixels.
+    pub fn for_each_line(&self, scaler: &mut Scaler, visit: impl FnMut(&[u32])) {
+        scaler.for_each_line(self.canvas, visit);
     }
 
-    /// Returns the frame as the bytes of a PNG file.
+    /// Returns the frame as the bytes of a PNG file, at the handheld's size.
     pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
         let mut rgb = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
-        self.for_each_line(false, |line| {
+        self.for_each_line(&mut Scaler::default(), |line| {
             for pixel in line {
                 rgb.extend(&pixel.to_be_bytes()[1..]);
             }

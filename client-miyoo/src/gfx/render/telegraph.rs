@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use kernels::{EMISSIVE, Edge, LANES, NOT_FLOOR, Outline, PITCH, SUBPIXELS};
+use kernels::{EMISSIVE, Edge, LANES, NOT_FLOOR, Outline, SUBPIXELS};
 use protocol::{Angle, PIXEL, Shape};
 
-use super::canvas::{Canvas, clip};
-use crate::gfx::draw_list::{Colour, VIEW};
+use super::canvas::Canvas;
+use crate::gfx::draw_list::{Colour, MAX_GROUND_SIDE, Scale};
 
 const EDGE_COLOUR: Colour = 0xff6a4a;
 const FILL_COLOUR: Colour = 0xd82828;
@@ -15,7 +15,7 @@ const FILL_COLOUR: Colour = 0xd82828;
 /// The number of rows that `compute_columns` handles at a time: as many as fit in one SIMD register.
 const BATCH_ROWS: usize = 8;
 /// The size of a per-row buffer: the canvas's rows, plus one batch for the extra rows above and below a shape.
-const MAX_ROWS: usize = (VIEW.1 as usize).next_multiple_of(BATCH_ROWS) + BATCH_ROWS;
+const MAX_ROWS: usize = (MAX_GROUND_SIDE as usize).next_multiple_of(BATCH_ROWS) + BATCH_ROWS;
 
 /// The start and end of each row of a shape, as written by [`kernels::rasterise_spans`].
 struct Spans {
@@ -65,9 +65,18 @@ fn outline(shape: Shape, angle: Angle, scale: f32) -> Outline {
     Outline { radius: radius.max(0.0), ..outline }
 }
 
-/// Converts a length from world units to pixels, clamped to the view's width.
+/// Converts a length from world units to pixels, clamped to the widest canvas.
 fn to_pixels(length: i32) -> f32 {
-    (length / PIXEL).clamp(0, VIEW.0) as f32 + (length % PIXEL) as f32 / PIXEL as f32
+    (length / PIXEL).clamp(0, MAX_GROUND_SIDE) as f32 + (length % PIXEL) as f32 / PIXEL as f32
+}
+
+fn scaled(shape: Shape, scale: Scale) -> Shape {
+    let scaled = |length: i32| scale.apply(length.clamp(0, 1 << 20));
+    match shape {
+        Shape::Circle { radius } => Shape::Circle { radius: scaled(radius) },
+        Shape::Cone { radius, spread } => Shape::Cone { radius: scaled(radius), spread },
+        Shape::Lane { length, radius } => Shape::Lane { length: scaled(length), radius: scaled(radius) },
+    }
 }
 
 /// Returns the rows that a shape can touch, relative to its origin.
@@ -110,31 +119,40 @@ impl Default for TelegraphRenderer {
 
 impl TelegraphRenderer {
     #[inline(never)]
-    pub fn draw(&mut self, canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        (x, y): (i32, i32),
+        (shape, scale): (Shape, Scale),
+        angle: Angle,
+        progress: f32,
+    ) {
+        let shape = scaled(shape, scale);
         let rows = row_range(shape, angle);
-        let rows = clip(y + rows.start..y + rows.end);
+        let rows = canvas.clip(y + rows.start..y + rows.end);
         let count @ 1.. = rows.len() else { return };
         // The whole shape is rasterised for one extra row above and below, which is needed to find its border.
         self.whole.rasterise(&outline(shape, angle, 1.0), x, rows.start - 1 - y..rows.end + 1 - y);
         self.filled.rasterise(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
-        self.compute_columns(count);
+        self.compute_columns(count, canvas.width() as i16);
 
         let [west, inside, fill_start, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
-        let pixels = canvas.pixels_from_row(rows.start);
-        kernels::tint(pixels, inside, outside, FILL_COLOUR, 1, NOT_FLOOR);
-        kernels::tint(pixels, fill_start, unfilled, FILL_COLOUR, 2, NOT_FLOOR);
-        draw_edges(pixels, west, inside);
-        draw_edges(pixels, outside, east);
+        let pitch = canvas.pitch();
+        let pixels = canvas.pixels_from(0, rows.start);
+        kernels::tint(pixels, pitch, [inside, outside], FILL_COLOUR, 1, NOT_FLOOR);
+        kernels::tint(pixels, pitch, [fill_start, unfilled], FILL_COLOUR, 2, NOT_FLOOR);
+        draw_edges(pixels, pitch, west, inside);
+        draw_edges(pixels, pitch, outside, east);
     }
 
     /// Fills in `columns` for the first `count` rows.
     #[inline(never)]
-    fn compute_columns(&mut self, count: usize) {
+    fn compute_columns(&mut self, count: usize, width: i16) {
         let Spans { starts, ends } = &self.whole;
         let filled = &self.filled;
         for row in 0..count.next_multiple_of(BATCH_ROWS).min(MAX_ROWS - BATCH_ROWS) {
-            let west = starts[row + 1].clamp(0, VIEW.0 as i16);
-            let east = ends[row + 1].min(VIEW.0 as i16).max(west);
+            let west = starts[row + 1].clamp(0, width);
+            let east = ends[row + 1].min(width).max(west);
             // The border is every pixel of the shape that has a neighbour outside the shape. The rest is the interior.
             let inside = (starts[row + 1] + 1).max(starts[row]).max(starts[row + 2]).min(east);
             let outside = (ends[row + 1] - 1).min(ends[row]).min(ends[row + 2]).max(inside);
@@ -148,7 +166,7 @@ impl TelegraphRenderer {
 
 /// Draws one side of a shape's border: a span in each row, from the first row of `pixels` on.
 #[inline(never)]
-fn draw_edges(pixels: &mut [u32], starts: &[u16], ends: &[u16]) {
+fn draw_edges(pixels: &mut [u32], pitch: usize, starts: &[u16], ends: &[u16]) {
     let paint = |pixel: &mut u32| *pixel = if *pixel & NOT_FLOOR == 0 { EDGE_COLOUR | EMISSIVE } else { *pixel };
     let mut row = 0;
     for (&start, &end) in starts.iter().zip(ends) {
@@ -160,7 +178,7 @@ fn draw_edges(pixels: &mut [u32], starts: &[u16], ends: &[u16]) {
             2 => pixels[first..first + 2].iter_mut().for_each(paint),
             _ => pixels[first..row + usize::from(end)].iter_mut().for_each(paint),
         }
-        row += PITCH;
+        row += pitch;
     }
 }
 
@@ -181,7 +199,7 @@ mod tests {
             shapes.into_iter().flat_map(|shape| (0..=255).step_by(16).map(move |angle| (shape, Angle(angle))))
         {
             let mut canvas = Canvas::default();
-            TelegraphRenderer::default().draw(&mut canvas, (32, 32), shape, angle, 0.5);
+            TelegraphRenderer::default().draw(&mut canvas, (32, 32), (shape, Scale::ONE), angle, 0.5);
             for (index, &pixel) in (0..).zip((0..64).flat_map(|y| &canvas.row(y)[..64])) {
                 let corner = Point::new((index % 64 - 32) * PIXEL, (index / 64 - 32) * PIXEL);
                 let corners = [(0, 0), (PIXEL, 0), (0, PIXEL), (PIXEL, PIXEL)].map(|(x, y)| corner + Point::new(x, y));

@@ -9,7 +9,8 @@ use crate::gfx::rng::{Rng, coin_flip};
 
 fn pixels(frame_buffer: &RenderedFrame) -> Vec<u32> {
     let mut pixels = Vec::new();
-    frame_buffer.for_each_line(false, |line| pixels.extend(line.iter().map(|pixel| pixel & 0xff_ffff)));
+    frame_buffer
+        .for_each_line(&mut Scaler::default(), |line| pixels.extend(line.iter().map(|pixel| pixel & 0xff_ffff)));
     pixels
 }
 

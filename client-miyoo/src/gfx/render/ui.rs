@@ -12,19 +12,22 @@ pub(super) fn draw(canvas: &mut Canvas, draw_list: &DrawList, atlas: &Atlas, cac
         let (x, y) = (rect.x >> 1, rect.y >> 1);
         let (width, height) = ((rect.width + 1) >> 1, (rect.height + 1) >> 1);
         match *command {
-            UiCommand::Fill(colour) => canvas.fill(x..x + width, y..y + height, colour),
-            UiCommand::Overlay(colour) => canvas.tint(x..x + width, y..y + height, colour, 3),
+            UiCommand::Fill(colour) => canvas.fill(x..x + width, y..y + height, atlas.ui_colour(colour)),
+            UiCommand::Overlay(colour) => canvas.tint(x..x + width, y..y + height, atlas.ui_colour(colour), 3),
             UiCommand::Image { frame, scale } => {
                 canvas.blit(cache.get(atlas, frame, Transform::zoomed(scale / 2)), x, y)
             }
-            UiCommand::Silhouette { frame, scale, colour } => {
-                canvas.blit_silhouette(cache.get(atlas, frame, Transform::zoomed(scale / 2)), x, y, colour)
-            }
+            UiCommand::Silhouette { frame, scale, colour } => canvas.blit_silhouette(
+                cache.get(atlas, frame, Transform::zoomed(scale / 2)),
+                x,
+                y,
+                atlas.ui_colour(colour),
+            ),
             UiCommand::Border(frame) => {
                 canvas.blit(cache.get(atlas, frame, Transform::NineSlice(width as i16, height as i16)), x, y)
             }
             UiCommand::Text { ref text, colour, scale } => {
-                let zoom = scale / 2;
+                let (zoom, colour) = (scale / 2, atlas.ui_colour(colour));
                 let mut x = x;
                 for character in draw_list.text(text).chars() {
                     let sprite = cache.get(atlas, atlas.glyph(character), Transform::zoomed(zoom));

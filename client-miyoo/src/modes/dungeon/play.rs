@@ -56,7 +56,7 @@ impl DungeonScreen {
     }
 
     fn controls(&mut self, context: &mut Context) -> Controls {
-        let mut controls = prompt::movement_controls(&context.input);
+        let mut controls = prompt::movement_controls(context);
         let can_use = context.session.replica().nearest_usable(context.world.body().position).is_some();
         if context.input.pressed(Button::A) && can_use && !is_enemy_near(context) {
             context.input.consume(Button::A);

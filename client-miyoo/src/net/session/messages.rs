@@ -41,6 +41,7 @@ impl Session {
             }
             ServerMessage::PlayerList(players) => self.listings.town_players = players,
             ServerMessage::Codex(codex) => self.listings.codex = Some(codex),
+            ServerMessage::Cosmetics(cards) => self.listings.cosmetics = Some(cards),
             ServerMessage::Journal(journal) => self.listings.journal = Some(*journal),
             ServerMessage::Chat(line) => self.inbox.push_chat(line),
             ServerMessage::Notice { text, kind } => self.inbox.notifications.push(Notification::Notice { text, kind }),

@@ -13,8 +13,8 @@ use std::any::Any;
 use std::collections::BTreeSet;
 
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, Journal, Profile, PublicKey,
-    Replica, Request, RequestId, RunChoice, SocialState,
+    CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, CosmeticCard, Journal, Profile,
+    PublicKey, Replica, Request, RequestId, RunChoice, SocialState,
 };
 use rand::RngExt;
 
@@ -56,6 +56,7 @@ pub struct Session {
 pub struct Listings {
     pub town_players: Vec<CharacterCard>,
     pub codex: Option<Vec<CodexChapter>>,
+    pub cosmetics: Option<Vec<CosmeticCard>>,
     pub journal: Option<Journal>,
 }
 

@@ -32,6 +32,11 @@ impl Phase {
         matches!(self, Self::World)
     }
 
+    /// Returns whether the pack may change. A mode's own view holds on to the atlas that it began with.
+    pub fn can_change_pack(&self) -> bool {
+        !matches!(self, Self::Match(_) | Self::Intermission(_))
+    }
+
     pub fn report(&self) -> Option<&RunReport> {
         if let Self::Result(report) = self { Some(report) } else { None }
     }

@@ -135,7 +135,7 @@ fn run_mixer(
     while recording.is_some() || !matches!(output, AudioOutput::Silence(_)) {
         match commands.try_recv() {
             Ok(command) => {
-                if let AudioCommand::Music(wanted) = command {
+                if let AudioCommand::Music(wanted) = &command {
                     pager.switch_to(wanted);
                 }
                 mixer.apply(command);

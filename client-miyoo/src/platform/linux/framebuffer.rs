@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::pixel_format::{ColourChannel, PageFormat};
-use crate::gfx::render::RenderedFrame;
+use crate::gfx::render::{RenderedFrame, Scaler};
 
 pub(crate) const DEVICE: &str = "/dev/fb0";
 
@@ -79,6 +79,7 @@ pub(crate) struct LinuxFramebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> =
     device: D,
     memory: M,
     format: PageFormat,
+    scaler: Scaler,
     /// The display's row offset before the game started. It is restored on drop.
     original_row: usize,
     /// The first row of the visible page.
@@ -126,6 +127,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
             device,
             memory,
             format,
+            scaler: format.scaler(),
             original_row: visible_row,
             visible_row,
         })
@@ -147,7 +149,11 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
         let height = self.format.height;
         let row =
             if self.can_flip() { (self.visible_row / height + 1) % self.page_count * height } else { self.visible_row };
-        self.format.write(frame, &mut self.memory[row * self.format.stride..][..self.format.size_bytes()]);
+        self.format.write(
+            frame,
+            &mut self.scaler,
+            &mut self.memory[row * self.format.stride..][..self.format.size_bytes()],
+        );
         if !self.can_flip() {
             return;
         }

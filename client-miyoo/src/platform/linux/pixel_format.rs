@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use crate::gfx::draw_list::{HEIGHT, WIDTH};
-use crate::gfx::render::{RenderedFrame, Scanline};
+use crate::gfx::draw_list::VIEW;
+use crate::gfx::render::{RenderedFrame, Scaler};
 
 /// A colour channel's position in a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +40,11 @@ pub(crate) struct PageFormat {
 impl PageFormat {
     pub fn validate(&self) -> Result<()> {
         let Self { width, height, stride, bits_per_pixel: bits, .. } = *self;
+        let (min_width, min_height) = VIEW;
         ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits per pixel; Blackthorn needs 16 or 32");
         ensure!(
-            width >= WIDTH as usize && height >= HEIGHT as usize,
-            "the screen is {width}x{height}; Blackthorn needs {WIDTH}x{HEIGHT}"
+            width >= min_width as usize && height >= min_height as usize,
+            "the screen is {width}x{height}; Blackthorn needs at least {min_width}x{min_height}"
         );
         let size = bits as usize / 8;
         let fits = |channel: &ColourChannel| (1..=8).contains(&channel.bits) && channel.shift + channel.bits <= bits;
@@ -58,18 +59,23 @@ impl PageFormat {
         self.stride * self.height
     }
 
-    /// Writes `frame` into `page`, centred if the screen is larger. Every pixel is written once, in ascending order,
+    /// Returns the scaler that fits a frame to a page of this format.
+    pub fn scaler(&self) -> Scaler {
+        Scaler::new((self.width, self.height), self.rotated)
+    }
+
+    /// Writes `frame` into `page`, centred if the picture is smaller. Every pixel is written once, in ascending order,
     /// and none is read, because the handheld's video memory is uncached.
-    pub fn write(&self, frame: &RenderedFrame, page: &mut [u8]) {
+    pub fn write(&self, frame: &RenderedFrame, scaler: &mut Scaler, page: &mut [u8]) {
         match (self.bits_per_pixel, self.channels) {
             (32, NATIVE_CHANNELS) => {
-                self.write_as(frame, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line)
+                self.write_as(frame, scaler, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line)
             }
             (32, _) => {
                 let alpha = !self.pack(0xffffff);
-                self.convert(frame, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
+                self.convert(frame, scaler, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
             }
-            _ => self.convert(frame, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
+            _ => self.convert(frame, scaler, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
         }
     }
 
@@ -82,8 +88,8 @@ impl PageFormat {
         channel(0) | channel(1) | channel(2)
     }
 
-    fn convert<P: Copy>(&self, frame: &RenderedFrame, page: &mut [P], convert: impl Fn(u32) -> P) {
-        self.write_as(frame, page, convert(0), |to, line| {
+    fn convert<P: Copy>(&self, frame: &RenderedFrame, scaler: &mut Scaler, page: &mut [P], convert: impl Fn(u32) -> P) {
+        self.write_as(frame, scaler, page, convert(0), |to, line| {
             for (to, &pixel) in to.iter_mut().zip(line) {
                 *to = convert(pixel);
             }
@@ -93,18 +99,19 @@ impl PageFormat {
     fn write_as<P: Copy>(
         &self,
         frame: &RenderedFrame,
+        scaler: &mut Scaler,
         page: &mut [P],
         black: P,
-        copy: impl Fn(&mut [P; WIDTH as usize], &Scanline),
+        copy: impl Fn(&mut [P], &[u32]),
     ) {
-        let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
+        let (left, top) = ((self.width - scaler.size().0) / 2, (self.height - scaler.size().1) / 2);
         let mut rows = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|row| &mut row[..self.width]);
         for row in rows.by_ref().take(top) {
             row.fill(black);
         }
-        frame.for_each_line(self.rotated, |line| {
+        frame.for_each_line(scaler, |line| {
             let Some((margin, rest)) = rows.next().map(|row| row.split_at_mut(left)) else { return };
-            let Some((middle, rest)) = rest.split_first_chunk_mut() else { return };
+            let (middle, rest) = rest.split_at_mut(line.len());
             margin.fill(black);
             copy(middle, line);
             rest.fill(black);
@@ -139,7 +146,7 @@ mod tests {
         draw_list.ui_commands.push((Rect::new(2, 4, 2, 2), UiCommand::Fill(0xff8010)));
         let mut page = vec![0x5555_5555u32; format.size_bytes() / 4];
         let page = bytemuck::cast_slice_mut(&mut page);
-        format.write(&Renderer::new(Atlas::embedded().unwrap().into()).render(&draw_list), page);
+        format.write(&Renderer::new(Atlas::embedded().unwrap().into()).render(&draw_list), &mut format.scaler(), page);
         for (y, line) in page.chunks(format.stride).enumerate() {
             for (x, pixel) in line.chunks(bytes.len()).enumerate() {
                 let blank = if x < format.width { [0, 0, 0, 0xff] } else { [0x55; 4] };
@@ -157,8 +164,8 @@ mod tests {
         check(DEFAULT_FORMAT, (2, 4), &[0x10, 0x80, 0xff, 0xff]);
         check(PageFormat { rotated: true, ..DEFAULT_FORMAT }, (636, 474), &[0x10, 0x80, 0xff, 0xff]);
         check(
-            PageFormat { width: 752, height: 560, stride: 3072, rotated: true, ..DEFAULT_FORMAT },
-            (692, 514),
+            PageFormat { width: 752, height: 500, stride: 3072, rotated: true, ..DEFAULT_FORMAT },
+            (692, 484),
             &[0x10, 0x80, 0xff, 0xff],
         );
         check(
@@ -182,9 +189,20 @@ mod tests {
     }
 
     #[test]
+    fn the_picture_reaches_every_pixel_of_a_752_by_560_screen() {
+        let format = PageFormat { width: 752, height: 560, stride: 4 * 752, rotated: true, ..DEFAULT_FORMAT };
+        let mut draw_list = DrawList::default();
+        draw_list.ui_commands.push((Rect::SCREEN, UiCommand::Fill(0xff8010)));
+        let mut page = vec![0u32; 752 * 560];
+        let mut renderer = Renderer::new(Atlas::embedded().unwrap().into());
+        format.write(&renderer.render(&draw_list), &mut format.scaler(), bytemuck::cast_slice_mut(&mut page));
+        assert!(page.iter().all(|&pixel| pixel == 0xffff_8010));
+    }
+
+    #[test]
     fn an_unsupported_format_is_named_in_the_error() {
         let error = |format: PageFormat| format.validate().unwrap_err().to_string();
-        assert!(error(PageFormat { width: 320, height: 240, ..DEFAULT_FORMAT }).contains("320x240"));
+        assert!(error(PageFormat { width: 240, height: 240, ..DEFAULT_FORMAT }).contains("240x240"));
         assert!(error(PageFormat { bits_per_pixel: 24, ..DEFAULT_FORMAT }).contains("24 bits"));
     }
 }

@@ -9,22 +9,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result};
 use sdl2::event::{Event, WindowEvent};
 use sdl2::pixels::PixelFormatEnum;
-use sdl2::render::{Texture, WindowCanvas};
-use sdl2::video::FullscreenType;
+use sdl2::rect::Rect;
+use sdl2::render::{Texture, TextureCreator, WindowCanvas};
+use sdl2::video::{FullscreenType, WindowContext};
 use sdl2::{EventPump, VideoSubsystem};
 
 use self::gamepad::Gamepads;
 use self::keys::{Keys, Shortcut};
 use self::placement::WindowPlacement;
 use super::Platform;
-use crate::gfx::draw_list::{HEIGHT, VIEW, WIDTH};
-use crate::gfx::render::RenderedFrame;
+use crate::gfx::draw_list::VIEW;
+use crate::gfx::render::{RenderedFrame, Scaler};
 use crate::input::button::{KeyNames, RawInput};
 
 pub(super) struct Window {
     video: VideoSubsystem,
     canvas: WindowCanvas,
-    texture: Texture<'static>,
+    textures: &'static TextureCreator<WindowContext>,
+    picture: Option<Picture>,
     events: EventPump,
     keys: Keys,
     gamepads: Gamepads,
@@ -32,6 +34,24 @@ pub(super) struct Window {
     is_using_gamepad: bool,
     placement: WindowPlacement,
     placement_file: Option<PathBuf>,
+}
+
+/// The texture that a frame is scaled into, at the size that fits the window.
+struct Picture {
+    window_size: (u32, u32),
+    scaler: Scaler,
+    texture: Texture<'static>,
+}
+
+impl Picture {
+    fn new(window_size: (u32, u32), textures: &'static TextureCreator<WindowContext>) -> Result<Self> {
+        // A window manager may ignore the window's minimum size.
+        let display = ((window_size.0 as usize).max(VIEW.0 as usize), (window_size.1 as usize).max(VIEW.1 as usize));
+        let scaler = Scaler::new(display, false);
+        let (width, height) = scaler.size();
+        let texture = textures.create_texture_streaming(PixelFormatEnum::RGB888, width as u32, height as u32)?;
+        Ok(Self { window_size, scaler, texture })
+    }
 }
 
 impl Window {
@@ -49,12 +69,12 @@ impl Window {
         // SDL learns the size of the window's frame from an event, and needs it to place the window.
         events.pump_events();
         placement.restore(canvas.window_mut());
-        canvas.set_logical_size(WIDTH as u32, HEIGHT as u32)?;
         video.text_input().stop();
         // The texture borrows its creator, so leak the creator. There is only one window in the life of the process.
         let textures = Box::leak(Box::new(canvas.texture_creator()));
         Ok(Self {
-            texture: textures.create_texture_streaming(PixelFormatEnum::RGB888, WIDTH as u32, HEIGHT as u32)?,
+            textures,
+            picture: None,
             video,
             canvas,
             events,
@@ -115,18 +135,26 @@ impl Platform for Window {
     }
 
     fn present(&mut self, frame: &RenderedFrame) -> Result<()> {
+        let window_size = self.canvas.output_size().map_err(Error::msg)?;
+        let picture = match self.picture.take().filter(|picture| picture.window_size == window_size) {
+            Some(picture) => picture,
+            None => Picture::new(window_size, self.textures)?,
+        };
+        let Picture { scaler, texture, .. } = self.picture.insert(picture);
+        let (width, height) = scaler.size();
+        let centre = (window_size.0 as i32 / 2, window_size.1 as i32 / 2);
         let fill = |bytes: &mut [u8], stride: usize| {
             let mut lines = bytes.chunks_mut(stride);
-            frame.for_each_line(false, |row| {
+            frame.for_each_line(scaler, |row| {
                 let row: &[u8] = bytemuck::cast_slice(row);
                 if let Some(line) = lines.next() {
                     line[..row.len()].copy_from_slice(row);
                 }
             });
         };
-        self.texture.with_lock(None, fill).map_err(Error::msg)?;
+        texture.with_lock(None, fill).map_err(Error::msg)?;
         self.canvas.clear();
-        self.canvas.copy(&self.texture, None, None).map_err(Error::msg)?;
+        self.canvas.copy(texture, None, Rect::from_center(centre, width as u32, height as u32)).map_err(Error::msg)?;
         self.canvas.present();
         Ok(())
     }

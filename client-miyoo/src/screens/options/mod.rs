@@ -4,3 +4,4 @@ pub(crate) mod mutes;
 pub(crate) mod pause;
 mod remap;
 pub(crate) mod settings;
+mod view;

@@ -3,6 +3,8 @@
 use protocol::{ClientMessage, Command};
 
 use super::settings::SettingsScreen;
+use super::view::ViewScreen;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::modes::registry::active_mode;
@@ -134,6 +136,10 @@ impl Screen for PauseMenu {
             self.dialog = confirmation_for(choice, &context.session);
             return if self.dialog.is_none() { apply_choice(choice, context) } else { Transition::Stay };
         }
+        if context.input.pressed(Button::X) {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(ViewScreen::new(context));
+        }
         self.list.update(&context.input, self.choices.len(), &mut context.sound);
         Transition::close_if(context.cancels())
     }
@@ -152,7 +158,7 @@ impl Screen for PauseMenu {
             self.list.draw_text_row(ui, inside.inset_top(34), index, label);
         }
         draw_server_info(ui, button_hints::BAR.y - 2 * LINE_HEIGHT - 10, &context.session);
-        button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+        button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back"), (Button::X, "Style and zoom")]);
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {

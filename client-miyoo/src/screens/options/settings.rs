@@ -1,6 +1,7 @@
 //! The settings screen.
 
 use super::remap::Remap;
+use super::view::ViewScreen;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::bindings::Bindings;
@@ -22,9 +23,10 @@ enum Setting {
     Buttons,
     LagGraph,
     Hints,
+    View,
 }
 
-const ROWS: [(Setting, &str); 9] = [
+const ROWS: [(Setting, &str); 10] = [
     (Setting::Music, "Music"),
     (Setting::Effects, "Sounds"),
     (Setting::Shake, "Screen shake"),
@@ -34,6 +36,7 @@ const ROWS: [(Setting, &str); 9] = [
     (Setting::Buttons, "Buttons"),
     (Setting::LagGraph, "Lag graph"),
     (Setting::Hints, "Show the hints again"),
+    (Setting::View, "Style, zoom and pack"),
 ];
 
 #[derive(Default)]
@@ -66,6 +69,10 @@ impl Screen for SettingsScreen {
                 }
                 Setting::LagGraph => settings.lag_graph ^= true,
                 Setting::Hints => settings.learnt.clear(),
+                Setting::View => {
+                    context.sound.play(Sound::MenuConfirm);
+                    return Transition::open(ViewScreen::new(context));
+                }
             }
             context.sound.play(Sound::MenuConfirm);
         }
@@ -78,7 +85,7 @@ impl Screen for SettingsScreen {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let settings = &context.saves.settings;
-        let inside = ui.panel(Rect::centred(30, 440, ROWS.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34));
+        let inside = ui.panel(Rect::centred(12, 440, ROWS.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Settings");
         for (index, (setting, label)) in ROWS.into_iter().enumerate() {
             let rest = self.0.draw_text_row(ui, inside.inset_top(34), index, label);
@@ -94,6 +101,7 @@ impl Screen for SettingsScreen {
                 }
                 Setting::LagGraph => draw_switch(ui, rest, settings.lag_graph, ["Off", "On"]),
                 Setting::Hints => draw_switch(ui, rest, settings.learnt.is_empty(), ["", "Done"]),
+                Setting::View => draw_switch(ui, rest, true, ["", context.appearance.style.label()]),
             }
         }
         button_hints::draw_bar(ui, &[(Button::Left, "Change"), (Button::B, "Back")]);

@@ -18,7 +18,7 @@ use crate::modes::registry::MODES;
 use crate::screens::options::pause::PauseMenu;
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop, prompt};
 use crate::ui::colour::{CREAM, GOLD, LIME, SILVER, WHITE};
-use crate::ui::{Painter, TextStyle, button_hints, currency, tracker};
+use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints, currency, tracker};
 
 /// How long the town's name shows on arrival.
 const TOWN_NAME_MS: u32 = 3000;
@@ -43,17 +43,20 @@ impl Hub {
     }
 }
 
-/// Draws the other players' names over their heads. A party member's is green, and a muted player's is left out.
+/// Draws the other players' names and titles over their heads. A party member's is green, and a muted player's is left out.
 fn draw_name_tags(ui: &mut Painter, context: &Context) {
     let replica = context.session.replica();
     for (thing, _) in context.world.visible_things(replica).filter(|(thing, _)| thing.id != replica.status().me) {
         let tag = replica.loadout().name_tags.iter().find(|tag| tag.thing == thing.id);
-        let Some(NameTag { name, .. }) = tag.filter(|tag| !context.saves.settings.is_muted(&tag.name)) else {
+        let Some(NameTag { name, title, .. }) = tag.filter(|tag| !context.saves.settings.is_muted(&tag.name)) else {
             continue;
         };
         let is_in_party = context.session.social.party.iter().any(|member| member.name == *name);
         let (x, y) = context.world.project(thing.position, NAME_TAG_HEIGHT);
-        ui.name_tag(x, y, if is_in_party { LIME } else { WHITE }, name);
+        let title_height = if title.is_empty() { 0 } else { LINE_HEIGHT };
+        if ui.name_tag(x, y - title_height, if is_in_party { LIME } else { WHITE }, name) && title_height > 0 {
+            ui.name_tag(x, y, GOLD, title);
+        }
     }
 }
 
@@ -148,7 +151,7 @@ impl Screen for Hub {
         self.is_tip_hidden = near.is_some() || is_hosting || context.invitations().next().is_some();
         self.tips.update(context, self.is_tip_hidden);
         self.remarks.update(near, context);
-        context.world.add_controls(prompt::movement_controls(&context.input));
+        context.world.add_controls(prompt::movement_controls(context));
         let Context { input, session, .. } = &*context;
         let transition = match near {
             Some(thing) if input.pressed(Button::A) || input.pressed(Button::R1) => use_thing(thing, context),
@@ -208,7 +211,12 @@ impl Screen for Hub {
         } else if self.is_tip_visible() {
             self.tips.draw(ui);
         } else if tips::is_new_character(profile) && !is_prompted {
-            prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
+            prompt::draw(
+                ui,
+                corner,
+                (Button::Up, if context.world.is_turned() { "Walk up and right to the" } else { "Walk north to the" }),
+                ("Portal", GOLD),
+            );
         } else if gear::has_unchosen_perk(profile) {
             prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
         } else if !profile.campaign.unclaimed.is_empty() {

@@ -1,34 +1,29 @@
-//! Styles: the ways in which the world can be drawn. Each is a folder here, which implements [`Style`].
+//! Styles: the ways in which the world can be drawn.
 
+pub mod ascii;
+mod cave_ins;
+mod lighting;
+mod raised;
+mod ring;
+mod sprites;
+mod style;
 mod tiled;
+mod viewport;
 
-use protocol::{Archetype, ArchetypeId, Point, Terrain};
+use std::rc::Rc;
 
-pub use self::tiled::TiledStyle;
-use super::view::{TileRect, WorldView};
-use crate::gfx::draw_list::WorldDrawList;
+use self::ascii::AsciiStyle;
+use self::raised::{Isometric, Perspective, RaisedStyle};
+pub use self::style::Style;
+use self::tiled::TiledStyle;
+use crate::gfx::atlas::Atlas;
+use crate::saves::{StyleId, Zoom};
 
-/// A way to draw the world. A style knows only what a [`WorldView`] tells it, so none can reveal more to the player
-/// than another.
-///
-/// Only `enter_zone`, and `load_archetype` for a new archetype, may allocate.
-pub trait Style {
-    /// Prepares to draw a new map, and forgets the last one's archetypes and effects.
-    fn enter_zone(&mut self, terrain: &Terrain);
-
-    /// Prepares to draw an archetype. This is called for every entity of every snapshot, so most calls are repeats.
-    fn load_archetype(&mut self, id: ArchetypeId, archetype: &Archetype);
-
-    /// Follows the view's camera, and starts its new effects. This is called after each snapshot and once in each
-    /// frame, drawn or not. Animate by `view.now_ms`, not by the number of calls.
-    fn update(&mut self, view: &WorldView);
-
-    /// Draws the view into `world`, which the caller has cleared.
-    fn draw(&self, view: &WorldView, world: &mut WorldDrawList);
-
-    /// Returns the screen position of a point that is `height` world units above the ground, as of the last `update`.
-    fn project(&self, point: Point, height: i32) -> (i32, i32);
-
-    /// Returns a rectangle that holds every tile on screen, as of the last `update`.
-    fn tiles_in_view(&self) -> TileRect;
+pub fn new_style(id: StyleId, zoom: Zoom, atlas: Rc<Atlas>) -> Box<dyn Style> {
+    match id {
+        StyleId::Tiled => Box::new(TiledStyle::new(atlas, zoom)),
+        StyleId::Ascii => Box::new(AsciiStyle::new(atlas, zoom)),
+        StyleId::Iso => Box::new(RaisedStyle::new(atlas, Isometric::new(zoom))),
+        StyleId::ThreeD => Box::new(RaisedStyle::new(atlas, Perspective::new(zoom))),
+    }
 }

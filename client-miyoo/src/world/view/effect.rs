@@ -23,4 +23,6 @@ pub enum EffectKind {
     OwnMove(Move, Angle),
     /// An entity began a pose in a direction. `WorldView::pose_effect_art` names its art.
     Pose(ArchetypeId, Pose, Angle),
+    /// A hero who wears a weapon trail attacked in a direction. `WorldView::trail_art` names its art.
+    Trail(ArchetypeId, Angle),
 }

@@ -1,13 +1,11 @@
 //! `Entity`: a thing as it appears in one frame, with its lights and its telegraph.
 
-use protocol::{Angle, Archetype, CaveIn, Glow, HOOK_SPEED, PIXEL, Pose, Rarity, Role, Shape, Thing};
+use protocol::{Angle, Archetype, CaveIn, Glow, HOOK_SPEED, Pose, Rarity, Role, Shape, Thing};
 
 use super::light::PointLight;
 use crate::gfx::draw_list::Colour;
 use crate::ui::colour;
 
-/// The height of an entity's light above its feet.
-const LIGHT_HEIGHT: i32 = 6 * PIXEL;
 const LOOT_LIGHT_RADIUS_TILES: u8 = 2;
 
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +65,7 @@ impl Entity<'_> {
             _ => None,
         };
         let glows = own.into_iter().chain(of_rarity);
-        glows.map(move |glow| PointLight { position, height: LIGHT_HEIGHT, glow, seed: id.0.into() })
+        glows.map(move |glow| PointLight { position, glow, seed: id.0.into() })
     }
 
     fn emits_light(&self) -> bool {

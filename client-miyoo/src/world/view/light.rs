@@ -11,9 +11,8 @@ const FLICKER_DEPTH: u32 = 44;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PointLight {
-    /// The point on the ground under the light.
+    /// The point of the ground that is lit most.
     pub position: Point,
-    pub height: i32,
     pub(super) glow: Glow,
     /// Lights with different seeds flicker independently.
     pub(super) seed: u32,
@@ -22,7 +21,7 @@ pub struct PointLight {
 impl PointLight {
     /// Returns the light of a prop that stands on `tile`.
     pub fn on_tile(tile: Tile, glow: Glow) -> Self {
-        Self { position: tile.centre(), height: 0, glow, seed: hash_pair(tile.y, tile.x) }
+        Self { position: tile.centre(), glow, seed: hash_pair(tile.y, tile.x) }
     }
 
     pub fn radius(&self) -> i32 {

@@ -16,6 +16,7 @@ pub use self::effect::{EffectKind, VisualEffect};
 pub use self::entity::{Entity, Telegraph};
 pub use self::light::PointLight;
 pub use super::camera::{Camera, TileRect};
+pub use super::pets::Pet;
 use super::state::WorldState;
 pub use crate::gfx::effects::{FloatingNumber, Particle};
 
@@ -107,6 +108,13 @@ impl<'a> WorldView<'a> {
         })
     }
 
+    /// Returns the pets of the heroes in view, each with its art name.
+    pub fn pets(&self) -> impl Iterator<Item = (&'a Pet, &'a str)> + use<'a> {
+        let replica = self.replica;
+        let art = |pet: &Pet| Some(replica.archetype(replica.thing(pet.owner)?.archetype)?.pet.as_str());
+        self.state.pets.as_slice().iter().filter_map(move |pet| Some((pet, art(pet).filter(|art| !art.is_empty())?)))
+    }
+
     /// Returns how clear of fog a tile is, from 0 (hidden) to 255 (clear). The value is kept up to date only for tiles
     /// in or near `Style::tiles_in_view`.
     #[inline]
@@ -123,6 +131,11 @@ impl<'a> WorldView<'a> {
     /// Returns the art name of the visual effect for one of the hero's moves.
     pub fn move_effect_art(&self, which: Move) -> &'a str {
         &self.replica.loadout().actions[which as usize].effect
+    }
+
+    /// Returns the art name of an archetype's weapon trail.
+    pub fn trail_art(&self, archetype: ArchetypeId) -> Option<&'a str> {
+        Some(&self.replica.archetype(archetype)?.trail)
     }
 
     /// Returns the art name of the visual effect for an archetype's pose, if it has one.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use blackthorn::app::{App, ScreenId};
-use blackthorn::gfx::render::Renderer;
+use blackthorn::gfx::render::{Renderer, Scaler};
 use blackthorn::input::button::{Button, RawInput};
 use tempfile::TempDir;
 
@@ -201,12 +201,15 @@ async fn a_resumed_match_is_drawn_and_stays_paused_until_a_press() {
         // Sample the area around the hero, clear of the HUD.
         let mut colours = BTreeSet::<u32>::new();
         let mut y = 0;
-        Renderer::new(player.app.atlas()).render(player.app.draw_list()).for_each_line(false, |line| {
-            if (160..290).contains(&y) {
-                colours.extend(&line[220..420]);
-            }
-            y += 1;
-        });
+        Renderer::new(player.app.atlas()).render(player.app.draw_list()).for_each_line(
+            &mut Scaler::default(),
+            |line| {
+                if (160..290).contains(&y) {
+                    colours.extend(&line[220..420]);
+                }
+                y += 1;
+            },
+        );
         assert!(colours.len() > 15, "{screen} shows {} colours", colours.len());
         player.play("tap A; wait 500").await;
         assert!(tick(&player.app) > before);

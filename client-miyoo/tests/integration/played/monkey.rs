@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::ScreenId;
-use blackthorn::gfx::render::Renderer;
+use blackthorn::gfx::render::{Renderer, Scaler};
 use blackthorn::gfx::rng::Rng;
 use blackthorn::input::button::Button;
 use rand::RngExt;
@@ -96,7 +96,7 @@ async fn press_at_random(presses: u32, min_screens: usize) {
             player = host.launch(&device, Some("Wren"));
         }
         if press % 25 == 0 {
-            renderer.render(player.app.draw_list()).for_each_line(false, |_| {});
+            renderer.render(player.app.draw_list()).for_each_line(&mut Scaler::default(), |_| {});
         }
         visited.insert(player.app.screen().to_string());
     }

@@ -15,7 +15,7 @@ use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use blackthorn::app::{App, AppDeps, ScreenId};
+use blackthorn::app::{App, AppDeps, LaunchView, ScreenId};
 use blackthorn::dev::autoplay::Autoplay;
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
@@ -23,6 +23,7 @@ use blackthorn::input::button::{Buttons, RawInput};
 use blackthorn::net::discovery::DiscoveryReceiver;
 use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
 use blackthorn::platform::data_folder::open_saves;
+use blackthorn::platform::packs::PackFolder;
 use game::content::{Content, Sources};
 use protocol::Beacon;
 use serde_json::Value;
@@ -181,6 +182,8 @@ impl Host {
         saves.settings.battery_saver |= self.has_battery_saver;
         let deps = AppDeps {
             atlas: ATLAS.with(Rc::clone),
+            packs: Box::new(PackFolder::new(data_folder, None)),
+            launch_view: LaunchView::default(),
             saves,
             network: Box::new(self.clone()),
             seed: blackthorn::platform::entropy::seed(),

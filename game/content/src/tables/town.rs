@@ -42,6 +42,9 @@ pub struct TownPlace {
     /// The place's dialogue: joined into one greeting if it has a `screen`, and otherwise shown one line at a time.
     #[serde(default)]
     pub lines: Vec<String>,
+    /// Whether the town may do without the place, if its map has no mark for it.
+    #[serde(default, rename = "optional")]
+    pub is_optional: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,6 +1,7 @@
 //! Character rows: loading them, the starter kit and experience.
 
 use game::content::Benefit;
+use game::progression::attire::Attire;
 use game::progression::character::{CharacterSetup, missing_kit};
 use game::progression::item::Item;
 use protocol::{CharacterId, Currency, PublicKey};
@@ -8,6 +9,7 @@ use rusqlite::{Row, params};
 
 use super::DEVICE_ACCOUNTS_SQL;
 use crate::store::campaign::progress;
+use crate::store::cosmetics::wardrobe;
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::items::{self, Holder};
@@ -85,7 +87,7 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
     tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
-/// Loads the data that a character enters the town or a match with: name, class, look, experience, perks, ability,
+/// Loads the data that a character enters the town or a match with: name, class, look, cosmetics, experience, perks, ability,
 /// potions, consumables, worn gear and upgrades.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, ability, .. } = get(tx, id)?;
@@ -98,6 +100,7 @@ pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
         name,
         class,
         look,
+        attire: Attire::of(wardrobe::worn(tx, id)?),
         experience,
         perks,
         ability,

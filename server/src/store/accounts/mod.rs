@@ -20,7 +20,7 @@ const UNDELETE_WINDOW_SECS: i64 = 7 * 24 * 60 * 60;
 const DEVICE_ACCOUNTS_SQL: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AccountId(i64);
+pub struct AccountId(pub(super) i64);
 
 /// Returns a device's accounts in the order that it first logged in to them. New characters go to the first.
 pub fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<AccountId>> {
@@ -86,7 +86,7 @@ fn replace_password(tx: &Tx, account: AccountId, hash: &str, kept: Option<Public
 }
 
 /// Returns an account's characters, excluding deleted ones.
-fn characters(tx: &Tx, account: AccountId) -> Result<Vec<CharacterId>> {
+pub(super) fn characters(tx: &Tx, account: AccountId) -> Result<Vec<CharacterId>> {
     let sql = "SELECT id FROM characters WHERE account_id = ? AND deleted_at IS NULL";
     tx.rows(sql, [account.0], |row| row.get("id").map(CharacterId))
 }

@@ -51,6 +51,11 @@ const AWARDS_INVARIANT: &str =
          UNION ALL SELECT character_id, 0, paid FROM awards
      ) JOIN characters ON id = character_id GROUP BY id HAVING sum(booked) <> sum(paid)";
 
+/// The query for accounts whose credits have fallen other than by a reversed payment, or below zero. The table
+/// `credit_ledger` is missing from databases of earlier formats.
+const CREDITS_INVARIANT: &str = "SELECT format('account %d has lost credits that it was not paid', account_id)
+     FROM credit_ledger GROUP BY account_id HAVING sum(amount) < 0 OR max(amount <= 0 AND reason <> 'reversal')";
+
 /// SQL for the currency balances (`held`) that differ from their ledger's total (`booked`).
 pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
@@ -196,7 +201,8 @@ fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     let others = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
     let mut faults = Vec::new();
     let awards = db.table_exists(None, "awards")?.then_some(AWARDS_INVARIANT);
-    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(awards).chain(others) {
+    let credits = db.table_exists(None, "credit_ledger")?.then_some(CREDITS_INVARIANT);
+    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(awards).chain(credits).chain(others) {
         faults.extend(query_faults(db, sql)?);
     }
     Ok(faults)

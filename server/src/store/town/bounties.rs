@@ -9,6 +9,7 @@ use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
 use crate::store::campaign::{awards, progress};
+use crate::store::cosmetics::earnings;
 use crate::store::db::columns::{DbEnum, RowExt, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
@@ -127,6 +128,7 @@ pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
 fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
     tx.execute("UPDATE bounties SET claimed = 1 WHERE id = ?", [stored.id.0])?;
     progress::count(tx, me, Counter::Bounties)?;
+    earnings::pay_for_bounty(tx, me)?;
     awards::pay(tx, me, stored.bounty.reward, Reason::Bounty)
 }
 

@@ -1,6 +1,7 @@
 //! Builds the character list and the profile: stored data in the form that a client displays.
 
 use game::content::{PortalTier, Stats};
+use game::progression::attire::Attire;
 use game::progression::campaign::benefits::Benefits;
 use game::progression::campaign::cards as campaign_cards;
 use game::progression::character::{self, LevelProgress};
@@ -17,6 +18,7 @@ use crate::store::accounts;
 use crate::store::accounts::characters::{self, Character};
 use crate::store::accounts::roster::{self, DeletedCharacter};
 use crate::store::campaign::{progress, records};
+use crate::store::cosmetics::{entitlements, wardrobe};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::{items, ledger, pouch};
@@ -84,6 +86,9 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
     let is_open = |portal: &&PortalTier| campaign.is_past(portal.after.as_ref());
     let cards =
         |items: &[Item]| items.iter().take(MAX_LISTED_ITEMS).map(|it| benefits.item_card(it, content)).collect();
+    let entitlements = entitlements::of_character(tx, id)?;
+    let views = content.catalogue.cosmetics.iter().filter(|cosmetic| !cosmetic.kind.is_worn());
+    let locked_views = views.filter(|view| entitlements.unlock(view, tx.now).is_none());
     Ok(Profile {
         character: character_card(tx, &stored)?,
         has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
@@ -115,6 +120,9 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
             bank_fee_percent: benefits.bank_fee(content),
         },
         campaign: campaign_cards::campaign(&campaign, &records::daily_run(tx)?, content),
+        credits: entitlements.credits,
+        worn_cosmetics: wardrobe::worn(tx, id)?.into_iter().map(|cosmetic| cosmetic.id.clone()).collect(),
+        locked_views: locked_views.map(|view| (view.kind, view.art.clone())).collect(),
     })
 }
 
@@ -148,7 +156,7 @@ fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
         id: stored.id,
         name: stored.name.clone(),
         class: class.name.clone(),
-        art: character::art(class, stored.look).into(),
+        art: character::art(class, stored.look, &Attire::of(wardrobe::worn(tx, stored.id)?)).into(),
         // Damaged gear is reported when the character is played. It must not stop the list of characters.
         weapon: character::weapon_art(class, &items::worn(tx, stored.id).unwrap_or_default(), tx.content),
         level: LevelProgress::from_experience(stored.experience).level,

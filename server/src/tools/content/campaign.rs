@@ -1,4 +1,4 @@
-//! The `content` subcommand's JSON rows for the campaign.
+//! The `content` subcommand's JSON rows for the campaign and the cosmetics.
 
 use game::content::Content;
 use serde_json::{Value, json};
@@ -32,4 +32,13 @@ pub(super) fn sets(content: &Content) -> Vec<Value> {
         Value::from_iter(items.filter(|(_, item)| item.set.as_ref() == Some(set)).map(|(id, _)| id.as_str()))
     };
     content.sets.iter().map(|(id, set)| json!({ "id": id, "name": set.name, "pieces": pieces(id) })).collect()
+}
+
+pub(super) fn cosmetics(content: &Content) -> Vec<Value> {
+    rows(content.catalogue.cosmetics.iter().map(|cosmetic| (&cosmetic.id, cosmetic)), |it| {
+        json!({
+            "name": it.name, "kind": it.kind, "class": it.class, "free": it.free, "credits": it.credits,
+            "tier": it.tier, "trophy": it.trophy, "quest": it.quest,
+        })
+    })
 }

@@ -30,6 +30,7 @@ pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
         ("dialogue", campaign::dialogue(content)),
         ("upgrades", campaign::upgrades(content)),
         ("trophies", campaign::trophies(content)),
+        ("cosmetics", campaign::cosmetics(content)),
         ("rulesets", arena::rulesets(content)),
         ("animals", rows::animals(content)),
         ("tower_foes", tower::enemies(content)),

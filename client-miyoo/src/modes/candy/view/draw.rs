@@ -5,7 +5,7 @@ use protocol::{
 };
 
 use crate::gfx::atlas::{Atlas, FrameId};
-use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
+use crate::gfx::draw_list::{Layer, Placement, Primitive, Scale, SpriteStyle, WorldDrawList};
 use crate::ui::colour::{CORAL, PINK, WHITE};
 
 const CELL_PIXELS: i32 = 11;
@@ -149,7 +149,11 @@ impl CandyFrame<'_> {
         // runner with a charged smack (a shove), because it glows the same pink as the candy.
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         if outline.is_some() {
-            world.push_outline(feet, 0, frame, SpriteStyle { silhouette: outline, ..style });
+            world.place_outline(
+                Placement::on_ground(feet, Scale::ONE),
+                frame,
+                SpriteStyle { silhouette: outline, ..style },
+            );
         }
         world.push(
             Layer::Standing,

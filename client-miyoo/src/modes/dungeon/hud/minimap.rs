@@ -1,4 +1,4 @@
-//! Draws the explored map from above, for the minimap and the map screen.
+//! Draws the explored map from above, for the minimap and the map screen. It is turned as the world is.
 
 use protocol::{
     Angle, EnemyRank, KnownExit, Ping, PingKind, Point, Replica, Role, TILE, TeammateState, Tile, Visibility,
@@ -15,65 +15,138 @@ const NEIGHBOURS: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (
 
 pub(in crate::modes::dungeon) struct Minimap {
     area: Rect,
-    /// The tile at the top left.
-    origin: Tile,
-    /// The side of a tile on this map, in screen pixels.
-    scale: i32,
+    layout: Layout,
+    /// The position in the layout that is at the area's top left, in screen pixels.
+    origin: (i32, i32),
+}
+
+/// Where tiles go on a map, in screen pixels.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The width and height of one tile.
+    tile: (i32, i32),
+    /// Whether the map is turned as the isometric style turns the world. Each diagonal of tiles is then one row, and
+    /// the rows are staggered like bricks.
+    is_turned: bool,
+}
+
+impl Layout {
+    /// Returns the layout in which a tile covers about `scale` by `scale` pixels.
+    fn new(scale: i32, is_turned: bool) -> Self {
+        Self { tile: if is_turned { (2 * scale, (scale / 2 + 1) & !1) } else { (scale, scale) }, is_turned }
+    }
+
+    /// Returns a tile's top left corner.
+    fn position(self, Tile { x, y }: Tile) -> (i32, i32) {
+        if self.is_turned {
+            ((x - y) * self.tile.0 / 2, (x + y) * self.tile.1)
+        } else {
+            (x * self.tile.0, y * self.tile.1)
+        }
+    }
+
+    /// Returns the tile that covers a position.
+    fn tile_at(self, (x, y): (i32, i32)) -> Tile {
+        let row = y.div_euclid(self.tile.1);
+        if !self.is_turned {
+            return Tile::new(x.div_euclid(self.tile.0), row);
+        }
+        let column = (x + row * self.tile.0 / 2).div_euclid(self.tile.0);
+        Tile::new(column, row - column)
+    }
 }
 
 impl Minimap {
-    pub fn around(area: Rect, centre: Tile) -> Self {
-        const SCALE: i32 = 4;
-        Self { area, origin: centre.offset(-area.width / SCALE / 2, -area.height / SCALE / 2), scale: SCALE }
+    pub fn around(area: Rect, context: &Context) -> Self {
+        let layout = Layout::new(4, context.world.is_turned());
+        let (x, y) = layout.position(context.world.body().position.tile());
+        Self { area, layout, origin: (x - (area.width / 2 & !3), y - (area.height / 2 & !3)) }
     }
 
     /// Creates a map of all explored tiles, at the largest scale that fits `area`.
-    pub fn fit_explored(area: Rect, replica: &Replica) -> Self {
+    pub fn fit_explored(area: Rect, context: &Context) -> Self {
+        let (replica, is_turned) = (context.session.replica(), context.world.is_turned());
+        // The bounds are found in units of half a turned tile's width, or of a whole straight one's, and of one row.
+        let unit = Layout { tile: (1 + i32::from(is_turned), 1), is_turned };
         let seen = replica.terrain().tiles().filter(|&tile| replica.visibility().get(tile) != Visibility::Hidden);
-        let here = replica.body().position.tile();
-        let (low, high) = seen.fold((here, here), |(low, high), Tile { x, y }| {
-            (Tile::new(low.x.min(x), low.y.min(y)), Tile::new(high.x.max(x), high.y.max(y)))
-        });
-        let size = (high.x - low.x + 1, high.y - low.y + 1);
-        let scale = ((area.width / size.0).min(area.height / size.1) & !1).clamp(2, 10);
-        let (width, height) = (size.0 * scale, size.1 * scale);
-        let area =
-            Rect::new((area.centre_x() - width / 2) & !1, (area.y + (area.height - height) / 2) & !1, width, height);
-        Self { area, origin: low, scale }
+        let here = unit.position(replica.body().position.tile());
+        let (low, high) = seen
+            .map(|tile| unit.position(tile))
+            .fold((here, here), |(low, high), (x, y)| ((low.0.min(x), low.1.min(y)), (high.0.max(x), high.1.max(y))));
+        let size = |scale: i32| {
+            ((high.0 - low.0 + unit.tile.0) * scale, (high.1 - low.1 + 1) * Layout::new(scale, is_turned).tile.1)
+        };
+        let fits = |&scale: &i32| size(scale).0 <= area.width && size(scale).1 <= area.height;
+        let scale = [10, 8, 6, 4].into_iter().find(fits).unwrap_or(2);
+        let (layout, (width, height)) = (Layout::new(scale, is_turned), size(scale));
+        let origin = (
+            low.0 * scale - ((area.width - width) / 2 & !1),
+            low.1 * layout.tile.1 - (area.height - height) / 2 / layout.tile.1 * layout.tile.1,
+        );
+        Self { area, layout, origin }
     }
 
-    /// Draws the terrain, with one fill command for each horizontal run of tiles of one colour.
+    /// Draws the terrain, and tints each area that is about to cave in.
     pub fn draw_terrain(&self, ui: &mut Painter, context: &Context) {
         let replica = context.session.replica();
-        let columns = self.area.width / self.scale;
-        for row in 0..self.area.height / self.scale {
-            let mut run = (0, None);
-            for column in 0..=columns {
-                let colour =
-                    if column < columns { tile_colour(self.origin.offset(column, row), replica) } else { None };
-                if colour != run.1
-                    && let (start, Some(colour)) = std::mem::replace(&mut run, (column, colour))
-                {
-                    let (x, y) = (self.area.x + start * self.scale, self.area.y + row * self.scale);
-                    ui.fill(Rect::new(x, y, (column - start) * self.scale, self.scale), colour);
-                }
-            }
-        }
-        self.draw_cave_ins(ui, replica);
-    }
-
-    /// Tints each area that is about to cave in.
-    fn draw_cave_ins(&self, ui: &mut Painter, replica: &Replica) {
+        self.draw_runs(ui, self.area, |tile| tile_colour(tile, replica), UiCommand::Fill);
+        let warning = if ui.now_ms % 1000 < 500 { BLOOD } else { RED };
         for (centre, area, _) in replica.cave_ins() {
             let first = area.first_tile(centre);
-            let along = |first: i32, length: u8, extent: i32| {
-                [first, first + i32::from(length)].map(|tile| (tile * self.scale).clamp(0, extent))
-            };
-            let [left, right] = along(first.x - self.origin.x, area.columns, self.area.width);
-            let [top, bottom] = along(first.y - self.origin.y, area.rows, self.area.height);
-            let rect = Rect::new(self.area.x + left, self.area.y + top, right - left, bottom - top);
-            ui.push(rect, UiCommand::Overlay(if ui.now_ms % 1000 < 500 { BLOOD } else { RED }));
+            let (columns, rows) = (i32::from(area.columns), i32::from(area.rows));
+            let is_inside =
+                |tile: Tile| (0..columns).contains(&(tile.x - first.x)) && (0..rows).contains(&(tile.y - first.y));
+            let bounds = self.bounds(first, first.offset(columns - 1, rows - 1));
+            if self.layout.is_turned {
+                self.draw_runs(ui, bounds, |tile| is_inside(tile).then_some(warning), UiCommand::Overlay);
+            } else {
+                ui.push(bounds, UiCommand::Overlay(warning));
+            }
         }
+    }
+
+    /// Returns the part of the map's area that holds the rectangle of tiles from `first` to `last`.
+    fn bounds(&self, first: Tile, last: Tile) -> Rect {
+        let corners = [Tile::new(first.x, last.y), first, Tile::new(last.x, first.y), last];
+        let [west, north, east, south] = corners.map(|tile| self.top_left_of(tile));
+        let (area, (width, height)) = (self.area, self.layout.tile);
+        let [left, right] = [west.0, east.0 + width].map(|x| x.clamp(area.x, area.right()));
+        let [top, bottom] = [north.1, south.1 + height].map(|y| y.clamp(area.y, area.bottom()));
+        Rect::new(left, top, right - left, bottom - top)
+    }
+
+    /// Draws the tiles within `bounds`, with one command for each horizontal run of tiles of one colour.
+    fn draw_runs(
+        &self,
+        ui: &mut Painter,
+        bounds: Rect,
+        colour_of: impl Fn(Tile) -> Option<Colour>,
+        command: fn(Colour) -> UiCommand,
+    ) {
+        let (width, height) = self.layout.tile;
+        for y in (bounds.y..=bounds.bottom() - height).step_by(height as usize) {
+            let mut tile = self.tile_at(bounds.x, y);
+            let (mut x, mut run) = (self.top_left_of(tile).0, (bounds.x, None));
+            while run.0 < bounds.right() {
+                let colour = if x < bounds.right() { colour_of(tile) } else { None };
+                if colour != run.1 || x >= bounds.right() {
+                    let end = x.clamp(bounds.x, bounds.right());
+                    if let (start, Some(colour)) = std::mem::replace(&mut run, (end, colour)) {
+                        ui.push(Rect::new(start, y, end - start, height), command(colour));
+                    }
+                }
+                (x, tile) = (x + width, tile.offset(1, -i32::from(self.layout.is_turned)));
+            }
+        }
+    }
+
+    fn top_left_of(&self, tile: Tile) -> (i32, i32) {
+        let (x, y) = self.layout.position(tile);
+        (self.area.x + x - self.origin.0, self.area.y + y - self.origin.1)
+    }
+
+    fn tile_at(&self, x: i32, y: i32) -> Tile {
+        self.layout.tile_at((x - self.area.x + self.origin.0, y - self.area.y + self.origin.1))
     }
 
     pub fn draw_dots(&self, ui: &mut Painter, context: &Context) {
@@ -122,10 +195,13 @@ impl Minimap {
         }
         dot(context.world.body().position, 6, WHITE);
         // A distant ping is clamped to the minimap's edge, which shows its direction.
-        let last = self.origin.offset(self.area.width / self.scale - 2, self.area.height / self.scale - 2);
         for Ping { kind, at } in pings(context) {
-            let tile = Tile::new(at.x.clamp(self.origin.x + 2, last.x - 1), at.y.clamp(self.origin.y + 7, last.y + 1));
-            self.draw_ping(ui, tile.centre(), kind);
+            let (x, y) = self.top_left_of(at);
+            draw_ping(
+                ui,
+                (x.clamp(self.area.x + 10, self.area.right() - 10), y.clamp(self.area.y + 30, self.area.bottom() - 2)),
+                kind,
+            );
         }
     }
 
@@ -142,7 +218,9 @@ impl Minimap {
             ui.sprite(x - 9, y - 9, art);
         }
         for ping in pings(context) {
-            self.draw_ping(ui, ping.at.centre(), ping.kind);
+            if let Some(at) = self.to_screen(ping.at.centre()) {
+                draw_ping(ui, at, ping.kind);
+            }
         }
         let replica = context.session.replica();
         let me = replica
@@ -153,21 +231,16 @@ impl Minimap {
         }
     }
 
-    fn draw_ping(&self, ui: &mut Painter, point: Point, kind: PingKind) {
-        if let Some((x, y)) = self.to_screen(point) {
-            ui.sprite(x - 12, y - 32, ping_art(kind));
-        }
-    }
-
     /// Returns the screen position of the centre of `point`'s tile, or `None` if it is outside the map's area.
     fn to_screen(&self, point: Point) -> Option<(i32, i32)> {
-        let along = |at: i32, first: i32, extent: i32| {
-            Some((at.div_euclid(TILE) - first) * self.scale + self.scale / 2).filter(|at| (0..extent).contains(at))
-        };
-        let (x, y) =
-            (along(point.x, self.origin.x, self.area.width)?, along(point.y, self.origin.y, self.area.height)?);
-        Some((self.area.x + x, self.area.y + y))
+        let (left, top) = self.top_left_of(point.tile());
+        let (x, y) = (left + self.layout.tile.0 / 2, top + self.layout.tile.1 / 2);
+        self.area.contains(Rect::new(x, y, 1, 1)).then_some((x, y))
     }
+}
+
+fn draw_ping(ui: &mut Painter, (x, y): (i32, i32), kind: PingKind) {
+    ui.sprite(x - 12, y - 32, ping_art(kind));
 }
 
 fn tile_colour(tile: Tile, replica: &Replica) -> Option<Colour> {

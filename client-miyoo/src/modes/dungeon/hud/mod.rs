@@ -1,6 +1,7 @@
 //! The dungeon HUD: health, currency, compass and boss bar. Its other parts each have a file.
 
 mod actions;
+mod arrow;
 mod belt;
 mod clock;
 mod collapse;
@@ -88,7 +89,7 @@ impl Hud {
         }
 
         ui.border(MINIMAP, "ui.inset");
-        let minimap = Minimap::around(MINIMAP.inset(6), context.world.body().position.tile());
+        let minimap = Minimap::around(MINIMAP.inset(6), context);
         minimap.draw_terrain(ui, context);
         minimap.draw_dots(ui, context);
         draw_timer(ui, MINIMAP.x - 12, 14, run, replica);
@@ -195,10 +196,5 @@ fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
         style,
         format_args!("{} m", here.distance(exit) / TILE),
     );
-    ui.sprite_frame(
-        label.right() + 6,
-        label.y - 2,
-        ui.atlas.sprite("icon.arrow").nth(u32::from(here.angle_to(exit).snapped().0 / 32)),
-        2,
-    );
+    arrow::draw(ui, context, (label.right() + 6, label.y - 2), here.angle_to(exit));
 }

@@ -16,13 +16,13 @@ const ROW_HEIGHT: i32 = 34;
 pub(in crate::modes::dungeon) fn draw_teammates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
     let mut y = top;
     for (mate, status) in context.session.replica().team() {
-        draw_teammate(ui, y, mate, status);
+        draw_teammate(ui, y, mate, status, context);
         y += ROW_HEIGHT;
     }
     y
 }
 
-fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateStatus) {
+fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateStatus, context: &Context) {
     let (icon, colour) = match status.state {
         TeammateState::Active => (if mate.is_bot { "icon.bot" } else { "icon.person" }, WHITE),
         TeammateState::Disconnected => ("icon.link", FLAME),
@@ -37,7 +37,7 @@ fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateSta
         ui.bar(Rect::new(34, y + 18, 84, 10), Gauge::new(health, Thing::MAX_HEALTH_LOST.into()), LIME);
     }
     if let Some(bearing) = status.bearing {
-        ui.sprite_frame(name.right() + 6, y - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
+        super::arrow::draw(ui, context, (name.right() + 6, y - 2), bearing);
     }
 }
 

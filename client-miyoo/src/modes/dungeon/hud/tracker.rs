@@ -17,8 +17,8 @@ pub(in crate::modes::dungeon) fn draw(ui: &mut Painter, top: i32, context: &Cont
     let progress = Gauge::new(state.progress.current.into(), state.progress.max.into());
     let end = tracker::draw(ui, top, text, progress, state.step == TrackerStep::Done);
     if let Some(target) = state.target {
-        let bearing = context.world.body().position.angle_to(target.centre()).snapped();
-        ui.sprite_frame(end + 10, top - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
+        let bearing = context.world.body().position.angle_to(target.centre());
+        super::arrow::draw(ui, context, (end + 10, top - 2), bearing);
     }
     top + tracker::HEIGHT
 }

@@ -42,7 +42,7 @@ impl Screen for MapScreen {
         ui.fill(Rect::SCREEN, INK);
         draw_header(ui, context, &replica.zone().name);
         let inside = ui.panel(Rect::centred(50, 636, 394));
-        let minimap = Minimap::fit_explored(inside.inset(4), replica);
+        let minimap = Minimap::fit_explored(inside.inset(4), context);
         minimap.draw_terrain(ui, context);
         minimap.draw_icons(ui, context);
         button_hints::draw_bar(ui, &[(Button::B, "Back")]);

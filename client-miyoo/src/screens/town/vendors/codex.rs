@@ -3,12 +3,14 @@
 use protocol::{ClientMessage, CodexPage};
 
 use super::keeper::Keeper;
+use super::legend;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::listing::ListingRequest;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, GOLD, SILVER, SKY};
 use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, tabs};
+use crate::world::styles::ascii::{self, LegendRow};
 
 const INDEX_PANEL: Rect = Rect::new(2, 50, 276, 394);
 const PAGE_PANEL: Rect = Rect::new(280, 50, 358, 394);
@@ -16,14 +18,16 @@ const VISIBLE_ROWS: usize = 9;
 
 pub(super) struct Codex {
     keeper: Keeper,
+    /// An index into the server's chapters, or one past them for the legend.
     chapter: usize,
+    legend: Vec<LegendRow>,
     list: List,
     request: ListingRequest,
 }
 
 impl Codex {
     pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, chapter: 0, list: List::default(), request: ListingRequest::default() }
+        Self { keeper, chapter: 0, legend: ascii::legend(), list: List::default(), request: ListingRequest::default() }
     }
 
     fn draw_page(&self, ui: &mut Painter, page: &CodexPage) {
@@ -64,18 +68,27 @@ impl Screen for Codex {
         self.request.update(context, &ClientMessage::GetCodex, |listings| &mut listings.codex);
         let Context { input, sound, session, .. } = context;
         let codex = session.listings.codex.as_deref().unwrap_or_default();
-        let new_chapter = tabs::cycle(input, self.chapter, codex.len(), sound);
+        let new_chapter = tabs::cycle(input, self.chapter, codex.len() + usize::from(!codex.is_empty()), sound);
         if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
             self.list = List::default();
         }
-        self.list.update(input, codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
+        self.list.update(
+            input,
+            codex.get(self.chapter).map_or(legend::page_count(&self.legend), |chapter| chapter.pages.len()),
+            sound,
+        );
         self.list.scroll(VISIBLE_ROWS);
         Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let codex = context.session.listings.codex.as_deref().unwrap_or_default();
-        tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
+        let labels = (0..codex.len() + 1).map(|index| codex.get(index).map_or("ASCII", |chapter| &chapter.name));
+        tabs::draw(ui, labels.take(if codex.is_empty() { 0 } else { usize::MAX }), self.chapter);
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Up, "Turn")]);
+        if !codex.is_empty() && self.chapter == codex.len() {
+            return legend::draw(ui, &self.legend, self.list.cursor);
+        }
         let inside = ui.panel(INDEX_PANEL);
         let pages = codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages);
         let discovered = pages.iter().filter(|page| page.name.is_some()).count();
@@ -97,6 +110,5 @@ impl Screen for Codex {
         }
         self.list.draw_scroll_bar(ui, rows, pages.len(), VISIBLE_ROWS, ROW_HEIGHT);
         self.draw_page(ui, pages.get(self.list.cursor).unwrap_or(&CodexPage::default()));
-        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Up, "Turn")]);
     }
 }

@@ -6,6 +6,8 @@ mod codex;
 mod compactor;
 mod forge;
 mod keeper;
+mod legend;
+mod tailor;
 mod trader;
 mod upgrades;
 
@@ -24,6 +26,7 @@ const TOWN_SCREENS: &[TownScreen] = &[
     TownScreen { id: ScreenId::Codex, open: |keeper, _| Box::new(codex::Codex::new(keeper)) },
     TownScreen { id: ScreenId::Compactor, open: |keeper, _| Box::new(compactor::Compactor::new(keeper)) },
     TownScreen { id: ScreenId::Forge, open: |keeper, _| Box::new(forge::Forge::new(keeper)) },
+    TownScreen { id: ScreenId::Tailor, open: |keeper, _| Box::new(tailor::Tailor::new(keeper)) },
     TownScreen { id: ScreenId::Trader, open: |keeper, _| Box::new(trader::Trader::new(keeper)) },
     TownScreen {
         id: ScreenId::Upgrades,

@@ -2,6 +2,7 @@
 
 use protocol::{Archetype, ArchetypeId, Glow, Move, Pose, Role, UsePrompt};
 
+use super::build::Build;
 use crate::modes::dungeon::world::SimContext;
 use crate::progression::moveset::Moveset;
 
@@ -16,8 +17,7 @@ pub(crate) struct HeroArchetypes {
 }
 
 impl HeroArchetypes {
-    pub(super) fn new(art: &str, moveset: &Moveset, sim: &mut SimContext) -> Self {
-        let standing = standing_archetype(art, moveset);
+    pub(super) fn new(standing: Archetype, sim: &mut SimContext) -> Self {
         let downed = Archetype {
             sounds: vec![(Pose::Die, "downed".into())],
             prompt: Some(UsePrompt::activate("Help up")),
@@ -27,13 +27,14 @@ impl HeroArchetypes {
     }
 }
 
-pub(super) fn standing_archetype(art: &str, moveset: &Moveset) -> Archetype {
+pub(super) fn standing_archetype(build: &Build, moveset: &Moveset) -> Archetype {
     let sounds = Move::ALL.map(|which| (which.pose(), moveset.action(which).sound.clone()));
     Archetype {
         held: moveset.held_art().into(),
+        trail: build.attire.trail.clone(),
         glow: Some(LANTERN_GLOW),
         sounds: sounds.into_iter().chain([(Pose::Die, "death".into())]).collect(),
         effects: Move::ALL.map(|which| (which.pose(), moveset.action(which).effect.clone())).into(),
-        ..Archetype::new(art, Role::Hero)
+        ..Archetype::new(build.art(), Role::Hero)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::boons::BoonState;
 use crate::content::{Class, Content, Stats};
 use crate::modes::dungeon::world::{Rules, digest_fields};
+use crate::progression::attire::Attire;
 use crate::progression::character::{self, CharacterSetup, LevelProgress};
 use crate::progression::item::Item;
 use crate::progression::moveset::Moveset;
@@ -12,7 +13,8 @@ use crate::progression::moveset::Moveset;
 #[derive(Debug)]
 pub(crate) struct Build {
     pub class: Arc<Class>,
-    pub look: u8,
+    look: u8,
+    pub attire: Attire,
     perks: Vec<String>,
     ability: String,
     /// The character's total experience, with what it has gained in this run.
@@ -22,7 +24,7 @@ pub(crate) struct Build {
     pub boons: BoonState,
 }
 
-digest_fields!(Build { experience, run_bonuses, boons } except { class, look, perks, ability });
+digest_fields!(Build { experience, run_bonuses, boons } except { class, look, attire, perks, ability });
 
 impl Build {
     pub fn new(character: &CharacterSetup, rules: &Rules) -> Self {
@@ -31,12 +33,17 @@ impl Build {
         Self {
             class: rules.content.class(&character.class).clone(),
             look: character.look,
+            attire: character.attire.clone(),
             perks: character.perks.clone(),
             ability: character.ability.clone(),
             experience: character.experience,
             run_bonuses: rules.modifiers.iter().map(|modifier| modifier.stats).sum(),
             boons,
         }
+    }
+
+    pub fn art(&self) -> &str {
+        character::art(&self.class, self.look, &self.attire)
     }
 
     pub fn level(&self) -> u8 {

@@ -42,7 +42,7 @@ use crate::content::{BuffDef, Content, Stat, Stats, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effect, Effects, Seat};
 use crate::modes::dungeon::combat::status::duration_ticks;
-use crate::progression::character::{self, CharacterSetup};
+use crate::progression::character::CharacterSetup;
 use crate::progression::item::Item;
 use crate::progression::moveset::{Moveset, favoured_names};
 
@@ -129,9 +129,9 @@ impl Hero {
         let build = Build::new(character, rules);
         let inventory = Inventory::new(character, rules);
         let moveset = build.moveset(inventory.worn.get(&Slot::Weapon), content);
-        let art = character::art(&build.class, build.look);
-        let thing = sim.spawn(standing_archetype(art, &moveset), position);
-        let archetypes = HeroArchetypes::new(art, &moveset, sim);
+        let standing = standing_archetype(&build, &moveset);
+        let thing = sim.spawn(standing.clone(), position);
+        let archetypes = HeroArchetypes::new(standing, sim);
         let mut hero = Self {
             seat,
             team: character.team,
@@ -405,8 +405,7 @@ impl Hero {
             self.update_build_card(content);
         }
         if self.archetypes.are_stale && self.is_up() {
-            self.archetypes =
-                HeroArchetypes::new(character::art(&self.build.class, self.build.look), &self.moveset, sim);
+            self.archetypes = HeroArchetypes::new(standing_archetype(&self.build, &self.moveset), sim);
             self.thing.archetype = self.archetypes.standing;
         }
         if self.thing.pose_tick == now && !matches!(self.thing.pose, Pose::Idle | Pose::Walk) {

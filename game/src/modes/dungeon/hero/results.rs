@@ -7,7 +7,6 @@ use crate::content::{CorpseRule, TICK_RATE};
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::world::{Rules, SimContext};
 use crate::modes::dungeon::{RunResult, RunSummary};
-use crate::progression::character;
 use crate::progression::item::Item;
 use crate::progression::pouch::{self, Pouch};
 
@@ -105,7 +104,7 @@ fn pay_for_recall(hero: &mut Hero, rules: &Rules) {
 pub(crate) fn companion(hero: &Hero) -> Companion {
     Companion {
         name: hero.player.name.clone(),
-        art: character::art(&hero.build.class, hero.build.look).into(),
+        art: hero.build.art().into(),
         weapon: hero.moveset.held_art().into(),
         fate: match hero.state.ending() {
             None => CompanionFate::StillInside,

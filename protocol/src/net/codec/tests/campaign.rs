@@ -71,9 +71,11 @@ pub fn client_messages() -> Vec<ClientMessage> {
         Request::CollectRewards,
         Request::Build("u".into()),
         Request::StartDailyRun,
+        Request::WearCosmetic("c".into()),
+        Request::TakeOffCosmetic(CosmeticKind::Pet),
     ];
     let requests = requests.into_iter().map(|request| ClientMessage::Request(RequestId(1), request));
-    requests.chain([ClientMessage::GetJournal, ClientMessage::Heard("l".into())]).collect()
+    requests.chain([ClientMessage::GetJournal, ClientMessage::Heard("l".into()), ClientMessage::GetCosmetics]).collect()
 }
 
 pub fn server_messages() -> Vec<ServerMessage> {
@@ -85,12 +87,32 @@ pub fn server_messages() -> Vec<ServerMessage> {
         reward: RewardCard::Item(Rarity::Epic),
         is_claimed: true,
     };
-    vec![ServerMessage::Journal(Box::new(Journal {
-        scenes: vec![scene()],
-        levels: vec![milestone.clone()],
-        trophies: vec![milestone],
-        vow_records: vec![VowRecord { portal: "p".into(), class: "C".into(), name: "Ash".into(), vows: 3, seconds: 4 }],
-        daily_scores: vec![DailyScore { place: 5, name: "Ash".into(), score: 6 }],
-        best_daily_score: 7,
-    }))]
+    let cosmetic = CosmeticCard {
+        id: "c".into(),
+        kind: CosmeticKind::Trail,
+        name: "N".into(),
+        text: "t".into(),
+        art: "a".into(),
+        other_class: Some("C".into()),
+        is_unlocked: true,
+        credits: Some(9),
+        unlock: "u".into(),
+    };
+    vec![
+        ServerMessage::Cosmetics(vec![cosmetic]),
+        ServerMessage::Journal(Box::new(Journal {
+            scenes: vec![scene()],
+            levels: vec![milestone.clone()],
+            trophies: vec![milestone],
+            vow_records: vec![VowRecord {
+                portal: "p".into(),
+                class: "C".into(),
+                name: "Ash".into(),
+                vows: 3,
+                seconds: 4,
+            }],
+            daily_scores: vec![DailyScore { place: 5, name: "Ash".into(), score: 6 }],
+            best_daily_score: 7,
+        })),
+    ]
 }

@@ -1,11 +1,12 @@
 //! Draws entities according to their role: heroes, enemies, projectiles, loot, props and telegraphs.
 
-use protocol::{EnemyRank, PIXEL, Pose, Rarity, Role, Shape, StatusFlags, Thing};
+use protocol::{Angle, EnemyRank, PIXEL, Point, Pose, Rarity, Role, Shape, StatusFlags, Thing};
 
-use super::sprites::{SpriteSet, directional_sprite};
+use super::placer::Placer;
+use super::sprite_sets::{SpriteSet, directional_sprite};
 use super::weapons::HeldWeapon;
 use crate::gfx::atlas::{Atlas, FrameId, Sprite};
-use crate::gfx::draw_list::{Colour, Layer, Primitive, SpriteStyle, TILE_PIXELS, WorldDrawList, to_pixels};
+use crate::gfx::draw_list::{Colour, Layer, Placement, Primitive, SpriteStyle, TILE_PIXELS, WorldDrawList};
 use crate::ui::colour;
 use crate::world::noise::hash_pair;
 use crate::world::view::{Entity, Telegraph};
@@ -26,6 +27,8 @@ const BADGES: [(StatusFlags, &str); 5] = [
     (StatusFlags::BOT, "mark.bot"),
 ];
 
+const FRIENDLY_OUTLINE: Colour = 0xffffff;
+const HOSTILE_OUTLINE: Colour = 0xffd800;
 /// The shadow radius of a hero or a fixture, such as a vendor.
 const SHADOW_RADIUS_PIXELS: i32 = 6;
 /// The height of a barrier's centre above its anchor.
@@ -37,22 +40,32 @@ const BEAM_SPACING: i32 = 8 * PIXEL;
 const CHAIN_SPACING: i32 = 6 * PIXEL;
 /// The maximum number of sprites in one beam or chain.
 const MAX_ROW_SPRITES: i32 = 32;
-/// How far south of its position a chest, shrine or cage stands, so that it fills its tile.
+/// How far in front of its position a chest, shrine or cage stands, so that it fills its tile.
 const FURNITURE_OFFSET_PIXELS: i32 = 5;
 
 /// Everything needed to draw one entity in one frame.
 pub(super) struct EntityDrawer<'a> {
     entity: Entity<'a>,
-    /// The entity's feet, in world pixels.
-    at: (i32, i32),
+    /// The entity's feet, for the layers that are not on the ground.
+    at: Placement,
+    /// The direction in which the entity is drawn facing.
+    facing: Angle,
     sprite_set: &'a SpriteSet,
+    placer: &'a Placer<'a>,
     atlas: &'a Atlas,
     now_ms: u32,
 }
 
 impl<'a> EntityDrawer<'a> {
-    pub fn new(entity: Entity<'a>, sprite_set: &'a SpriteSet, atlas: &'a Atlas, now_ms: u32) -> Self {
-        Self { entity, at: to_pixels(entity.thing.position), sprite_set, atlas, now_ms }
+    pub fn new(
+        entity: Entity<'a>,
+        sprite_set: &'a SpriteSet,
+        placer: &'a Placer,
+        atlas: &'a Atlas,
+        now_ms: u32,
+    ) -> Self {
+        let (at, facing) = (placer.upright(entity.thing.position), placer.facing(entity.thing.angle));
+        Self { entity, at, facing, sprite_set, placer, atlas, now_ms }
     }
 
     pub fn draw(&self, world: &mut WorldDrawList) {
@@ -97,14 +110,14 @@ impl<'a> EntityDrawer<'a> {
 
     fn draw_projectile(&self, world: &mut WorldDrawList) {
         let Entity { thing, archetype, pose_ms, .. } = self.entity;
-        let (sprite, style) = directional_sprite(&archetype.art, thing.angle, self.atlas)
+        let (sprite, style) = directional_sprite(&archetype.art, self.placer.heading(thing.angle), self.atlas)
             .unwrap_or((self.sprite(), SpriteStyle::default()));
         self.push(world, Layer::Air, PROJECTILE_HEIGHT_PIXELS, Primitive::Sprite(sprite.frame_at(pose_ms), style));
         if !archetype.held.is_empty() {
             let link = self.looping(&archetype.held);
             for nth in 1..=(self.entity.chain_length() / CHAIN_SPACING - 1).min(MAX_ROW_SPRITES) {
-                let at = to_pixels(thing.position - thing.angle.vector(nth * CHAIN_SPACING));
-                world.push_lifted(Layer::Air, at, PROJECTILE_HEIGHT_PIXELS, link);
+                let at = self.placer.upright(thing.position - thing.angle.vector(nth * CHAIN_SPACING));
+                world.place(Layer::Air, at.lifted(PROJECTILE_HEIGHT_PIXELS), link);
             }
         }
     }
@@ -114,12 +127,13 @@ impl<'a> EntityDrawer<'a> {
         let Thing { position, angle, .. } = self.entity.thing;
         let puff = Primitive::sprite(self.frame());
         for nth in 1..=(length / BEAM_SPACING).min(MAX_ROW_SPRITES) {
-            world.push(Layer::Air, to_pixels(position + angle.vector(nth * BEAM_SPACING)), puff);
+            world.place(Layer::Air, self.placer.upright(position + angle.vector(nth * BEAM_SPACING)), puff);
         }
     }
 
     fn draw_furniture(&self, world: &mut WorldDrawList, lift: i32, primitive: Primitive) {
-        world.push_lifted(Layer::Standing, (self.at.0, self.at.1 + FURNITURE_OFFSET_PIXELS), lift, primitive);
+        let foot = self.placer.towards_camera(self.entity.thing.position, FURNITURE_OFFSET_PIXELS);
+        world.place(Layer::Standing, self.placer.upright(foot).lifted(lift), primitive);
     }
 
     /// Draws an offer, with its goods hovering over it until they are taken.
@@ -132,25 +146,29 @@ impl<'a> EntityDrawer<'a> {
         }
     }
 
-    /// Draws a barred door, which stands on the south edge of its tile until it has sunk into the floor.
+    /// Draws a barred door, which stands on the near edge of its tile until it has sunk into the floor.
     fn draw_door(&self, world: &mut WorldDrawList) {
-        let layer = if self.has_fallen() { Layer::Floor } else { Layer::Standing };
-        world.push(layer, (self.at.0, self.at.1 + TILE_PIXELS / 2), self.body());
+        let position = self.entity.thing.position;
+        let (layer, foot) = match self.has_fallen() {
+            true => (Layer::Floor, position + Point::new(0, TILE_PIXELS / 2 * PIXEL)),
+            false => (Layer::Standing, self.placer.towards_camera(position, TILE_PIXELS / 2)),
+        };
+        world.place(layer, self.placer.on_layer(layer, foot), self.body());
     }
 
     /// Draws a hero's body and weapon. A hit outlines the body instead of filling it, so that the hero stays
     /// recognisable. A hidden hero is a dark shape.
     fn draw_armed_body(&self, world: &mut WorldDrawList) {
         let Entity { thing, pose_ms, flash, .. } = self.entity;
-        let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, thing.angle);
+        let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, self.facing);
         let frame = sprite.frame_at(pose_ms);
         let is_hidden = thing.flags.has(StatusFlags::HIDDEN);
         let fill = is_hidden.then_some(colour::SHADE);
         let style = |silhouette| SpriteStyle { mirrored, upside_down: false, silhouette };
-        let weapon = HeldWeapon::of(&self.entity, frame, mirrored, self.atlas);
-        self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: SHADOW_RADIUS_PIXELS });
-        if let Some(outline) = flash.or(is_hidden.then_some(colour::PURPLE)) {
-            world.push_outline(self.at, 0, frame, style(Some(outline)));
+        let weapon = HeldWeapon::of(&self.entity, self.facing, (frame, mirrored), self.atlas);
+        self.push(world, Layer::Underfoot, 0, Primitive::Shadow { radius: SHADOW_RADIUS_PIXELS });
+        if let Some(outline) = flash.or(is_hidden.then_some(colour::PURPLE)).or_else(|| self.outline()) {
+            world.place_outline(self.at, frame, style(Some(outline)));
         }
         if let Some(weapon) = weapon.as_ref().filter(|weapon| weapon.is_behind) {
             weapon.draw(world, self.at, fill);
@@ -172,8 +190,7 @@ impl<'a> EntityDrawer<'a> {
             self.draw_armed_body(world);
         } else if pose_ms < VANISH_MS {
             let rise = (pose_ms * pose_ms / 9000) as i32;
-            let style = SpriteStyle { silhouette: Some(colour::WHITE), ..SpriteStyle::default() };
-            self.push(world, Layer::Air, rise, Primitive::Sprite(self.frame(), style));
+            self.push(world, Layer::Air, rise, Primitive::Sprite(self.frame(), SpriteStyle::silhouette(colour::WHITE)));
         }
         let has_beam = if is_leaving { pose_ms < 2 * VANISH_MS } else { thing.flags.has(StatusFlags::EXTRACTING) };
         if has_beam {
@@ -199,9 +216,9 @@ impl<'a> EntityDrawer<'a> {
             height += 4;
         }
         let badges = BADGES.iter().filter(|&&(flag, _)| flags.has(flag));
-        let first_x = self.at.0 - BADGE_PIXELS / 2 * (badges.clone().count() as i32 - 1);
+        let first_x = -BADGE_PIXELS / 2 * (badges.clone().count() as i32 - 1);
         for (x, (_, art)) in (first_x..).step_by(BADGE_PIXELS as usize).zip(badges) {
-            world.push(Layer::Air, (x, self.at.1 - height), self.looping(art));
+            world.place(Layer::Air, self.at.moved(x, -height), self.looping(art));
         }
     }
 
@@ -221,29 +238,28 @@ impl<'a> EntityDrawer<'a> {
 
     fn draw_motes(&self, world: &mut WorldDrawList, count: i32, height: u32, colour: Colour) {
         const MS_PER_PIXEL: u32 = 45;
-        let (x, y) = self.at;
         for mote in 0..count {
             let seed = hash_pair(mote, self.entity.thing.id.0.into());
             let rise = ((self.now_ms / MS_PER_PIXEL).wrapping_add(seed) % height) as i32;
-            let at = (x + (seed % 13) as i32 - 6, y - 6 - rise);
-            world.push(Layer::Air, at, Primitive::Fill { colour, width: 1, height: 3 });
+            let at = self.at.moved((seed % 13) as i32 - 6, -6 - rise);
+            world.place(Layer::Air, at, Primitive::Fill { colour, width: 1, height: 3 });
         }
     }
 
     fn draw_health_bar(&self, world: &mut WorldDrawList, height: i32, colour: Colour) {
         const BAR_PIXELS: i32 = 14;
-        let (left, top) = (self.at.0 - BAR_PIXELS / 2, self.at.1 - height - 4);
+        let at = self.at.lifted(height).nudged(-BAR_PIXELS / 2, -4);
         let health = Thing::MAX_HEALTH_LOST.saturating_sub(self.entity.thing.health_lost);
         let width = (BAR_PIXELS * i32::from(health) / i32::from(Thing::MAX_HEALTH_LOST)).max(1);
         let border = Primitive::Fill { colour: colour::INK, width: BAR_PIXELS + 2, height: 4 };
-        world.push(Layer::Air, (left - 1, top - 1), border);
-        world.push(Layer::Air, (left, top), Primitive::Fill { colour, width, height: 2 });
+        world.place(Layer::Air, at.nudged(-1, -1), border);
+        world.place(Layer::Air, at, Primitive::Fill { colour, width, height: 2 });
     }
 
     /// Draws an enemy. A boss gets no health bar here, because the HUD shows one. A burrower's mound is drawn on the
     /// floor, so that it does not hide the hero who stands over it.
     fn draw_enemy(&self, world: &mut WorldDrawList, radius: i32, rank: &EnemyRank) {
-        let Thing { pose, angle, health_lost, flags, .. } = self.entity.thing;
+        let Thing { pose, health_lost, flags, .. } = self.entity.thing;
         if pose == Pose::Die {
             return self.draw_upright_until_fallen(world);
         }
@@ -251,7 +267,7 @@ impl<'a> EntityDrawer<'a> {
             return self.push(world, Layer::Floor, 0, self.body());
         }
         self.draw_with_shadow(world, radius);
-        let (idle, _) = self.sprite_set.sprite(Pose::Idle, angle);
+        let (idle, _) = self.sprite_set.sprite(Pose::Idle, self.facing);
         let mut height = self.atlas.frame(idle.nth(0)).anchor.1;
         if health_lost > 0 && !matches!(rank, EnemyRank::Boss { .. }) {
             self.draw_health_bar(world, height, colour::RED);
@@ -260,10 +276,10 @@ impl<'a> EntityDrawer<'a> {
             self.push(world, Layer::Air, (height / 2 - BARRIER_CENTRE_PIXELS).max(0), self.looping("fx.hero_barrier"));
         }
         if *rank == EnemyRank::Hunter {
-            self.push(world, Layer::Decals, 0, self.looping("hunter.ring"));
+            self.push(world, Layer::Underfoot, 0, self.looping("hunter.ring"));
         }
         if let EnemyRank::Elite(art) = rank {
-            self.push(world, Layer::Decals, 0, self.looping(art));
+            self.push(world, Layer::Underfoot, 0, self.looping(art));
             if let Some(badge) = self.atlas.find_suffixed(art, "badge") {
                 self.push(world, Layer::Air, height + 6, Primitive::sprite(badge.frame_at(self.now_ms)));
             }
@@ -279,20 +295,16 @@ impl<'a> EntityDrawer<'a> {
         let tint = colour::of_rarity(rarity);
         let id = u32::from(self.entity.thing.id.0);
         let lift = self.bounce_height() + self.hover_height();
-        self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: 5 });
+        self.push(world, Layer::Underfoot, 0, Primitive::Shadow { radius: 5 });
         self.draw_motes(world, 2 * rarity as i32, 14 + 6 * rarity as u32, tint);
         let frame = self.frame();
-        world.push_outline(self.at, lift, frame, SpriteStyle { silhouette: Some(tint), ..SpriteStyle::default() });
+        world.place_outline(self.at.lifted(lift), frame, SpriteStyle::silhouette(tint));
         self.push(world, Layer::Standing, lift, Primitive::sprite(frame));
 
         let sparkle = self.atlas.sprite("fx.sparkle");
         let sparkle_ms = self.now_ms.wrapping_add(id * 370) % SPARKLE_PERIOD_MS;
         if sparkle_ms < sparkle.duration_ms() {
-            world.push(
-                Layer::Air,
-                (self.at.0 + 4, self.at.1 - lift - 12),
-                Primitive::sprite(sparkle.frame_at(sparkle_ms)),
-            );
+            world.place(Layer::Air, self.at.moved(4, -lift - 12), Primitive::sprite(sparkle.frame_at(sparkle_ms)));
         }
     }
 
@@ -304,8 +316,23 @@ impl<'a> EntityDrawer<'a> {
     }
 
     fn draw_with_shadow(&self, world: &mut WorldDrawList, radius: i32) {
-        self.push(world, Layer::Decals, 0, Primitive::Shadow { radius });
-        self.push(world, Layer::Standing, 0, self.body());
+        self.push(world, Layer::Underfoot, 0, Primitive::Shadow { radius });
+        let body = self.body();
+        if let Some(outline) = self.outline()
+            && let Primitive::Sprite(frame, style) = body
+        {
+            world.place_outline(self.at, frame, SpriteStyle { silhouette: Some(outline), ..style });
+        }
+        self.push(world, Layer::Standing, 0, body);
+    }
+
+    /// Returns the colour of an actor's outline, if the pack gives actors one. An enemy in ambush has none.
+    #[inline]
+    fn outline(&self) -> Option<Colour> {
+        let Entity { thing, archetype, .. } = self.entity;
+        let has_outline =
+            self.atlas.picture().outlines && (archetype.role != Role::Fixture || archetype.prompt.is_some());
+        has_outline.then(|| if thing.is_hostile(archetype) { HOSTILE_OUTLINE } else { FRIENDLY_OUTLINE })
     }
 
     /// Draws the entity on the standing layer, or on the floor layer once its death or opening animation has finished.
@@ -337,7 +364,7 @@ impl<'a> EntityDrawer<'a> {
     }
 
     fn sprite(&self) -> Sprite {
-        let (sprite, _) = self.sprite_set.sprite(self.entity.thing.pose, self.entity.thing.angle);
+        let (sprite, _) = self.sprite_set.sprite(self.entity.thing.pose, self.facing);
         sprite
     }
 
@@ -348,7 +375,7 @@ impl<'a> EntityDrawer<'a> {
     /// Returns the entity's own sprite, facing its way, and flashing if it has just been hit.
     fn body(&self) -> Primitive {
         let Entity { thing, pose_ms, flash, .. } = self.entity;
-        let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, thing.angle);
+        let (sprite, mirrored) = self.sprite_set.sprite(thing.pose, self.facing);
         Primitive::Sprite(sprite.frame_at(pose_ms), SpriteStyle { mirrored, upside_down: false, silhouette: flash })
     }
 
@@ -357,7 +384,9 @@ impl<'a> EntityDrawer<'a> {
         Primitive::sprite(self.atlas.sprite(art).frame_at(self.now_ms))
     }
 
+    #[inline]
     fn push(&self, world: &mut WorldDrawList, layer: Layer, lift: i32, primitive: Primitive) {
-        world.push_lifted(layer, self.at, lift, primitive);
+        let at = if layer.is_on_ground() { self.placer.viewport.place(self.entity.thing.position) } else { self.at };
+        world.place(layer, at.lifted(lift), primitive);
     }
 }

@@ -2,10 +2,11 @@
 
 use protocol::{Move, PIXEL, Point};
 
-use super::sprites::directional_sprite;
+use super::placer::Placer;
+use super::sprite_sets::directional_sprite;
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{SpriteStyle, TILE_PIXELS, to_pixels};
-use crate::gfx::effects::OneShotSprite;
+use crate::gfx::draw_list::{SpriteStyle, TILE_PIXELS};
+use crate::gfx::effects::{OneShotSprite, OneShotSprites};
 use crate::world::view::{EffectKind, VisualEffect, WorldView};
 
 /// The height of a character's chest above its feet.
@@ -16,19 +17,48 @@ const SWING_HEIGHT_PIXELS: i32 = 6;
 const WEAPON_OFFSET: i32 = 10 * PIXEL;
 /// The position of a sprite that moves with the hero.
 const ON_HERO: Option<Point> = None;
+/// The directions of a weapon trail's motes from the aim, in 256ths of a turn, newest first.
+const TRAIL_TURNS: [i32; 5] = [40, 20, 0, -20, -40];
+/// How much older each of a trail's motes is than the one before.
+const TRAIL_STEP_MS: u32 = 30;
+/// The distance from a hero to a trail, in world units.
+const TRAIL_RADIUS: i32 = 20 * PIXEL;
 
-/// Returns the sprite for an effect that is beginning, if the atlas has its art.
-pub(super) fn one_shot(effect: VisualEffect, view: &WorldView, atlas: &Atlas) -> Option<OneShotSprite> {
-    let place = |sprite, style, at: Option<Point>, lift| OneShotSprite {
-        sprite,
-        style,
-        at: at.map(to_pixels),
-        lift,
-        start_ms: view.now_ms,
-    };
+/// Starts the sprites of an effect that is beginning.
+pub(super) fn spawn(
+    one_shots: &mut OneShotSprites,
+    effect: VisualEffect,
+    view: &WorldView,
+    placer: &Placer,
+    atlas: &Atlas,
+) {
+    if let EffectKind::Trail(archetype, aim) = effect.kind
+        && let Some(sprite) = view.trail_art(archetype).and_then(|art| atlas.find(art))
+    {
+        for (age, turn) in (0..).zip(TRAIL_TURNS) {
+            let at = Some(effect.position + aim.turned(turn).vector(TRAIL_RADIUS));
+            let start_ms = view.now_ms.wrapping_sub(age * TRAIL_STEP_MS);
+            one_shots.spawn(OneShotSprite {
+                sprite,
+                style: SpriteStyle::default(),
+                at,
+                lift: SWING_HEIGHT_PIXELS,
+                start_ms,
+            });
+        }
+    } else if let Some(one_shot) = one_shot(effect, view, placer, atlas) {
+        one_shots.spawn(one_shot);
+    }
+}
+
+/// Returns the one sprite of an effect, if the atlas has its art.
+fn one_shot(effect: VisualEffect, view: &WorldView, placer: &Placer, atlas: &Atlas) -> Option<OneShotSprite> {
+    let place =
+        |sprite, style, at: Option<Point>, lift| OneShotSprite { sprite, style, at, lift, start_ms: view.now_ms };
     let plain = |art, at, lift| atlas.find(art).map(|sprite| place(sprite, SpriteStyle::default(), at, lift));
     let directional = |art, angle, at| {
-        directional_sprite(art, angle, atlas).map(|(sprite, style)| place(sprite, style, at, SWING_HEIGHT_PIXELS))
+        directional_sprite(art, placer.heading(angle), atlas)
+            .map(|(sprite, style)| place(sprite, style, at, SWING_HEIGHT_PIXELS))
     };
     let at = Some(effect.position);
     match effect.kind {
@@ -51,6 +81,7 @@ pub(super) fn one_shot(effect: VisualEffect, view: &WorldView, atlas: &Atlas) ->
             let art = view.pose_effect_art(archetype, pose)?;
             directional(art, angle, at).or_else(|| plain(art, at, 0))
         }
+        EffectKind::Trail(..) => None,
     }
 }
 
