@@ -1,16 +1,17 @@
-//! The ARM NEON kernels. Each is bit-identical to the function of the same name in `scalar`. None uses q4 to q7, which
-//! are callee-saved in the C ABI.
+//! The ARM NEON kernels. Each is bit-identical to the function of the same name in `scalar`. They avoid q4 to q7,
+//! which are callee-saved in the C ABI.
 //!
-//! A function that uses the assembler's `.rept` or `.irp` is never inlined. The compiler counts repeated lines only
-//! once, so it underestimates the code's size, and could place the caller's constant pool out of range.
+//! A function that uses the assembler's `.rept`, `.irp` or `.macro` is never inlined. The compiler counts repeated lines
+//! only once, so it underestimates the code's size, and could place the caller's constant pool out of range.
 
 #![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
 
 use std::arch::asm;
 
 use crate::{
-    BLOCK, Block, EMISSIVE, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT, MAX_STEP, MAX_WIDTH,
-    NOT_FLOOR, Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SampleWindow, ShadeTable, Taps, Texture, WIDTH,
+    BLOCK, BORDER, Block, COUNTERS, FILLED, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT,
+    MAX_STEP, MAX_WIDTH, NOT_FLOOR, Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SampleWindow, ShadeTable,
+    TELEGRAPH_COLOURS, Taps, Texture, WIDTH,
 };
 
 const _: () = assert!(WIDTH.is_multiple_of(RUN) && SAMPLES.is_multiple_of(8));
@@ -143,105 +144,139 @@ pub fn fill(canvas: &mut [u32], pitch: usize, rows: usize, pixel: u32) {
     }
 }
 
-/// Darkens one column of blocks at a time. It needs a block of padding after the canvas's last span.
-#[inline]
-pub fn darken(canvas: &mut [u32], pitch: usize, rows: usize, width: usize) {
-    let 1.. = rows else { return };
-    assert_holds(canvas, pitch, rows, width.next_multiple_of(BLOCK));
-    for left in (0..width).step_by(BLOCK) {
-        // SAFETY: the loop passes over one block in each row, which the assertion above checks that the canvas holds.
-        // The masks are loaded from at most a block into `MASKS`.
-        unsafe {
-            asm!(
-                // q14 and q15 select the colour bytes that are inside the span.
-                "vld1.32 {{d28-d31}}, [r1]",
-                "vshr.u32 q14, q14, #8",
-                "vshr.u32 q15, q15, #8",
-                "vmov.i8 d26, #0xa0",
-                "2:",
-                "vld1.32 {{d0-d3}}, [r0]",
-                "vmull.u8 q8, d0, d26",
-                "vmull.u8 q9, d1, d26",
-                "vmull.u8 q10, d2, d26",
-                "vmull.u8 q11, d3, d26",
-                "vuzp.8 q8, q9",
-                "vuzp.8 q10, q11",
-                "vbit q0, q9, q14",
-                "vbit q1, q11, q15",
-                "vst1.32 {{d0-d3}}, [r0], r2",
-                "subs r3, r3, #1",
-                "bne 2b",
-                inout("r0") canvas.as_mut_ptr().add(left) => _,
-                in("r1") MASKS.as_flattened().as_ptr().add(BLOCK.saturating_sub(width - left)),
-                in("r2") 4 * pitch,
-                inout("r3") rows => _,
-                clobber_abi("C"),
-                options(nostack),
-            );
+/// Runs assembly lines for each block of a rectangle, one column of blocks at a time. They are given the block in q0
+/// and q1 and `$word` in each lane of q13, and leave new colours in q9 and q11. The canvas needs a block of padding
+/// after the rectangle's last row.
+macro_rules! recolour_rectangle {
+    ($canvas:ident, $pitch:ident, $rows:ident, $width:ident, $word:expr; $($line:literal),+) => {
+        let 1.. = $rows else { return };
+        assert_holds($canvas, $pitch, $rows, $width.next_multiple_of(BLOCK));
+        for left in (0..$width).step_by(BLOCK) {
+            // SAFETY: the loop passes over one block in each row, which the assertion above checks that the canvas
+            // holds. The masks are loaded from at most a block into `MASKS`.
+            unsafe {
+                asm!(
+                    // q14 and q15 select the colour bytes that are inside the rectangle.
+                    "vld1.32 {{d28-d31}}, [r1]",
+                    "vshr.u32 q14, q14, #8",
+                    "vshr.u32 q15, q15, #8",
+                    "vdup.32 q13, r12",
+                    "2:",
+                    "vld1.32 {{d0-d3}}, [r0]",
+                    $($line,)+
+                    "vbit q0, q9, q14",
+                    "vbit q1, q11, q15",
+                    "vst1.32 {{d0-d3}}, [r0], r2",
+                    "subs r3, r3, #1",
+                    "bne 2b",
+                    inout("r0") $canvas.as_mut_ptr().add(left) => _,
+                    in("r1") MASKS.as_flattened().as_ptr().add(BLOCK.saturating_sub($width - left)),
+                    in("r2") 4 * $pitch,
+                    inout("r3") $rows => _,
+                    in("r12") $word,
+                    clobber_abi("C"),
+                    options(nostack),
+                );
+            }
         }
-    }
+    };
 }
 
-pub fn tint(canvas: &mut [u32], pitch: usize, [starts, ends]: [&[u16]; 2], colour: u32, quarters: u8, skip_mask: u32) {
-    let rows @ 1.. = starts.len().min(ends.len()) else { return };
-    let width = pitch.saturating_sub(2 * BLOCK);
-    assert_holds(canvas, pitch, rows, width + BLOCK);
-    let (tint_part, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE, 4 - u32::from(quarters));
-    // SAFETY: the loop reads no more starts and ends than both slices hold, and clamps each end to `width`. Every block
-    // starts before its span's end, and the assertion above checks that the canvas holds such a block on the last row.
+#[inline]
+pub fn darken(canvas: &mut [u32], pitch: usize, rows: usize, width: usize) {
+    recolour_rectangle!(canvas, pitch, rows, width, 0xa0a0_a0a0_u32;
+        "vmull.u8 q8, d0, d26",
+        "vmull.u8 q9, d1, d26",
+        "vmull.u8 q10, d2, d26",
+        "vmull.u8 q11, d3, d26",
+        "vuzp.8 q8, q9",
+        "vuzp.8 q10, q11"
+    );
+}
+
+pub fn tint(canvas: &mut [u32], pitch: usize, rows: usize, width: usize, colour: u32) {
+    recolour_rectangle!(canvas, pitch, rows, width, colour;
+        "vhadd.u8 q9, q0, q13",
+        "vhadd.u8 q11, q1, q13",
+        "vhadd.u8 q9, q9, q13",
+        "vhadd.u8 q11, q11, q13"
+    );
+}
+
+/// Saves q4 to q7 on the stack, since it needs them too.
+#[inline(never)]
+pub fn paint_telegraphs(canvas: &mut [u32], pitch: usize, steps: &mut [[u16; COUNTERS]]) {
+    let rows @ 1.. = steps.len() else { return };
+    assert_holds(canvas, pitch, rows, COUNTERS);
+    const AREA: [u8; 4] = TELEGRAPH_COLOURS[0].to_le_bytes();
+    const BORDER_COLOUR: [u8; 4] = TELEGRAPH_COLOURS[1].to_le_bytes();
+    const _: () = assert!(AREA[0] == AREA[1], "blue and green share a register");
+    // SAFETY: the loop passes once over `steps`, and over as many rows of the canvas, which the assertion above checks.
     unsafe {
         asm!(
-            "vdup.32 q13, r8",
-            "vdup.32 q14, r4",
-            "vdup.32 q15, r5",
+            "vpush {{d8-d15}}",
+            // q14 and q15 are the counters.
+            "vmov.i16 q14, #0",
+            "vmov.i16 q15, #0",
+            "vmov.i8 q4, #{area_blue}",
+            "vmov.i8 q5, #{area_red}",
+            "vmov.i8 q6, #{not_floor}",
+            "vmov.i8 q7, #{filled}",
+            "add r12, r0, #32",
             "2:",
-            "ldrh r4, [r1], #2",
-            "ldrh r5, [r2], #2",
-            "cmp r5, r10",
-            "movhi r5, r10",
-            "subs r5, r5, r4",
-            "ble 5f",
-            "add r4, r0, r4, lsl #2",
-            "3:",
-            "vld1.32 {{d0-d3}}, [r4]",
-            "vshr.u8 q2, q0, #2",
-            "vshr.u8 q3, q1, #2",
-            "vmul.i8 q2, q2, q15",
-            "vmul.i8 q3, q3, q15",
-            "vadd.i8 q2, q2, q14",
-            "vadd.i8 q3, q3, q14",
-            "vtst.32 q8, q0, q13",
-            "vtst.32 q9, q1, q13",
-            "vbit q2, q0, q8",
-            "vbit q3, q1, q9",
-            "subs r5, r5, #{block}",
-            "ble 4f",
-            "vst1.32 {{d4-d7}}, [r4]!",
-            "b 3b",
-            // Write only the part of the last block that is inside the span.
-            "4:",
-            "sub r5, r12, r5, lsl #2",
-            "vld1.32 {{d16-d19}}, [r5]",
-            "vbit q0, q2, q8",
-            "vbit q1, q3, q9",
-            "vst1.32 {{d0-d3}}, [r4]",
-            "5:",
-            "add r0, r0, lr, lsl #2",
+            "vld1.16 {{d16-d19}}, [r1]",
+            "vadd.i16 q14, q14, q8",
+            "vadd.i16 q15, q15, q9",
+            "vmov.i16 q8, #0",
+            "vmov.i16 q9, #0",
+            "vst1.16 {{d16-d19}}, [r1]!",
+            "vld4.8 {{d0, d2, d4, d6}}, [r0]",
+            "vld4.8 {{d1, d3, d5, d7}}, [r12]",
+            // q8, q9 and q10 become the masks of the floor's pixels that are covered, filled and on a border.
+            "vqmovn.u16 d16, q14",
+            "vqmovn.u16 d17, q15",
+            "vtst.8 q11, q3, q6",
+            "vbic q8, q8, q11",
+            "vcge.u8 q9, q8, q7",
+            "vtst.8 q8, q8, q8",
+            "vshrn.u16 d20, q14, #8",
+            "vshrn.u16 d21, q15, #8",
+            "vshr.u8 q10, q10, #{border_shift} - 8",
+            "vtst.8 q10, q10, q8",
+            ".macro paint channel, area, border",
+            r"vhadd.u8 q11, \channel, \area",
+            r"vhadd.u8 q12, \channel, q11",
+            r"vbit \channel, q12, q8",
+            r"vhadd.u8 q12, q11, \area",
+            "vhadd.u8 q12, q11, q12",
+            r"vbit \channel, q12, q9",
+            r"vmov.i8 q12, #\border",
+            r"vbit \channel, q12, q10",
+            ".endm",
+            "paint q0, q4, {border_blue}",
+            "paint q1, q4, {border_green}",
+            "paint q2, q5, {border_red}",
+            ".purgem paint",
+            "vshl.i8 q8, q8, #7",
+            "vorr q3, q3, q8",
+            "vst4.8 {{d0, d2, d4, d6}}, [r0], r2",
+            "vst4.8 {{d1, d3, d5, d7}}, [r12], r2",
             "subs r3, r3, #1",
             "bne 2b",
-            block = const BLOCK,
+            "vpop {{d8-d15}}",
+            area_blue = const AREA[0],
+            area_red = const AREA[2],
+            border_blue = const BORDER_COLOUR[0],
+            border_green = const BORDER_COLOUR[1],
+            border_red = const BORDER_COLOUR[2],
+            not_floor = const NOT_FLOOR >> 24,
+            filled = const FILLED,
+            border_shift = const BORDER.ilog2(),
             inout("r0") canvas.as_mut_ptr() => _,
-            inout("r1") starts.as_ptr() => _,
-            inout("r2") ends.as_ptr() => _,
+            inout("r1") steps.as_mut_ptr() => _,
+            in("r2") 4 * pitch,
             inout("r3") rows => _,
-            inout("r4") tint_part => _,
-            inout("r5") kept * 0x010101 => _,
-            in("r8") skip_mask,
-            in("r10") width,
-            in("r12") MASKS.as_ptr(),
-            in("lr") pitch,
             clobber_abi("C"),
-            options(nostack),
         );
     }
 }

@@ -1,8 +1,9 @@
 //! The scalar reference implementation of each kernel.
 
 use crate::{
-    BLOCK, Block, EMISSIVE, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, MAX_WIDTH, NOT_FLOOR, OPAQUE,
-    Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SUBPIXELS, SampleWindow, ShadeTable, Taps, Texture, WIDTH,
+    BLOCK, BORDER, Block, COUNTERS, EMISSIVE, Edge, FILLED, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT,
+    MAX_WIDTH, NOT_FLOOR, OPAQUE, Outline, POINTS, PixelLight, RUN, SAMPLES, SPACING, SUBPIXELS, SampleWindow,
+    ShadeTable, TELEGRAPH_COLOURS, Taps, Texture, WIDTH,
 };
 
 /// Copies a strip (a column of blocks) to a canvas. The strip's top-left pixel goes to `canvas[0]`.
@@ -55,20 +56,42 @@ fn blend_strip(canvas: &mut [u32], pitch: usize, strip: &[Block], blend: impl Fn
     }
 }
 
+/// Returns the average of each pair of bytes, rounded down.
+fn midpoint(first: u32, second: u32) -> u32 {
+    (first & second) + ((first ^ second) >> 1 & 0x7f7f_7f7f)
+}
+
 fn combine_bytes(first: u32, second: u32, combine: impl Fn(u16, u16) -> u16) -> u32 {
     let (first, second) = (first.to_le_bytes(), second.to_le_bytes());
     u32::from_le_bytes(std::array::from_fn(|byte| combine(first[byte].into(), second[byte].into()) as u8))
 }
 
-/// Blends `quarters`/4 of `colour` into one span of each row, and makes the result emissive. Pixels with any bit of
-/// `skip_mask` are unchanged. A span with `start >= end` draws nothing, and every span must end before the row's
-/// padding. The NEON version needs a block of padding after the canvas's last row.
-pub fn tint(canvas: &mut [u32], pitch: usize, [starts, ends]: [&[u16]; 2], colour: u32, quarters: u8, skip_mask: u32) {
-    let tint_part = (colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE;
-    let kept = 4 - u32::from(quarters);
-    for (row, (&start, &end)) in canvas.chunks_mut(pitch).zip(starts.iter().zip(ends)) {
-        for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & skip_mask == 0) {
-            *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + tint_part;
+/// Blends a rectangle three quarters of the way to `colour`, keeping each pixel's flags.
+pub fn tint(canvas: &mut [u32], pitch: usize, rows: usize, width: usize, colour: u32) {
+    for pixel in canvas.chunks_mut(pitch).take(rows).flat_map(|row| &mut row[..width]) {
+        *pixel = *pixel & OPAQUE | midpoint(midpoint(*pixel, colour), colour) & !OPAQUE;
+    }
+}
+
+/// Colours a column of the canvas for the telegraphs that cover it, and zeroes `steps`. A pixel's counter is the
+/// wrapping sum of the steps from the first row down to its own. A coloured pixel becomes emissive, and one that is
+/// `NOT_FLOOR` is unchanged.
+pub fn paint_telegraphs(canvas: &mut [u32], pitch: usize, steps: &mut [[u16; COUNTERS]]) {
+    let [area, border] = TELEGRAPH_COLOURS;
+    let mut counters = [0_u16; COUNTERS];
+    for (row, steps) in canvas.chunks_mut(pitch).zip(steps) {
+        for ((pixel, counter), step) in row[..COUNTERS].iter_mut().zip(&mut counters).zip(std::mem::take(steps)) {
+            *counter = counter.wrapping_add(step);
+            if *counter == 0 || *pixel & NOT_FLOOR != 0 {
+                continue;
+            }
+            let half = midpoint(*pixel, area);
+            let colour = match *counter {
+                BORDER.. => border,
+                FILLED.. => midpoint(half, midpoint(half, area)),
+                _ => midpoint(*pixel, half),
+            };
+            *pixel = *pixel & OPAQUE | EMISSIVE | colour & !OPAQUE;
         }
     }
 }
@@ -88,7 +111,7 @@ pub fn sample_span(span: &mut [u32], texture: Texture, start: [i32; 2], step: [i
 /// Replaces each byte of `row` with the average of itself and `other`'s.
 pub fn average(row: &mut [Block], other: &[Block]) {
     for (pixel, &other) in row.as_flattened_mut().iter_mut().zip(other.as_flattened()) {
-        *pixel = combine_bytes(*pixel, other, u16::midpoint);
+        *pixel = midpoint(*pixel, other);
     }
 }
 
@@ -97,7 +120,7 @@ pub fn stretch(line: &mut [[u32; 4]], row: &[u32; WIDTH], taps: &[Taps]) {
     for (pixels, taps) in line.iter_mut().zip(taps) {
         *pixels = std::array::from_fn(|nth| {
             let [left, right] = taps.offsets.map(|it| row[taps.first as usize + usize::from(it[4 * nth]) / 4]);
-            combine_bytes(left, right, u16::midpoint) | OPAQUE
+            midpoint(left, right) | OPAQUE
         });
     }
 }

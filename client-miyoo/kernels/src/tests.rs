@@ -7,8 +7,8 @@ use rand::RngExt;
 use wyrand::WyRand;
 
 use crate::{
-    BLOCK, Block, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_STEP, NOT_FLOOR, Outline,
-    PixelLight, RUN, SAMPLES, SampleWindow, Taps, Texture, WIDTH, neon, scalar,
+    BLOCK, BORDER, Block, Edge, FILLED, INSIDE, LANES, LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_STEP,
+    Outline, PixelLight, RUN, SAMPLES, SampleWindow, Taps, Texture, WIDTH, neon, scalar,
 };
 
 const PITCH: usize = WIDTH + 2 * BLOCK;
@@ -54,9 +54,6 @@ fn strips_and_tints() {
         let canvas: Vec<u32> = (0..5 * PITCH + BLOCK).map(|_| pixel(rng)).collect();
         let colour = pixel(rng);
         let rows = rng.random_range(0..=5_usize);
-        let quarters = rng.random_range(0..=4_u8);
-        let columns = [0..=40, 0..=WIDTH as u16, 300..=WIDTH as u16][rng.random_range(0..3_usize)].clone();
-        let [starts, ends]: [[u16; 5]; 2] = from_fn(|_| from_fn(|_| rng.random_range(columns.clone())));
         let lights: Block = from_fn(|_| pixel(rng) & 0xff_ffff | 0x8000_0000);
         let width = rng.random_range(0..=40_usize);
         assert_same!(copy(canvas.clone(), PITCH, &strip));
@@ -65,9 +62,17 @@ fn strips_and_tints() {
         assert_same!(silhouette(canvas.clone(), PITCH, &strip, colour));
         assert_same!(fill(canvas.clone(), PITCH, rows, colour));
         assert_same!(darken(canvas.clone(), PITCH, rows, width));
-        for skip_mask in [0, NOT_FLOOR] {
-            assert_same!(tint(canvas.clone(), PITCH, [&starts[..rows], &ends], colour, quarters, skip_mask));
-        }
+        assert_same!(tint(canvas.clone(), PITCH, rows, width, colour));
+        let mut step = |_| {
+            let size = [0, 0, INSIDE, FILLED, BORDER, rng.random::<u16>()][rng.random_range(0..6_usize)];
+            if rng.random_range(0..4_u8) == 0 { size.wrapping_neg() } else { size }
+        };
+        compare(
+            "paint_telegraphs",
+            (canvas, [(); 5].map(|()| from_fn(&mut step))),
+            |(canvas, steps)| scalar::paint_telegraphs(canvas, PITCH, &mut steps[..rows]),
+            |(canvas, steps)| neon::paint_telegraphs(canvas, PITCH, &mut steps[..rows]),
+        );
     });
 }
 

@@ -79,8 +79,8 @@ impl SnapshotBuffer {
         std::mem::swap(&mut self.shown, &mut self.shown_before);
         self.shown.clear();
         self.shown.reserve(THINGS_CAPACITY);
-        self.shown.extend(from.things.iter().map(|thing| {
-            let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, TELEPORT_DISTANCE));
+        self.shown.extend(paired(&from.things, &to.things).map(|(thing, next)| {
+            let next = next.filter(|next| next.position.within(thing.position, TELEPORT_DISTANCE));
             let delta = next.map_or(Point::default(), |next| next.position - thing.position);
             let turn = next.map_or(0, |next| i32::from(next.angle.0.wrapping_sub(thing.angle.0).cast_signed()));
             Thing {
@@ -105,7 +105,7 @@ impl SnapshotBuffer {
     /// Returns each entity from the last [`SnapshotBuffer::interpolate`]: its previous state (`None` if it is new), and
     /// its current one.
     pub fn changes(&self) -> impl Iterator<Item = (Option<&Thing>, &Thing)> {
-        self.shown.iter().map(|thing| (find(&self.shown_before, thing), thing))
+        paired(&self.shown, &self.shown_before).map(|(thing, before)| (before, thing))
     }
 
     /// Returns the render clock, in ticks. It keeps running during a hit stop.
@@ -154,6 +154,16 @@ impl SnapshotBuffer {
             self.pool.push(oldest.things);
         }
     }
+}
+
+/// Returns each of `things` with the entity of `others` that has its id. Both lists are sorted by id.
+fn paired<'a>(things: &'a [Thing], mut others: &'a [Thing]) -> impl Iterator<Item = (&'a Thing, Option<&'a Thing>)> {
+    things.iter().map(move |thing| {
+        while others.first().is_some_and(|other| other.id < thing.id) {
+            others = &others[1..];
+        }
+        (thing, others.first().filter(|other| other.id == thing.id))
+    })
 }
 
 fn find<'a>(things: &'a [Thing], wanted: &Thing) -> Option<&'a Thing> {

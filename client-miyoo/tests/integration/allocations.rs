@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::App;
-use blackthorn::dev::bench::{BenchRun, MEASURED_FRAMES, scenes};
+use blackthorn::dev::bench::{BenchRun, BenchScene, MEASURED_FRAMES, scenes};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
+use blackthorn::saves::Zoom;
 use protocol::{ArchetypeId, GameEvent, Loadout, RunBuild};
+use strum::VariantArray;
 
 /// The text-bearing data received from the server so far. New text must be stored, so a frame that receives some may
 /// allocate.
@@ -34,6 +36,16 @@ impl ReceivedText {
 
 #[test]
 fn no_warm_frame_allocates() {
+    assert_no_warm_frame_allocates(scenes().filter(|scene| !scene.is_worst_case()).copied());
+}
+
+#[test]
+fn no_warm_frame_of_the_worst_scene_allocates_in_any_style_at_any_zoom() {
+    let worst = scenes().filter(|scene| scene.is_worst_case());
+    assert_no_warm_frame_allocates(worst.flat_map(|scene| Zoom::VARIANTS.iter().map(|&zoom| scene.at_zoom(zoom))));
+}
+
+fn assert_no_warm_frame_allocates(scenes: impl Iterator<Item = BenchScene>) {
     let options = PlatformOptions {
         display: DisplayBackend::Headless,
         rotated: None,
@@ -43,8 +55,9 @@ fn no_warm_frame_allocates() {
     };
     let atlas = Atlas::embedded().unwrap().into();
     let mut platform = platform::open(&options).unwrap();
-    for scene in scenes() {
-        let mut bench = BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap();
+    for scene in scenes {
+        let mut bench = BenchRun::warmed_up(&scene, &atlas, platform.as_mut()).unwrap();
+        let name = format!("{} at zoom {}", scene.name, u8::from(scene.zoom()));
         let mut text = ReceivedText::default();
         let mut allocating_frames = 0;
         text.update(&bench.app);
@@ -52,9 +65,9 @@ fn no_warm_frame_allocates() {
             bench.prepare_frame().unwrap();
             let count = allocation_counter::measure(|| bench.run_frame(platform.as_mut()).unwrap()).count_total;
             let has_new_text = text.update(&bench.app);
-            assert!(count == 0 || has_new_text, "frame {frame} of the scene {} allocates {count} times", scene.name);
+            assert!(count == 0 || has_new_text, "frame {frame} of the scene {name} allocates {count} times");
             allocating_frames += u32::from(count > 0);
         }
-        assert!(allocating_frames <= MEASURED_FRAMES / 25, "the scene {} never gets warm", scene.name);
+        assert!(allocating_frames <= MEASURED_FRAMES / 25, "the scene {name} never gets warm");
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use blackthorn::audio::Clip;
 use blackthorn::gfx::atlas::{Atlas, GLYPH_HEIGHT};
+use protocol::CosmeticKind;
 use toml::Value;
 
 fn list_assets(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
@@ -101,7 +102,14 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
             _ => require(&species.art, &["hurt"]),
         }
     }
-    for look in content.classes.values().flat_map(|class| &class.looks) {
+    let art_of = |kind| content.catalogue.cosmetics.iter().filter(move |it| it.kind == kind).map(|it| &it.art);
+    for pet in art_of(CosmeticKind::Pet) {
+        require(pet, &["idle", "walk"]);
+    }
+    for trail in art_of(CosmeticKind::Trail) {
+        assert!(has_art(&atlas, trail), "{trail}");
+    }
+    for look in content.classes.values().flat_map(|class| &class.looks).chain(art_of(CosmeticKind::Outfit)) {
         for pose in ["idle", "walk", "attack", "hurt", "dodge", "skill", "ability"] {
             require(&format!("{look}.{pose}"), &["down", "up", "side"]);
         }

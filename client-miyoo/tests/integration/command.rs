@@ -136,6 +136,42 @@ fn damaged_settings_are_named_on_the_screen_and_the_choices_survive() {
 }
 
 #[test]
+fn a_style_and_a_zoom_on_the_command_line_last_for_one_launch() {
+    let folder = tempfile::tempdir().unwrap();
+    let show_view = "until title; tap Up; tap Up; tap A; until settings; tap Up; tap A; until view; state";
+    let flagged = play(folder.path(), "--style iso --zoom 3", show_view).text();
+    assert!(flagged.contains("Isometric") && flagged.contains("Near"), "{flagged}");
+    let plain = play(folder.path(), "", show_view).text();
+    assert!(plain.contains("Tiled") && plain.contains("Middle"), "{plain}");
+    for (flags, cause) in [("--style vector", "tiled, ascii, iso, 3d"), ("--zoom 4", "1")] {
+        let outcome = play(folder.path(), flags, "");
+        assert!(outcome.code != 0 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_broken_pack_or_catalogue_is_named_and_the_game_goes_on() {
+    for (file, text, cause) in
+        [("packs/mine.zip", "This is no zip.", "zip"), ("custom/catalogue.toml", "[[cosmetic]]\nid = 7", "line 2")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        fs::write(folder.path().join("settings.toml"), "pack = \"mine\"".repeat(file.starts_with("packs").into()))
+            .unwrap();
+        let outcome = play(folder.path(), "--offline --name Wren", "until hub; state");
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(
+            outcome.code == 0 && outcome.stderr.contains(name) && outcome.stderr.contains(cause),
+            "{}",
+            outcome.stderr
+        );
+        assert!(outcome.text().contains(name), "{}", outcome.text());
+    }
+}
+
+#[test]
 fn with_no_sound_device_it_says_so_and_plays_and_records_all_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(PROGRAM);

@@ -71,7 +71,21 @@ impl<'a> BitReader<'a> {
         Ok(bit)
     }
 
+    #[inline]
     pub fn read_number(&mut self) -> Result<u32, Malformed> {
+        // Nearly every number lies within the 25 bits that four bytes are sure to hold.
+        if let Some(&bytes) = self.bytes.get(self.position / 8..).and_then(<[u8]>::first_chunk) {
+            let window = u32::from_le_bytes(bytes) >> (self.position % 8);
+            if let zeros @ ..=12 = window.trailing_zeros() {
+                self.position += 2 * zeros as usize + 1;
+                return Ok((window.reverse_bits() >> (31 - 2 * zeros)) - 1);
+            }
+        }
+        self.read_number_by_bits()
+    }
+
+    #[cold]
+    fn read_number_by_bits(&mut self) -> Result<u32, Malformed> {
         let mut zeros = 0;
         while !self.read_bit()? {
             zeros += 1;

@@ -29,6 +29,7 @@ pub struct Replica {
     zone: Zone,
     terrain: Terrain,
     visibility: VisibilityMap,
+    map_changed_tick: u32,
     header: Header,
     status: Status,
     loadout: Loadout,
@@ -86,11 +87,14 @@ impl Replica {
         self.read_things(&mut bits)?;
         if self.status.is_map_charted() && !was_charted {
             self.visibility.remember_all(&self.terrain);
+            self.map_changed_tick = self.header.tick;
         }
         if self.zone.is_dark {
             let trail = zone_init.iter().flat_map(|zone_init| zone_init.trail());
             for viewpoint in trail.chain([self.header.body.position.tile()]) {
-                self.visibility.update(&self.terrain, viewpoint);
+                if self.visibility.update(&self.terrain, viewpoint) {
+                    self.map_changed_tick = self.header.tick;
+                }
             }
         }
         Ok(())
@@ -124,6 +128,11 @@ impl Replica {
     /// Returns which tiles the hero sees, and has seen.
     pub fn visibility(&self) -> &VisibilityMap {
         &self.visibility
+    }
+
+    /// Returns the last tick on which the terrain or its visibility changed.
+    pub fn map_changed_tick(&self) -> u32 {
+        self.map_changed_tick
     }
 
     /// Returns the hero's authoritative movement state, without prediction.
@@ -241,6 +250,7 @@ impl Replica {
             ),
             zone,
             terrain,
+            map_changed_tick: 0,
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
@@ -263,6 +273,7 @@ impl Replica {
                 code = bits.read_number()? as u8;
             }
             self.terrain.set(Tile::new((index % width) as i32, (index / width) as i32), code);
+            self.map_changed_tick = self.header.tick;
             next = index.saturating_add(1);
         }
         Ok(())

@@ -5,6 +5,7 @@ pub(crate) mod collapse;
 pub(crate) mod controls;
 pub(crate) mod entity;
 pub(crate) mod geometry;
+mod line_of_sight;
 pub(crate) mod movement;
 pub(crate) mod objective;
 pub(crate) mod pathfinding;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::world::geometry::Tile;
+use crate::world::line_of_sight::in_sight;
 
 /// The distance that sound travels, including through walls.
 const EARSHOT_TILES: i32 = 8;
@@ -130,7 +131,7 @@ impl Terrain {
 
     /// Returns whether there is a line of sight between two tiles. The result is symmetric.
     pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
-        self.is_line_clear(from, to) || self.is_line_clear(to, from)
+        in_sight(from, to, |tile| self.kind(tile).wall)
     }
 
     /// Returns whether a sound on one tile can be heard on the other. Walls do not block sound.
@@ -141,29 +142,6 @@ impl Terrain {
     /// Returns whether an event on one tile can be seen or heard from the other.
     pub fn in_sight_or_earshot(&self, from: Tile, to: Tile) -> bool {
         self.in_earshot(from, to) || self.in_sight(from, to)
-    }
-
-    /// Returns whether the Bresenham line between two tiles crosses no wall, excluding its ends.
-    fn is_line_clear(&self, from: Tile, to: Tile) -> bool {
-        let (dx, dy) = ((to.x - from.x).abs(), (to.y - from.y).abs());
-        let (east, south) = ((to.x - from.x).signum(), (to.y - from.y).signum());
-        let mut tile = from;
-        let mut error = dx - dy;
-        while tile != to {
-            if tile != from && self.kind(tile).wall {
-                return false;
-            }
-            let twice = 2 * error;
-            if twice > -dy {
-                error -= dy;
-                tile.x += east;
-            }
-            if twice < dx {
-                error += dx;
-                tile.y += south;
-            }
-        }
-        true
     }
 
     /// Creates a map of unknown tiles, with a legend from a snapshot.

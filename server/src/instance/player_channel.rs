@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use game::mode::{Input, PlayerView};
+use game::progression::character::CharacterSetup;
 use parking_lot::{Mutex, MutexGuard};
 use protocol::{Controls, GameEvent, Pledge, RunId};
 use tokio::sync::Notify;
@@ -98,6 +99,13 @@ impl ConnectionSide {
         if commands.len() < MAX_COMMANDS {
             commands.push(command);
         }
+    }
+
+    /// Changes how the hero looks in town. The newest change replaces any that is waiting, so it is never dropped.
+    pub fn update_looks(&self, setup: CharacterSetup) {
+        let commands = &mut self.0.state().commands;
+        commands.retain(|command| !matches!(command, Input::Join(_)));
+        commands.push(Input::Join(Box::new(setup)));
     }
 
     pub fn take_pledge(&self) -> Option<Pledge> {

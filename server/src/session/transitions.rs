@@ -1,6 +1,6 @@
 //! Moves a session between phases, and sends the profile that goes with each.
 
-use game::mode::{Input, Seat};
+use game::mode::Seat;
 use protocol::{CharacterCard, CharacterId, PublicKey, RunId, ServerMessage};
 
 use super::disconnect::Disconnect;
@@ -125,7 +125,7 @@ impl Session {
         let (mut profile, setup, updates) = server.store.call(load).await?;
         if let Phase::Town { instance, .. } = &self.phase {
             // The hero's weapon, name or cosmetics may have changed.
-            instance.push_command(Input::Join(Box::new(setup)));
+            instance.update_looks(setup);
         }
         for portal in &mut profile.portals {
             portal.choices.retain(|card| matchmaking::offers_run(server, &card.choice));
@@ -167,8 +167,8 @@ async fn check_access(store: &Store, character: CharacterId, device: PublicKey) 
     store.call(check).await?
 }
 
-/// Refreshes the bounties, pays the credits and cosmetics that have been earned, and returns the messages that follow a profile: each mode's card, and the stored notices,
-/// which it deletes.
+/// Refreshes the bounties, pays the credits and cosmetics that have been earned, and returns the messages that follow
+/// a profile: each mode's card, and the stored notices, which it deletes.
 fn take_town_updates(tx: &Tx, character: CharacterId) -> Result<Vec<ServerMessage>, StoreError> {
     bounties::refresh(tx, character)?;
     earnings::settle(tx, character)?;

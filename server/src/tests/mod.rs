@@ -37,6 +37,8 @@ mod accounts;
 mod admin;
 mod arena;
 mod cheats;
+#[cfg(feature = "cli")]
+mod cosmetics;
 mod limits;
 mod release;
 #[cfg(feature = "cli")]

@@ -65,6 +65,19 @@ fn a_mistake_stops_every_command_with_one_line_that_names_file_line_and_cause() 
 }
 
 #[test]
+fn an_owners_catalogue_is_listed_and_a_mistake_in_it_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, file) = (folder.path(), folder.path().join("mine.toml"));
+    assert!(json(here, "content --json")["cosmetics"].as_array().unwrap().len() >= 40);
+    fs::write(&file, "[[cosmetic]]\nid = \"bold\"\nkind = \"title\"\nname = \"the Bold\"\ncredits = 5\n").unwrap();
+    let listed = json(here, "content --json --catalogue mine.toml");
+    assert_eq!((listed["cosmetics"].as_array().unwrap().len(), &listed["cosmetics"][0]["id"]), (1, &"bold".into()));
+    edit(&file, "credits", "credit");
+    let error = run(here, "content --catalogue mine.toml").unwrap_err();
+    assert!(error.contains("mine.toml") && error.contains("line 5") && error.contains("credit"), "{error}");
+}
+
+#[test]
 fn a_simulation_repeats_itself_and_follows_the_content() {
     let folder = tempfile::tempdir().unwrap();
     let here = folder.path();

@@ -1,4 +1,4 @@
-//! The fuzz targets for the client's files: scripts, sprite sheets and PNGs.
+//! The fuzz targets for the client's files: scripts, sprite sheets, PNGs and packs.
 
 use std::fs;
 use std::sync::LazyLock;

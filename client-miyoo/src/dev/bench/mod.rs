@@ -66,11 +66,10 @@ pub fn scenes() -> impl Iterator<Item = &'static BenchScene> {
 pub fn run(platform: &mut dyn Platform, view: LaunchView, output: &mut dyn Write) -> Result<()> {
     let atlas = Rc::new(Atlas::embedded()?);
     let is_chosen = |scene: &&BenchScene| {
-        view.style.is_none_or(|style| style == scene.view.0)
-            && (view.zoom.is_none() || scene.screen == WORST_CASE.screen)
+        view.style.is_none_or(|style| style == scene.view.0) && (view.zoom.is_none() || scene.is_worst_case())
     };
     for scene in scenes().filter(is_chosen) {
-        let scene = scene.at_zoom(view.zoom.unwrap_or(scene.view.1));
+        let scene = scene.at_zoom(view.zoom.unwrap_or(scene.zoom()));
         writeln!(output, "{}", serde_json::to_string(&measure(&scene, &atlas, platform)?)?)?;
     }
     Ok(())
@@ -100,7 +99,7 @@ fn measure(scene: &BenchScene, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -
     }
     Ok(BenchReport {
         scene: scene.name,
-        zoom: scene.view.1,
+        zoom: scene.zoom(),
         median_ns: percentile(50, &mut times),
         mean_ns: times.iter().sum::<u128>() / u128::from(MEASURED_FRAMES),
         p99_ns: percentile(99, &mut times),

@@ -7,6 +7,7 @@ use crate::app::ScreenId;
 use crate::input::button::Buttons;
 use crate::saves::{StyleId, Zoom};
 
+#[derive(Clone, Copy)]
 pub struct BenchScene {
     pub name: &'static str,
     /// The screen that must be on top from the end of the warm-up.
@@ -17,6 +18,15 @@ pub struct BenchScene {
 }
 
 impl BenchScene {
+    /// Returns whether this is the worst scene of one of the styles.
+    pub fn is_worst_case(&self) -> bool {
+        self.screen == ScreenId::Dungeon
+    }
+
+    pub fn zoom(&self) -> Zoom {
+        self.view.1
+    }
+
     pub fn at_zoom(&self, zoom: Zoom) -> Self {
         Self { view: (self.view.0, zoom), ..*self }
     }

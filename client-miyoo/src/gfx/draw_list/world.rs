@@ -3,6 +3,8 @@
 //! The *ground* is the world seen from straight above. A flat style draws everything on it. A raised style draws only
 //! the lower layers on it, and has it warped onto the canvas before the upper layers are drawn there.
 
+use std::ops::Range;
+
 use protocol::{Angle, Shape};
 use strum::VariantArray;
 
@@ -210,6 +212,8 @@ pub struct WorldDrawList {
     pub fog: [[u8; MAX_GROUND_TILES + 1]; MAX_GROUND_TILES + 1],
     /// One line for each row of the canvas, if the ground is warped.
     pub ground_lines: Vec<GroundLine>,
+    /// For each row of tiles of a warped ground, the columns of tiles that reach the screen. The rest need no light.
+    pub columns_in_view: Vec<Range<i32>>,
     /// Whether the world is dimmed behind a menu.
     pub dimmed: bool,
 }
@@ -229,6 +233,7 @@ impl Default for WorldDrawList {
             lights: Vec::with_capacity(256),
             fog: [[0; _]; _],
             ground_lines: Vec::with_capacity(VIEW.1 as usize),
+            columns_in_view: Vec::with_capacity(MAX_GROUND_TILES),
             dimmed: false,
         }
     }
@@ -242,6 +247,7 @@ impl WorldDrawList {
         self.quads.clear();
         self.lights.clear();
         self.ground_lines.clear();
+        self.columns_in_view.clear();
         self.camera = (0, 0);
         self.ground_size = VIEW;
         self.shading = Shading::Unlit;
@@ -306,6 +312,7 @@ impl WorldDrawList {
         self.quads.clone_from(&other.quads);
         self.lights.clone_from(&other.lights);
         self.ground_lines.clone_from(&other.ground_lines);
+        self.columns_in_view.clone_from(&other.columns_in_view);
         self.camera = other.camera;
         self.ground_size = other.ground_size;
         self.tile_pixels = other.tile_pixels;

@@ -145,24 +145,25 @@ impl Canvas {
         }
     }
 
-    /// Blends `colour` into a rectangle of the screen's canvas at an opacity of `quarters` / 4. The result is
-    /// unaffected by lighting.
-    #[inline]
-    pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour, quarters: u8) {
-        let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
-        let (pitch, rows) = (self.pitch(), self.clip(rows));
-        if !rows.is_empty() {
-            kernels::tint(self.pixels_from(0, rows.start), pitch, [&starts[..rows.len()], &ends], colour, quarters, 0);
-        }
+    /// Blends a rectangle three quarters of the way to `colour`.
+    pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
+        self.recolour(columns, rows, |pixels, pitch, rows, width| kernels::tint(pixels, pitch, rows, width, colour));
     }
 
-    /// Darkens a rectangle to five eighths of its brightness, keeping each pixel's flags.
+    /// Darkens a rectangle to five eighths of its brightness.
     #[inline]
     pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
+        self.recolour(columns, rows, kernels::darken);
+    }
+
+    /// Calls `kernel` with the part of a rectangle that is on the canvas: its pixels, their pitch, its height and its
+    /// width.
+    #[inline(always)]
+    fn recolour(&mut self, columns: Range<i32>, rows: Range<i32>, kernel: impl Fn(&mut [u32], usize, usize, usize)) {
         let (left, right) = (columns.start.max(0), columns.end.min(self.width));
         let (pitch, rows) = (self.pitch(), self.clip(rows));
         if left < right && !rows.is_empty() {
-            kernels::darken(self.pixels_from(left, rows.start), pitch, rows.len(), (right - left) as usize);
+            kernel(self.pixels_from(left, rows.start), pitch, rows.len(), (right - left) as usize);
         }
     }
 

@@ -2,8 +2,9 @@
 //! aligned to the tiles in view, and interpolated between them.
 
 use std::array::from_fn;
+use std::ops::Range;
 
-use kernels::{LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT, POINTS, PixelLight, SPACING};
+use kernels::{LightLevels, LightSample, MAP_PITCH, MAX_GROUPS, MAX_LIGHT, POINTS, PixelLight, RUN, SPACING};
 
 use super::canvas::Canvas;
 use crate::gfx::draw_list::{Light, MAX_GROUND_TILES, Shading, WorldDrawList};
@@ -22,6 +23,8 @@ pub(super) struct Lighting {
     offset: (usize, usize),
     columns: usize,
     points_per_tile: usize,
+    /// For each row of tiles, the runs of the ground's pixels to light.
+    lit_runs: Vec<Range<usize>>,
 }
 
 impl Default for Lighting {
@@ -33,6 +36,7 @@ impl Default for Lighting {
             offset: (0, 0),
             columns: 0,
             points_per_tile: 1,
+            lit_runs: Vec::with_capacity(MAX_GROUND_TILES),
         }
     }
 }
@@ -53,6 +57,11 @@ impl Lighting {
         for light in &world.lights {
             self.add_light(light);
         }
+        let width = world.ground_size.0;
+        let pixel = |column: i32| (column * world.tile_pixels - world.camera.0).clamp(0, width) as usize;
+        self.lit_runs.clear();
+        self.lit_runs.extend(world.columns_in_view.iter().map(|it| pixel(it.start) / RUN..pixel(it.end).div_ceil(RUN)));
+        self.lit_runs.resize(tile_rows, 0..width as usize / RUN);
         self.fog.clear();
         if world.shading != Shading::PerCell {
             let corners = world.fog[..=tile_rows].iter().map(|corners| &corners[..=tile_columns]);
@@ -84,7 +93,11 @@ impl Lighting {
                     kernels::interpolate_light(exposure, between, groups);
                 }
             }
-            kernels::apply_light(ground.runs_mut(y), from_fn(|channel| &exposure[channel][left..]));
+            let runs = self.lit_runs[line / SPACING / self.points_per_tile].clone();
+            let left = left + runs.start * RUN;
+            if let Some(pixels) = ground.runs_mut(y).get_mut(runs) {
+                kernels::apply_light(pixels, from_fn(|channel| &exposure[channel][left..]));
+            }
         }
     }
 

@@ -66,7 +66,7 @@ impl Renderer {
             self.repeat_count = self.repeat_count.wrapping_add(1);
             return RenderedFrame { canvas: &self.canvas, repeat_count: self.repeat_count };
         }
-        self.sprite_cache.evict_if_full();
+        self.sprite_cache.begin_frame();
         if has_backdrop {
             self.canvas.copy_from(&self.backdrop);
         } else {

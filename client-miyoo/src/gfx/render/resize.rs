@@ -25,41 +25,39 @@ impl Bitmap {
     }
 }
 
-/// Buffers that are reused from sprite to sprite.
+/// Holds a buffer that is reused from sprite to sprite.
 pub(super) struct Resizer {
     result: Bitmap,
-    columns: Vec<[usize; 2]>,
-    mixed_row: Vec<u32>,
 }
 
 impl Resizer {
     pub fn with_capacity(pixels: usize) -> Self {
-        Self {
-            result: Bitmap::with_capacity(pixels),
-            columns: Vec::with_capacity(1024),
-            mixed_row: Vec::with_capacity(1024),
-        }
+        Self { result: Bitmap::with_capacity(pixels) }
     }
 
     /// Resizes a bitmap. A new pixel that lies mostly on one old pixel copies it, and one that straddles two mixes
     /// them, so pixel art stays sharp and its lines stay even.
     pub fn resize(&mut self, bitmap: &mut Bitmap, width: usize, height: usize) {
-        self.columns.clear();
-        self.columns.extend((0..width).map(|x| sources(x, bitmap.width, width)));
-        self.result.reset(width, height);
-        for (y, row) in self.result.pixels.chunks_exact_mut(width).enumerate() {
-            let [upper, lower] = sources(y, bitmap.height, height);
-            let mut source = bitmap.row(upper);
-            if upper != lower {
-                self.mixed_row.clear();
-                self.mixed_row.extend(source.iter().zip(bitmap.row(lower)).map(|(&upper, &lower)| mix(upper, lower)));
-                source = &self.mixed_row;
-            }
-            for (pixel, &[left, right]) in row.iter_mut().zip(&self.columns) {
-                *pixel = if left == right { source[left] } else { mix(source[left], source[right]) };
+        self.result.reset(width, bitmap.height);
+        for x in 0..width {
+            let [left, right] = sources(x, bitmap.width, width);
+            let rows = self.result.pixels.chunks_exact_mut(width).zip(bitmap.pixels.chunks_exact(bitmap.width));
+            if left == right {
+                rows.for_each(|(row, source)| row[x] = source[left]);
+            } else {
+                rows.for_each(|(row, source)| row[x] = mix(source[left], source[right]));
             }
         }
-        std::mem::swap(bitmap, &mut self.result);
+        bitmap.pixels.clear();
+        for [upper, lower] in (0..height).map(|y| sources(y, self.result.height, height)) {
+            let [upper_row, lower_row] = [upper, lower].map(|y| self.result.row(y));
+            if upper == lower {
+                bitmap.pixels.extend(upper_row);
+            } else {
+                bitmap.pixels.extend(upper_row.iter().zip(lower_row).map(|(&upper, &lower)| mix(upper, lower)));
+            }
+        }
+        (bitmap.width, bitmap.height) = (width, height);
     }
 
     /// Moves each column of a bitmap down by half its distance from the left.

@@ -18,6 +18,8 @@ pub struct Scaler {
     /// Whether the picture is turned by 180 degrees.
     is_rotated: bool,
     taps: Vec<Taps>,
+    /// The two rows of the canvas that each line of the picture mixes.
+    rows: Vec<[usize; 2]>,
     /// The scaled rows of the canvas that were read last, even and odd, and then a mix of the two. Each is padded to
     /// whole blocks.
     lines: [Vec<u32>; 3],
@@ -40,7 +42,14 @@ impl Scaler {
             sources(if is_rotated { size.0 - 1 - x } else { x }, WIDTH, size.0)
         };
         let taps = (0..padded).step_by(4).map(|x| Taps::new([x, x + 1, x + 2, x + 3].map(columns))).collect();
-        Self { size, is_rotated, taps, lines: std::array::from_fn(|_| vec![0; padded]) }
+        let row = |y: usize| sources(if is_rotated { size.1 - 1 - y } else { y }, VIEW.1 as usize, size.1);
+        Self {
+            size,
+            is_rotated,
+            taps,
+            rows: (0..size.1).map(row).collect(),
+            lines: std::array::from_fn(|_| vec![0; padded]),
+        }
     }
 
     /// Returns the picture's width and height.
@@ -53,7 +62,7 @@ impl Scaler {
         let (width, height) = self.size;
         let mut scaled = [None; 2];
         for y in 0..height {
-            let rows = sources(if self.is_rotated { height - 1 - y } else { y }, VIEW.1 as usize, height);
+            let rows = self.rows[y];
             for row in rows {
                 if scaled[row % 2].replace(row) != Some(row) {
                     self.scale_row(canvas, row);

@@ -1,7 +1,8 @@
 //! The sprite cache: recently drawn frames, unpacked and already flipped or scaled.
 //!
 //! A cached sprite is a set of vertical strips, each one block wide and trimmed of transparent rows. The memory is
-//! reserved once. When it is full the whole cache is cleared, so memory use does not grow with the art that is seen.
+//! reserved once. When it is full it keeps only what was drawn lately, so memory use does not grow with the art that is
+//! seen.
 
 use std::ops::Range;
 
@@ -11,9 +12,11 @@ use super::resize::{Bitmap, Resizer};
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::{Scale, VIEW};
 
-/// The number of 32-byte blocks above which the cache is cleared: about four times what the busiest screen needs.
+/// The number of 32-byte blocks above which the cache evicts: about four times what the busiest screen needs.
 const MAX_BLOCKS: usize = 3 << 15;
 const MAX_STRIPS: usize = MAX_BLOCKS / 8;
+/// An eviction keeps the sprites drawn within the first of these numbers of frames that frees a third of the cache.
+const KEPT_AGES: [u32; 5] = [240, 60, 15, 1, 0];
 /// The side of a nine-slice frame's corner, in art pixels.
 const CORNER_PIXELS: i32 = 8;
 
@@ -89,6 +92,7 @@ impl Transform {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Strip {
     pub left: i32,
     pub top: i32,
@@ -116,6 +120,9 @@ struct Entry {
     /// The transform's [key](Transform::key).
     key: u32,
     strips: Range<usize>,
+    frame: FrameId,
+    /// The value of [`SpriteCache::clock`] when the entry was last drawn.
+    last_used: u32,
     /// The index of the entry for another transform of the same frame, or `u32::MAX` if there is none.
     next_entry: u32,
 }
@@ -123,6 +130,9 @@ struct Entry {
 pub(super) struct SpriteCache {
     /// The index of each frame's newest entry, which heads a list linked by [`Entry::next_entry`], or `u32::MAX`.
     list_heads: Vec<u32>,
+    /// The number of frames rendered.
+    clock: u32,
+    /// The entries, oldest first. Their strips and blocks are in the same order.
     entries: Vec<Entry>,
     strips: Vec<Strip>,
     blocks: Vec<Block>,
@@ -137,6 +147,7 @@ impl SpriteCache {
     pub fn new(atlas: &Atlas) -> Self {
         Self {
             list_heads: vec![u32::MAX; atlas.frame_count()],
+            clock: 0,
             entries: Vec::with_capacity(2 * MAX_STRIPS),
             strips: Vec::with_capacity(2 * MAX_STRIPS),
             blocks: Vec::with_capacity(2 * MAX_BLOCKS),
@@ -145,22 +156,52 @@ impl SpriteCache {
         }
     }
 
-    /// Clears the cache if it is over a limit. Call this before rendering each frame.
-    pub fn evict_if_full(&mut self) {
-        if self.blocks.len() > MAX_BLOCKS || self.strips.len().max(self.entries.len()) > MAX_STRIPS {
-            self.list_heads.fill(u32::MAX);
-            self.entries.clear();
-            self.strips.clear();
-            self.blocks.clear();
+    /// Evicts sprites if the cache is over a limit. Call this before rendering each frame.
+    pub fn begin_frame(&mut self) {
+        let fullness = |blocks: usize, strips: usize| blocks.max(strips * (MAX_BLOCKS / MAX_STRIPS));
+        if fullness(self.blocks.len(), self.strips.len().max(self.entries.len())) > MAX_BLOCKS {
+            let frees_enough = |&max_age: &u32| {
+                let kept = self.entries.iter().filter(|entry| self.clock.wrapping_sub(entry.last_used) < max_age);
+                let sizes = kept
+                    .map(|entry| &self.strips[entry.strips.clone()])
+                    .map(|strips| fullness(strips.iter().map(|strip| strip.rows as usize).sum(), strips.len().max(1)));
+                sizes.sum::<usize>() <= MAX_BLOCKS * 2 / 3
+            };
+            self.keep_newer_than(KEPT_AGES.into_iter().find(frees_enough).unwrap_or(0));
         }
+        self.clock = self.clock.wrapping_add(1);
+    }
+
+    /// Removes the entries that have not been drawn within `max_age` frames, and moves the others together.
+    fn keep_newer_than(&mut self, max_age: u32) {
+        self.list_heads.fill(u32::MAX);
+        self.entries.retain(|entry| self.clock.wrapping_sub(entry.last_used) < max_age);
+        let (mut strip_count, mut block_count) = (0, 0);
+        for (index, entry) in (0..).zip(&mut self.entries) {
+            let first_strip = strip_count;
+            for old in entry.strips.clone() {
+                let strip = self.strips[old];
+                self.blocks.copy_within(strip.first_block..strip.first_block + strip.rows as usize, block_count);
+                self.strips[strip_count] = Strip { first_block: block_count, ..strip };
+                strip_count += 1;
+                block_count += strip.rows as usize;
+            }
+            entry.strips = first_strip..strip_count;
+            entry.next_entry = std::mem::replace(&mut self.list_heads[entry.frame.index()], index);
+        }
+        self.strips.truncate(strip_count);
+        self.blocks.truncate(block_count);
     }
 
     #[inline(always)]
     pub fn get(&mut self, atlas: &Atlas, frame: FrameId, transform: Transform) -> CachedSprite<'_> {
         let mut index = self.list_heads[frame.index()];
         let strips = loop {
-            match self.entries.get(index as usize) {
-                Some(entry) if entry.key == transform.key() => break entry.strips.clone(),
+            match self.entries.get_mut(index as usize) {
+                Some(entry) if entry.key == transform.key() => {
+                    entry.last_used = self.clock;
+                    break entry.strips.clone();
+                }
                 Some(entry) => index = entry.next_entry,
                 None => break self.insert(atlas, frame, transform),
             }
@@ -180,16 +221,23 @@ impl SpriteCache {
             });
             let is_contiguous = columns.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1);
             let first = self.blocks.len();
-            self.blocks.extend((0..height).map(|y| {
-                let pixels = self.unpacked.row(row(y) as usize);
-                let contiguous = pixels.get(columns[0]..).and_then(<[u32]>::first_chunk).filter(|_| is_contiguous);
-                contiguous.copied().unwrap_or_else(|| columns.map(|x| pixels.get(x).copied().unwrap_or(0)))
-            }));
+            let rows = (0..height).map(|y| self.unpacked.row(row(y) as usize));
+            if is_contiguous {
+                self.blocks.extend(rows.map(|pixels| pixels[columns[0]..].first_chunk().copied().unwrap_or_default()));
+            } else {
+                self.blocks.extend(rows.map(|pixels| columns.map(|x| pixels.get(x).copied().unwrap_or(0))));
+            }
             self.push_trimmed_strip(first, left);
         }
         let strips = first_strip..self.strips.len();
         let older = std::mem::replace(&mut self.list_heads[id.index()], self.entries.len() as u32);
-        self.entries.push(Entry { key: transform.key(), strips: strips.clone(), next_entry: older });
+        self.entries.push(Entry {
+            key: transform.key(),
+            strips: strips.clone(),
+            frame: id,
+            last_used: self.clock,
+            next_entry: older,
+        });
         strips
     }
 
@@ -233,4 +281,32 @@ fn darkened(pixel: u32, percent: u8) -> u32 {
     let [flags, colour @ ..] = pixel.to_be_bytes();
     let [red, green, blue] = colour.map(|level| (u32::from(level) * u32::from(percent) / 100) as u8);
     u32::from_be_bytes([flags, red, green, blue])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_eviction_keeps_the_sprites_in_use_intact_and_bounds_the_memory() {
+        let atlas = Atlas::embedded().unwrap();
+        let (old, in_use) = (atlas.sprite("town.portal"), atlas.sprite("rattler.idle").nth(0));
+        let mut cache = SpriteCache::new(&atlas);
+        let contents = |sprite: CachedSprite| -> Vec<_> {
+            let blocks = |strip: &Strip| sprite.blocks[strip.first_block..][..strip.rows as usize].to_vec();
+            sprite.strips.iter().map(|strip| (strip.left, strip.top, blocks(strip))).collect()
+        };
+        let expected = contents(SpriteCache::new(&atlas).get(&atlas, in_use, Transform::IDENTITY));
+        let mut evictions = 0;
+        for scale in 64..=u8::MAX {
+            let before = cache.blocks.len();
+            cache.begin_frame();
+            evictions += u32::from(cache.blocks.len() < before);
+            assert!(cache.blocks.len() <= MAX_BLOCKS);
+            assert_eq!(cache.list_heads[in_use.index()] != u32::MAX, scale > 64);
+            cache.get(&atlas, old.nth(0), Transform::Floor(Scale(scale)));
+            assert_eq!(contents(cache.get(&atlas, in_use, Transform::IDENTITY)), expected);
+        }
+        assert!(evictions >= 2);
+    }
 }

@@ -1,26 +1,36 @@
-//! Rasterises telegraphs: the red floor marks where an attack will land. Every shape is convex, so each row is one
-//! span.
+//! Rasterises telegraphs: the red floor marks where an attack will land. Every shape is convex, so each row or column
+//! of it is one span.
 
 use std::ops::Range;
 
-use kernels::{EMISSIVE, Edge, LANES, NOT_FLOOR, Outline, SUBPIXELS};
+use kernels::{BORDER, COUNTERS, Edge, FILLED, INSIDE, LANES, Outline, SUBPIXELS};
 use protocol::{Angle, PIXEL, Shape};
 
 use super::canvas::Canvas;
-use crate::gfx::draw_list::{Colour, MAX_GROUND_SIDE, Scale};
+use crate::gfx::draw_list::{MAX_GROUND_SIDE, Scale};
 
-const EDGE_COLOUR: Colour = 0xff6a4a;
-const FILL_COLOUR: Colour = 0xd82828;
-
-/// The number of rows that `compute_columns` handles at a time: as many as fit in one SIMD register.
-const BATCH_ROWS: usize = 8;
-/// The size of a per-row buffer: the canvas's rows, plus one batch for the extra rows above and below a shape.
-const MAX_ROWS: usize = (MAX_GROUND_SIDE as usize).next_multiple_of(BATCH_ROWS) + BATCH_ROWS;
+const MAX_SIDE: usize = MAX_GROUND_SIDE as usize;
+/// The number of columns that `find_boundaries` handles at a time: as many as fit in one SIMD register.
+const BATCH: usize = 8;
+/// The size of a buffer of spans: the canvas's side, plus one batch for the extra span on each side of a shape.
+const MAX_SPANS: usize = MAX_SIDE + BATCH;
+/// The height of a band: the rows of a strip that are either all painted or all skipped.
+const BAND_ROWS: usize = MAX_SIDE / u64::BITS as usize;
+/// The changes to a pixel's counter down one column of a shape: at the top of its border, of its inside and of its
+/// fill, and then below each of those in turn.
+const STEPS: [u16; 6] = [
+    BORDER,
+    INSIDE.wrapping_sub(BORDER),
+    FILLED - INSIDE,
+    INSIDE.wrapping_sub(FILLED),
+    BORDER - INSIDE,
+    BORDER.wrapping_neg(),
+];
 
 /// The start and end of each row of a shape, as written by [`kernels::rasterise_spans`].
 struct Spans {
-    starts: [i16; MAX_ROWS],
-    ends: [i16; MAX_ROWS],
+    starts: [i16; MAX_SPANS],
+    ends: [i16; MAX_SPANS],
 }
 
 impl Spans {
@@ -102,83 +112,109 @@ fn row_range(shape: Shape, angle: Angle) -> Range<i32> {
     north - 2..south + 2
 }
 
-/// Draws telegraphs, with buffers that are reused between calls.
+/// Collects a frame's telegraphs, and then paints them all at once, so that a pixel costs the same however many cover
+/// it. Each telegraph only records where its parts start and end in each column of pixels.
 pub(super) struct TelegraphRenderer {
     whole: Spans,
     filled: Spans,
-    /// Six x positions for each row, in this order: the starts of the whole shape, of its interior (the part inside the
-    /// border) and of its fill, and then the ends of the fill, the interior and the whole shape.
-    columns: [[u16; MAX_ROWS]; 6],
+    /// For each column of the shape being added, the row at which each of [`STEPS`] is taken.
+    boundaries: [[u16; MAX_SPANS]; STEPS.len()],
+    /// For each strip of the canvas, the change in each pixel's counter from the pixel above. See
+    /// [`kernels::paint_telegraphs`]. It is all zero between frames.
+    steps: Box<[[[u16; COUNTERS]; MAX_SIDE]]>,
+    /// For each strip, a bit for each band of rows that may hold a step.
+    used_bands: [u64; MAX_SIDE / COUNTERS],
 }
 
 impl Default for TelegraphRenderer {
     fn default() -> Self {
-        Self { whole: Spans::NONE, filled: Spans::NONE, columns: [[0; _]; _] }
+        let steps = bytemuck::zeroed_slice_box(MAX_SIDE / COUNTERS);
+        Self { whole: Spans::NONE, filled: Spans::NONE, boundaries: [[0; _]; _], steps, used_bands: [0; _] }
     }
 }
 
 impl TelegraphRenderer {
     #[inline(never)]
-    pub fn draw(
+    pub fn add(
         &mut self,
-        canvas: &mut Canvas,
+        canvas: &Canvas,
         (x, y): (i32, i32),
         (shape, scale): (Shape, Scale),
         angle: Angle,
         progress: f32,
     ) {
         let shape = scaled(shape, scale);
-        let rows = row_range(shape, angle);
-        let rows = canvas.clip(y + rows.start..y + rows.end);
-        let count @ 1.. = rows.len() else { return };
-        // The whole shape is rasterised for one extra row above and below, which is needed to find its border.
-        self.whole.rasterise(&outline(shape, angle, 1.0), x, rows.start - 1 - y..rows.end + 1 - y);
-        self.filled.rasterise(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
-        self.compute_columns(count, canvas.width() as i16);
+        // The rasteriser works in rows, so it is given the shape with its axes swapped.
+        let swapped = Angle(Angle::SOUTH.0.wrapping_sub(angle.0));
+        // The last row is kept for the steps that end a shape.
+        let height = canvas.height().min(MAX_SIDE as i32 - 1);
+        let clipped =
+            |range: Range<i32>, origin: i32, limit: i32| (origin + range.start).max(0)..(origin + range.end).min(limit);
+        let columns = clipped(row_range(shape, swapped), x, canvas.width());
+        let rows = clipped(row_range(shape, angle), y, height);
+        if columns.is_empty() || rows.is_empty() {
+            return;
+        }
+        // The whole shape is rasterised for one extra column on each side, which is needed to find its border.
+        self.whole.rasterise(&outline(shape, swapped, 1.0), y, columns.start - 1 - x..columns.end + 1 - x);
+        self.filled.rasterise(&outline(shape, swapped, progress), y, columns.start - x..columns.end - x);
+        self.find_boundaries(columns.len(), rows.start as i16..rows.end as i16);
 
-        let [west, inside, fill_start, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
-        let pitch = canvas.pitch();
-        let pixels = canvas.pixels_from(0, rows.start);
-        kernels::tint(pixels, pitch, [inside, outside], FILL_COLOUR, 1, NOT_FLOOR);
-        kernels::tint(pixels, pitch, [fill_start, unfilled], FILL_COLOUR, 2, NOT_FLOOR);
-        draw_edges(pixels, pitch, west, inside);
-        draw_edges(pixels, pitch, outside, east);
+        let (columns, [first, last]) = (columns.start as usize..columns.end as usize, [rows.start, rows.end]);
+        let bands = u64::MAX << (first as usize / BAND_ROWS) & u64::MAX >> (63 - last as usize / BAND_ROWS);
+        for used in &mut self.used_bands[columns.start / COUNTERS..columns.end.div_ceil(COUNTERS)] {
+            *used |= bands;
+        }
+        self.add_steps(columns);
     }
 
-    /// Fills in `columns` for the first `count` rows.
-    #[inline(never)]
-    fn compute_columns(&mut self, count: usize, width: i16) {
-        let Spans { starts, ends } = &self.whole;
-        let filled = &self.filled;
-        for row in 0..count.next_multiple_of(BATCH_ROWS).min(MAX_ROWS - BATCH_ROWS) {
-            let west = starts[row + 1].clamp(0, width);
-            let east = ends[row + 1].min(width).max(west);
-            // The border is every pixel of the shape that has a neighbour outside the shape. The rest is the interior.
-            let inside = (starts[row + 1] + 1).max(starts[row]).max(starts[row + 2]).min(east);
-            let outside = (ends[row + 1] - 1).min(ends[row]).min(ends[row + 2]).max(inside);
-            let fill = (filled.starts[row].max(inside), filled.ends[row].min(outside).max(0));
-            for (column, x) in self.columns.iter_mut().zip([west, inside, fill.0, fill.1, outside, east]) {
-                column[row] = x as u16;
+    /// Paints every telegraph that has been added since the last call.
+    pub fn paint(&mut self, canvas: &mut Canvas) {
+        let (pitch, height) = (canvas.pitch(), canvas.height() as usize);
+        for (left, (steps, used)) in (0..).step_by(COUNTERS).zip(self.steps.iter_mut().zip(&mut self.used_bands)) {
+            while *used != 0 {
+                let first = used.trailing_zeros();
+                let end = first + (*used >> first).trailing_ones();
+                *used &= u64::MAX.unbounded_shl(end);
+                let [top, bottom] = [first, end].map(|band| band as usize * BAND_ROWS);
+                let (on_canvas, below) = steps[top..bottom].split_at_mut(height.min(bottom) - top);
+                if !on_canvas.is_empty() {
+                    kernels::paint_telegraphs(canvas.pixels_from(left, top as i32), pitch, on_canvas);
+                }
+                below.fill([0; _]);
             }
         }
     }
-}
 
-/// Draws one side of a shape's border: a span in each row, from the first row of `pixels` on.
-#[inline(never)]
-fn draw_edges(pixels: &mut [u32], pitch: usize, starts: &[u16], ends: &[u16]) {
-    let paint = |pixel: &mut u32| *pixel = if *pixel & NOT_FLOOR == 0 { EDGE_COLOUR | EMISSIVE } else { *pixel };
-    let mut row = 0;
-    for (&start, &end) in starts.iter().zip(ends) {
-        // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
-        let first = row + usize::from(start);
-        match end.wrapping_sub(start) {
-            1 => paint(&mut pixels[first]),
-            0 => {}
-            2 => pixels[first..first + 2].iter_mut().for_each(paint),
-            _ => pixels[first..row + usize::from(end)].iter_mut().for_each(paint),
+    /// Fills in `boundaries` for the first `count` columns, within `rows`.
+    #[inline(never)]
+    fn find_boundaries(&mut self, count: usize, rows: Range<i16>) {
+        let (Spans { starts, ends }, filled) = (&self.whole, &self.filled);
+        for at in 0..count.next_multiple_of(BATCH).min(MAX_SPANS - BATCH) {
+            let top = starts[at + 1].max(rows.start).min(rows.end);
+            let bottom = ends[at + 1].min(rows.end).max(top);
+            // The border is every pixel of the shape that has a neighbour outside the shape.
+            let inner_top = (starts[at + 1] + 1).max(starts[at]).max(starts[at + 2]).max(top).min(bottom);
+            let inner_bottom = (ends[at + 1] - 1).min(ends[at]).min(ends[at + 2]).min(bottom).max(inner_top);
+            let fill_top = filled.starts[at].max(inner_top).min(inner_bottom);
+            let fill_bottom = filled.ends[at].min(inner_bottom).max(fill_top);
+            let rows = [top, inner_top, fill_top, fill_bottom, inner_bottom, bottom];
+            for (boundary, row) in self.boundaries.iter_mut().zip(rows) {
+                boundary[at] = row as u16;
+            }
         }
-        row += pitch;
+    }
+
+    #[inline(never)]
+    fn add_steps(&mut self, columns: Range<usize>) {
+        for (at, x) in (0..MAX_SPANS).zip(columns) {
+            let strip = &mut self.steps[x / COUNTERS];
+            for (boundary, step) in self.boundaries.iter().zip(STEPS) {
+                // The remainder changes nothing, but is cheaper than a bounds check.
+                let cell = &mut strip[usize::from(boundary[at]) % MAX_SIDE][x % COUNTERS];
+                *cell = cell.wrapping_add(step);
+            }
+        }
     }
 }
 
@@ -199,13 +235,29 @@ mod tests {
             shapes.into_iter().flat_map(|shape| (0..=255).step_by(16).map(move |angle| (shape, Angle(angle))))
         {
             let mut canvas = Canvas::default();
-            TelegraphRenderer::default().draw(&mut canvas, (32, 32), (shape, Scale::ONE), angle, 0.5);
+            let mut renderer = TelegraphRenderer::default();
+            renderer.add(&canvas, (32, 32), (shape, Scale::ONE), angle, 0.5);
+            renderer.paint(&mut canvas);
             for (index, &pixel) in (0..).zip((0..64).flat_map(|y| &canvas.row(y)[..64])) {
                 let corner = Point::new((index % 64 - 32) * PIXEL, (index / 64 - 32) * PIXEL);
                 let corners = [(0, 0), (PIXEL, 0), (0, PIXEL), (PIXEL, PIXEL)].map(|(x, y)| corner + Point::new(x, y));
                 let hurts = corners.map(|point| shape.touches(Point::default(), angle, point, 0));
                 assert!(hurts.contains(&(pixel != 0)), "{shape:?} at {angle:?} is wrong at {corner:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_telegraph_that_crosses_the_canvas_edges_leaves_nothing_for_the_next_frame() {
+        let mut renderer = TelegraphRenderer::default();
+        for (width, height) in [(320, 240), (448, 300), (MAX_GROUND_SIDE, MAX_GROUND_SIDE)] {
+            let mut canvas = Canvas::new((width, height));
+            for at in [(0, 0), (width, 5), (3, height), (width + 20, height + 20)] {
+                renderer.add(&canvas, at, (Shape::Circle { radius: 40 * PIXEL }, Scale::of_tile(24)), Angle(0), 0.9);
+            }
+            renderer.paint(&mut canvas);
+            assert!(canvas.pixels_from(width - 5, height - 5)[0] != 0 && canvas.pixels_from(100, 100)[0] == 0);
+            assert!(renderer.steps.as_flattened().as_flattened().iter().all(|&step| step == 0));
         }
     }
 }

@@ -13,7 +13,7 @@ pub(super) fn draw(canvas: &mut Canvas, draw_list: &DrawList, atlas: &Atlas, cac
         let (width, height) = ((rect.width + 1) >> 1, (rect.height + 1) >> 1);
         match *command {
             UiCommand::Fill(colour) => canvas.fill(x..x + width, y..y + height, atlas.ui_colour(colour)),
-            UiCommand::Overlay(colour) => canvas.tint(x..x + width, y..y + height, atlas.ui_colour(colour), 3),
+            UiCommand::Overlay(colour) => canvas.tint(x..x + width, y..y + height, atlas.ui_colour(colour)),
             UiCommand::Image { frame, scale } => {
                 canvas.blit(cache.get(atlas, frame, Transform::zoomed(scale / 2)), x, y)
             }

@@ -114,6 +114,9 @@ impl Pass<'_> {
                 order.get(index).map_or(command, |&key| &commands[key as usize & 0xffff]);
             self.draw(at, (at.x - origin.0, at.y - origin.1), primitive);
         }
+        if layer == Layer::Decals {
+            self.tools.telegraphs.paint(self.canvas);
+        }
     }
 
     #[inline(always)]
@@ -141,7 +144,7 @@ impl Pass<'_> {
             }
             Primitive::Shade { width, height } => self.canvas.darken(x..x + width, y..y + height),
             Primitive::Telegraph { shape, angle, progress } => {
-                self.tools.telegraphs.draw(self.canvas, (x, y), (shape, scale), angle, progress);
+                self.tools.telegraphs.add(self.canvas, (x, y), (shape, scale), angle, progress);
             }
             Primitive::Fill { colour, width, height } => self.canvas.fill(x..x + width, y..y + height, colour),
         }
@@ -223,11 +226,7 @@ impl Pass<'_> {
 
 /// Rounds a scale to steps that change a sprite of this `size` by a pixel or two, so that the cache holds few sizes.
 fn round_scale(Scale(scale): Scale, size: i32) -> Scale {
-    let step = match size {
-        ..=24 => 4,
-        25..=48 => 2,
-        _ => 1,
-    };
+    let step = if size <= 40 { 4 } else { 2 };
     Scale(scale.saturating_add(step / 2) & !(step - 1))
 }
 

@@ -170,7 +170,7 @@ impl Screen for DungeonScreen {
                 self.boon_offers.mark_seen(replica.build());
                 Transition::open(Bag::new(replica.loadout()))
             }
-            _ if input.pressed(Button::L2) => Transition::open(MapScreen),
+            _ if input.pressed(Button::L2) => Transition::open(MapScreen::default()),
             _ if input.pressed(Button::R2) && can_chat(context) => return Transition::OpenChat,
             _ => return Transition::Stay,
         };

@@ -13,6 +13,7 @@ mod releases;
 mod runs;
 mod screens;
 mod story;
+mod styles;
 mod tower;
 mod town;
 mod typing;

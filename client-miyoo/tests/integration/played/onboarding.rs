@@ -121,7 +121,8 @@ async fn sell_stash(player: &mut Player) {
 #[tokio::test(start_paused = true)]
 async fn a_remapped_button_works_in_a_dungeon_and_is_saved() {
     let (folder, host, mut player) = new_player(&rig::easy_content()).await;
-    let map_on_x = "tap Up; tap Up; tap Up; tap A; until buttons; tap Up; tap Up; tap Up; tap A; tap X; tap B; tap B";
+    let map_on_x =
+        "tap Up; tap Up; tap Up; tap Up; tap A; until buttons; tap Up; tap Up; tap Up; tap A; tap X; tap B; tap B";
     player.play(&format!("{SETTINGS}; {map_on_x}")).await;
     drop(player);
     let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
@@ -140,6 +141,6 @@ async fn the_battery_is_shown_and_warns_once_and_the_saver_halves_the_frame_rate
         player.play("wait 5000").await;
     }
     assert_eq!(player.app.frames_per_second(), 60);
-    player.play(&format!("{SETTINGS}; tap Up; tap Up; tap Up; tap Up; tap A")).await;
+    player.play(&format!("{SETTINGS}; tap Up; tap Up; tap Up; tap Up; tap Up; tap A")).await;
     assert_eq!(player.app.frames_per_second(), 30);
 }

@@ -73,7 +73,7 @@ impl ScreenTour {
         let name = NAMES[1];
         let rows = taps("Down", 9);
         self.play_first(&format!(
-            "until title; wait 300; tap Up; tap Up; tap A; until settings; {rows} tap Up; tap Up; tap Up; tap A;
+            "until title; wait 300; tap Up; tap Up; tap A; until settings; tap Up; tap Up; tap Up; tap Up; tap A;
              until buttons; tap A; tap X; {rows} tap B; tap B; tap Up; tap A; type {address}; tap Start; until error;
              wait 500; tap B; until title; wait 400; tap Down; tap Down; tap A; until find; wait 500; tap A;
              until create; wait 400; tap X; type {name}; tap Start; type {password}; wait 100; tap Start; wait 2000"
@@ -119,7 +119,9 @@ impl ScreenTour {
             format!("autoplay trader; {rows} tap R1; hold Left 9000; hold Right 15000; tap A; wait 500"),
             format!("autoplay forge; {grid_row} tap A; tap A; wait 4000; {rows}"),
             format!("autoplay bounties; {rows}"),
-            format!("autoplay codex; {}", format!("{} tap R1;", taps("Down", 45)).repeat(5)),
+            format!("autoplay codex; {}", format!("{} tap R1;", taps("Down", 45)).repeat(6)),
+            format!("autoplay tailor; wait 300; {}", format!("{rows} tap A; wait 200; tap R1;").repeat(5)),
+            format!("tap Start; tap X; until view; {}", format!("{} tap Down;", taps("Right", 12)).repeat(3)),
             format!(
                 "autoplay portal; {}",
                 format!("wait 300; tap A; until entry; {rows} tap Right; tap Right; tap B; tap Right; tap Down;")

@@ -2,6 +2,7 @@
 
 mod arena;
 mod campaign;
+mod cosmetics;
 mod damage;
 mod disk_faults;
 mod economy;

@@ -13,6 +13,10 @@ use crate::world::{Landmark, ping_art};
 /// The offsets of a tile's neighbours. Orthogonal ones come first, because they are the likeliest to be floor.
 const NEIGHBOURS: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)];
 
+/// The most runs of one colour that the minimap can have, which is one for each of its tiles.
+const MAX_RUNS: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::modes::dungeon) struct Minimap {
     area: Rect,
     layout: Layout,
@@ -20,8 +24,21 @@ pub(in crate::modes::dungeon) struct Minimap {
     origin: (i32, i32),
 }
 
+/// The terrain as a map last drew it, which changes far less often than it is drawn.
+pub(in crate::modes::dungeon) struct TerrainCache {
+    /// The map that was drawn, and its replica's `map_changed_tick`.
+    key: Option<(Minimap, u32)>,
+    runs: Vec<(Rect, Colour)>,
+}
+
+impl Default for TerrainCache {
+    fn default() -> Self {
+        Self { key: None, runs: Vec::with_capacity(MAX_RUNS) }
+    }
+}
+
 /// Where tiles go on a map, in screen pixels.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Layout {
     /// The width and height of one tile.
     tile: (i32, i32),
@@ -87,9 +104,16 @@ impl Minimap {
     }
 
     /// Draws the terrain, and tints each area that is about to cave in.
-    pub fn draw_terrain(&self, ui: &mut Painter, context: &Context) {
+    pub fn draw_terrain(&self, ui: &mut Painter, context: &Context, cache: &mut TerrainCache) {
         let replica = context.session.replica();
-        self.draw_runs(ui, self.area, |tile| tile_colour(tile, replica), UiCommand::Fill);
+        let key = (*self, replica.map_changed_tick());
+        if cache.key.replace(key) != Some(key) {
+            cache.runs.clear();
+            self.for_each_run(self.area, |tile| tile_colour(tile, replica), |run| cache.runs.push(run));
+        }
+        for &(rect, colour) in &cache.runs {
+            ui.fill(rect, colour);
+        }
         let warning = if ui.now_ms % 1000 < 500 { BLOOD } else { RED };
         for (centre, area, _) in replica.cave_ins() {
             let first = area.first_tile(centre);
@@ -98,7 +122,8 @@ impl Minimap {
                 |tile: Tile| (0..columns).contains(&(tile.x - first.x)) && (0..rows).contains(&(tile.y - first.y));
             let bounds = self.bounds(first, first.offset(columns - 1, rows - 1));
             if self.layout.is_turned {
-                self.draw_runs(ui, bounds, |tile| is_inside(tile).then_some(warning), UiCommand::Overlay);
+                let tint = |(rect, colour)| ui.push(rect, UiCommand::Overlay(colour));
+                self.for_each_run(bounds, |tile| is_inside(tile).then_some(warning), tint);
             } else {
                 ui.push(bounds, UiCommand::Overlay(warning));
             }
@@ -115,13 +140,12 @@ impl Minimap {
         Rect::new(left, top, right - left, bottom - top)
     }
 
-    /// Draws the tiles within `bounds`, with one command for each horizontal run of tiles of one colour.
-    fn draw_runs(
+    /// Calls `visit` with each horizontal run of tiles of one colour within `bounds`.
+    fn for_each_run(
         &self,
-        ui: &mut Painter,
         bounds: Rect,
         colour_of: impl Fn(Tile) -> Option<Colour>,
-        command: fn(Colour) -> UiCommand,
+        mut visit: impl FnMut((Rect, Colour)),
     ) {
         let (width, height) = self.layout.tile;
         for y in (bounds.y..=bounds.bottom() - height).step_by(height as usize) {
@@ -132,7 +156,7 @@ impl Minimap {
                 if colour != run.1 || x >= bounds.right() {
                     let end = x.clamp(bounds.x, bounds.right());
                     if let (start, Some(colour)) = std::mem::replace(&mut run, (end, colour)) {
-                        ui.push(Rect::new(start, y, end - start, height), command(colour));
+                        visit((Rect::new(start, y, end - start, height), colour));
                     }
                 }
                 (x, tile) = (x + width, tile.offset(1, -i32::from(self.layout.is_turned)));

@@ -11,6 +11,8 @@ pub(super) mod team;
 pub(super) mod tracker;
 pub(super) mod tutorial;
 
+use std::cell::RefCell;
+
 use protocol::{Currency, Gauge, Replica, RunStatus, TILE, Thing, TickSpan};
 
 use self::actions::draw_actions;
@@ -20,7 +22,7 @@ pub(super) use self::clock::is_last_minute;
 pub(crate) use self::clock::seconds_until;
 use self::collapse::TitleCard;
 pub(super) use self::collapse::stage;
-pub(super) use self::minimap::{Minimap, hunter};
+pub(super) use self::minimap::{Minimap, TerrainCache, hunter};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{HEIGHT, Rect, WIDTH};
 use crate::screens::Context;
@@ -35,6 +37,7 @@ const POOR_LINK_UNACKED_INPUTS: usize = 14;
 
 #[derive(Default)]
 pub(super) struct Hud {
+    minimap_cache: RefCell<TerrainCache>,
     /// A delayed copy of the hero's health, in thousandths of a point, so that damage leaves a trail on the bar.
     health_trail: u32,
     last_seconds_left: u32,
@@ -90,7 +93,7 @@ impl Hud {
 
         ui.border(MINIMAP, "ui.inset");
         let minimap = Minimap::around(MINIMAP.inset(6), context);
-        minimap.draw_terrain(ui, context);
+        minimap.draw_terrain(ui, context, &mut self.minimap_cache.borrow_mut());
         minimap.draw_dots(ui, context);
         draw_timer(ui, MINIMAP.x - 12, 14, run, replica);
         collapse::draw_stages(ui, replica, run);

@@ -1,8 +1,10 @@
 //! The full-screen map of the explored area.
 
+use std::cell::RefCell;
+
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::modes::dungeon::hud::{Minimap, draw_header};
+use crate::modes::dungeon::hud::{Minimap, TerrainCache, draw_header};
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{INK, SILVER};
 use crate::ui::{Painter, TextStyle, button_hints};
@@ -26,7 +28,10 @@ const LEGEND_PAGES: [[(&str, &str); 5]; 2] = [
 ];
 const LEGEND_PAGE_MS: u32 = 4000;
 
-pub(in crate::modes::dungeon) struct MapScreen;
+#[derive(Default)]
+pub(in crate::modes::dungeon) struct MapScreen {
+    terrain: RefCell<TerrainCache>,
+}
 
 impl Screen for MapScreen {
     fn id(&self) -> ScreenId {
@@ -43,7 +48,7 @@ impl Screen for MapScreen {
         draw_header(ui, context, &replica.zone().name);
         let inside = ui.panel(Rect::centred(50, 636, 394));
         let minimap = Minimap::fit_explored(inside.inset(4), context);
-        minimap.draw_terrain(ui, context);
+        minimap.draw_terrain(ui, context, &mut self.terrain.borrow_mut());
         minimap.draw_icons(ui, context);
         button_hints::draw_bar(ui, &[(Button::B, "Back")]);
         let page = (ui.now_ms / LEGEND_PAGE_MS) as usize % LEGEND_PAGES.len();

@@ -105,7 +105,7 @@ fn kind_cells(kind: &TileKind, terrain: &Terrain, table: &GlyphTable, font: &Fon
         _ if kind.wall => (glyphs::WALL, 56, 118 + level / 3),
         glyph if is_impassable => (glyph.unwrap_or(glyphs::IMPASSABLE), 110 + level, 16 + level * 3 / 4),
         _ if kind.solid && kind.prop.is_none() => (glyphs::WALL, 130, 60),
-        glyph => (glyph.unwrap_or(glyphs::FLOOR), 120 + level / 2, 20 + level / 5),
+        glyph => (glyph.unwrap_or(glyphs::FLOOR), 130 + level / 2, 26 + level / 4),
     };
     let (ink, paper) = (at_level(ground, ink_level.min(255)), at_level(ground, paper_level));
     let mut own = Cell { glyph: font.glyph(glyph), ink, paper, is_wall: kind.wall, shimmers: sprite.is_animated() };

@@ -76,8 +76,10 @@ pub(super) fn vivid(pixels: &[u32]) -> Colour {
         let weight = (strongest * (strongest - weakest + 48)) >> 12;
         *bin = [bin[0] + weight * levels[0], bin[1] + weight * levels[1], bin[2] + weight * levels[2], bin[3] + weight];
     }
-    match bins.into_iter().max_by_key(|bin| bin[3]) {
-        Some([red, green, blue, weight @ (1..)]) => {
+    // Skin, wood, leather and gold are all orange, and would name nearly everything, so orange needs a large majority.
+    const ORANGE: usize = 3;
+    match bins.into_iter().enumerate().max_by_key(|&(hue, bin)| bin[3] / if hue == ORANGE { 4 } else { 1 }) {
+        Some((_, [red, green, blue, weight @ (1..)])) => {
             at_level(from_channels([red, green, blue].map(|sum| sum / weight)), VIVID_LEVEL)
         }
         _ => SILVER,

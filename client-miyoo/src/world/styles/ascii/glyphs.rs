@@ -37,7 +37,7 @@ const ROLE_LEGEND: [(char, &str); 22] = [
     ('s', "Foe, by initial"),
     ('S', "Elite or boss"),
     (BURROW, "Burrowing foe"),
-    (EXIT, "Exit"),
+    (EXIT, "Exit or portal"),
     (STAIRS, "Stairs"),
     (CHEST, "Chest"),
     (TRAP, "Trap"),
@@ -109,14 +109,8 @@ impl GlyphTable {
             Role::Chest | Role::SealedChest { .. } => CHEST,
             Role::Exit => EXIT,
             Role::Stairs => STAIRS,
-            // An enemy in ambush passes for the object that its art is named after.
-            Role::Fixture if archetype.art.ends_with(".hidden") => {
-                if archetype.art.contains("mimic") {
-                    CHEST
-                } else {
-                    SOLID_PROP
-                }
-            }
+            // An enemy in ambush passes for an object.
+            Role::Fixture if archetype.art.ends_with(".hidden") => self.prop.find(&archetype.art).unwrap_or(SOLID_PROP),
             Role::Fixture => self.prop.find(&archetype.art).unwrap_or(HERO),
             Role::Corpse => CORPSE,
             Role::Trap => TRAP,

@@ -100,7 +100,9 @@ impl RaisedCamera for Isometric {
     }
 
     fn ground_line(&self, row: i32) -> GroundLine {
-        let ([x, y], (left, top)) = (self.ground_at(0.5, row as f32 + 0.5), self.viewport.top_left);
+        // From this point of each canvas pixel, every pixel of the ground is read exactly once. From the centre, half
+        // would be read twice and half never, and thin lines would break up.
+        let ([x, y], (left, top)) = (self.ground_at(0.0, row as f32 + 0.75), self.viewport.top_left);
         let ratio = self.ground_per_canvas_pixel();
         GroundLine {
             start: to_fixed([x - left as f32, y - top as f32]),

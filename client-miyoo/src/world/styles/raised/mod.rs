@@ -52,6 +52,8 @@ impl<C: RaisedCamera> Style for RaisedStyle<C> {
         let viewport = self.camera.viewport();
         viewport.begin(world, view, Shading::Warped);
         world.ground_lines.extend((0..VIEW.1).map(|y| self.camera.ground_line(y)));
+        let ((_, top), (_, rows)) = (world.top_left_tile(), world.ground_tiles());
+        world.columns_in_view.extend((top..).take(rows).map(|row| self.camera.columns_in_view(row)));
         // The camera can see past the town's edge, which fades out as a dungeon's does.
         lighting::draw_fog(world, |tile| if view.terrain.index(tile).is_some() { view.brightness(tile) } else { 0 });
         self.camera.add_haze(world);
