@@ -1,6 +1,6 @@
 //! Plays the real client against the real server, and saves a screenshot of every screen in the folder named by the
-//! first argument. A second argument picks one part: `dungeons`, `run`, `story`, `styles`, `tower`, `arena` or `accounts`.
-//! The part `survey`, which shows every biome in every style, is taken only if it is picked.
+//! first argument. A second argument picks one part: `dungeons`, `run`, `story`, `styles`, `tower`, `arena` or
+//! `accounts`. The part `survey`, which shows every biome in every style, is taken only if it is picked.
 
 mod accounts;
 mod arena;
@@ -82,7 +82,7 @@ fn count_primitives(app: &App, is_wanted: impl Fn(&Primitive) -> bool) -> usize 
 fn is_a_good_fight(app: &App) -> bool {
     count_primitives(app, |look| matches!(look, Primitive::Telegraph { progress: 0.4.., .. })) >= 1
         && count_primitives(app, |look| matches!(look, Primitive::Shadow { .. })) >= 4
-        && count_primitives(app, |look| matches!(look, Primitive::Fill { width: ..3, .. })) >= 8
+        && count_primitives(app, |look| matches!(look, Primitive::Particle { .. })) >= 8
         && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.silhouette.is_some())) == 0
 }
 

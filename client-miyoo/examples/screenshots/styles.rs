@@ -53,16 +53,17 @@ async fn play_until(
 fn is_a_duel(app: &App) -> bool {
     let (replica, hero) = (app.session().replica(), app.client_world().body().position);
     let Some((boss, ..)) = app.client_world().boss(replica) else { return false };
-    let is_standing = replica.thing(replica.status().me).is_some_and(|me| matches!(me.pose, Pose::Idle | Pose::Walk));
+    let is_standing =
+        replica.thing(replica.status().me).is_some_and(|me| !matches!(me.pose, Pose::Dodge | Pose::Skill));
     is_a_boss_fight(app)
         && is_standing
-        && hero.y > boss.position.y
+        && hero.y > boss.position.y - TILE
         && !hero.within(boss.position, 2 * TILE)
         && boss.position.tile().around(2).all(|tile| !replica.terrain().kind(tile).wall)
 }
 
 pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
-    let mut camera = play_until(folder, scratch, ("crypt", "warden"), is_a_duel).await?;
+    let mut camera = play_until(folder, scratch, ("thornwood", "ranger"), is_a_duel).await?;
     camera.capture_in_every_style("style", &[Zoom::default()]).await;
     camera.capture_after("tap Start; tap X; until view; tap Up; tap Right; wait 100", "pack-contrast").await;
 

@@ -78,10 +78,11 @@ pub type ShadeTable = [[u8; 16]; 3];
 /// The width of a column of telegraph counters, in pixels. A canvas's width is a multiple of it.
 pub const COUNTERS: usize = 16;
 /// A pixel's telegraph counter is a sum of these, one for each telegraph: for a pixel inside its border, for one that
-/// its fill has reached, and for one on its border. The largest that is present decides the colour.
-pub const INSIDE: u16 = 1;
-pub const FILLED: u16 = 1 << 5;
-pub const BORDER: u16 = 1 << 10;
+/// its fill has reached, and for one on its border. The largest that is present decides the colour. The
+/// lowest bit is unused, so that it can take the carry when two counters are added to as one word.
+pub const INSIDE: u16 = 1 << 1;
+pub const FILLED: u16 = 1 << 6;
+pub const BORDER: u16 = 1 << 11;
 /// The colours of a telegraph's area and of its border.
 pub const TELEGRAPH_COLOURS: [u32; 2] = [0xd82828, 0xff6a4a];
 

@@ -1,8 +1,8 @@
 //! The ARM NEON kernels. Each is bit-identical to the function of the same name in `scalar`. They avoid q4 to q7,
 //! which are callee-saved in the C ABI.
 //!
-//! A function that uses the assembler's `.rept`, `.irp` or `.macro` is never inlined. The compiler counts repeated lines
-//! only once, so it underestimates the code's size, and could place the caller's constant pool out of range.
+//! A function that uses the assembler's `.rept`, `.irp` or `.macro` is never inlined. The compiler counts repeated
+//! lines only once, so it underestimates the code's size, and could place the caller's constant pool out of range.
 
 #![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
 
@@ -513,7 +513,7 @@ pub fn rasterise_spans(
 #[inline]
 pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], [red, green, blue]: LightSample) {
     let Some(last) = peaks.len().checked_sub(1) else { return };
-    assert!(last * MAP_PITCH + POINTS <= map.len());
+    assert!(last * 2 * MAP_PITCH + POINTS <= map.len());
     // SAFETY: the loop reads each peak once, and the assertion above checks that the map holds the last peak's group.
     unsafe {
         asm!(
@@ -550,7 +550,7 @@ pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], 
             "subs r2, r2, #1",
             "bne 2b",
             half = const POINTS / 2 * size_of::<LightSample>(),
-            pitch = const MAP_PITCH * size_of::<LightSample>(),
+            pitch = const 2 * MAP_PITCH * size_of::<LightSample>(),
             inout("r0") map.as_mut_ptr() => _,
             inout("r1") peaks.as_ptr() => _,
             inout("r2") peaks.len() => _,

@@ -137,8 +137,8 @@ pub fn map_shades(row: &mut [u32; WIDTH], table: &ShadeTable) {
 }
 
 /// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. Rows are counted from
-/// the outline's origin, which is in column `x` of the canvas. A span extends at most one pixel outside the widest canvas, and
-/// may be empty or reversed.
+/// the outline's origin, which is in column `x` of the canvas. A span extends at most one pixel outside the widest
+/// canvas, and may be empty or reversed.
 pub fn rasterise_spans(
     starts: &mut [[i16; LANES]],
     ends: &mut [[i16; LANES]],
@@ -157,13 +157,13 @@ pub fn rasterise_spans(
     }
 }
 
-/// Adds a light to a patch of the light map that starts at `map[0]`. The patch is `POINTS` points wide, and has one row
-/// for each of `peaks`. A point's brightness is `(peak - falloff)² / 256`, from its row's peak and its column's
-/// falloff, or 0 if the falloff is the greater.
+/// Adds a light to a patch of the light map that starts at `map[0]`. The patch is `POINTS` points wide, and has every
+/// second row, one for each of `peaks`. A point's brightness is `(peak - falloff)² / 256`, from its row's peak and
+/// its column's falloff, or 0 if the falloff is the greater.
 pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], colour: LightSample) {
     for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
-        for (sample, level) in map[row * MAP_PITCH..][..POINTS].iter_mut().zip(levels) {
+        for (sample, level) in map[2 * row * MAP_PITCH..][..POINTS].iter_mut().zip(levels) {
             *sample = std::array::from_fn(|channel| sample[channel].saturating_add(scale(level, colour[channel])));
         }
     }

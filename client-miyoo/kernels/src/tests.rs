@@ -100,7 +100,7 @@ fn span_rasterising() {
 #[test]
 fn light() {
     rounds(|rng| {
-        let map: [LightSample; 3 * MAP_PITCH] = from_fn(|_| levels(rng));
+        let map: [LightSample; 5 * MAP_PITCH] = from_fn(|_| levels(rng));
         let [above, below]: [LightLevels; 2] = from_fn(|_| levels(rng));
         let falloff = levels(rng);
         let colour = levels(rng);

@@ -105,8 +105,8 @@ pub fn art<'a>(class: &'a Class, look: u8, attire: &'a Attire) -> &'a str {
     if attire.outfit.is_empty() { &class.looks[usize::from(look) % class.looks.len()] } else { &attire.outfit }
 }
 
-/// Returns a character's total stats from class, level, perks, gear and sets. A perk that the class no longer has, or that
-/// needs a higher level, adds nothing.
+/// Returns a character's total stats from class, level, perks, gear and sets. A perk that the class no longer has, or
+/// that needs a higher level, adds nothing.
 pub fn stats<'a>(
     class: &Class,
     experience: u32,

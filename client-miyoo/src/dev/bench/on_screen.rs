@@ -33,7 +33,7 @@ impl OnScreenCounts {
         let particles = world
             .layer(Layer::Air)
             .iter()
-            .filter(|it| matches!(it.primitive, Primitive::Fill { width: ..3, .. }))
+            .filter(|it| matches!(it.primitive, Primitive::Particle { .. } | Primitive::Fill { width: ..3, .. }))
             .count();
         self.heroes += count(|role| *role == Role::Hero);
         self.enemies += count(|role| matches!(role, Role::Enemy { .. })) - bosses;

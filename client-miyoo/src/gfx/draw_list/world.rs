@@ -81,6 +81,8 @@ pub enum Primitive {
     Shade { width: i32, height: i32 },
     /// An attack telegraph, which fills as `progress` goes from 0 to 1.
     Telegraph { shape: Shape, angle: Angle, progress: f32 },
+    /// A square of one pixel, or of two if it is large, that is unaffected by lighting.
+    Particle { colour: Colour, is_large: bool },
     /// A filled rectangle that is unaffected by lighting. Its size is not scaled.
     Fill { colour: Colour, width: i32, height: i32 },
 }
@@ -210,8 +212,8 @@ pub struct WorldDrawList {
     pub lights: Vec<Light>,
     /// The fog at each tile corner of the ground, by rows: from 0 (hidden) to 255 (clear).
     pub fog: [[u8; MAX_GROUND_TILES + 1]; MAX_GROUND_TILES + 1],
-    /// One line for each row of the canvas, if the ground is warped.
-    pub ground_lines: Vec<GroundLine>,
+    /// One line for each row of the canvas, if the ground is warped. A row without one is black.
+    pub ground_lines: Vec<Option<GroundLine>>,
     /// For each row of tiles of a warped ground, the columns of tiles that reach the screen. The rest need no light.
     pub columns_in_view: Vec<Range<i32>>,
     /// Whether the world is dimmed behind a menu.
@@ -271,7 +273,8 @@ impl WorldDrawList {
         self.place(layer, Placement::on_ground(at, Scale::ONE).lifted(lift), primitive);
     }
 
-    /// Adds a one-pixel outline for a standing sprite, in the colour of `style.silhouette`. Add the sprite itself after it.
+    /// Adds a one-pixel outline for a standing sprite, in the colour of `style.silhouette`. Add the sprite itself after
+    /// it.
     pub fn place_outline(&mut self, at: Placement, frame: FrameId, style: SpriteStyle) {
         for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
             self.place(Layer::Standing, at.nudged(dx, dy), Primitive::Sprite(frame, style));

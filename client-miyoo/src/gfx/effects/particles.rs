@@ -99,8 +99,7 @@ impl Particles {
 /// Draws particles as small squares. `place` gives the placement of a point on the ground.
 pub fn draw_particles(world: &mut WorldDrawList, particles: &[Particle], place: impl Fn(Point) -> Placement) {
     for particle in particles {
-        let size = if particle.is_fading() { 1 } else { 2 };
-        let primitive = Primitive::Fill { colour: particle.colour, width: size, height: size };
+        let primitive = Primitive::Particle { colour: particle.colour, is_large: !particle.is_fading() };
         world.place(Layer::Air, place(particle.position()).lifted(particle.height() / PIXEL), primitive);
     }
 }

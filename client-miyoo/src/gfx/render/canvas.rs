@@ -96,7 +96,7 @@ impl Canvas {
     }
 
     /// Draws a sprite with its top left corner at `x` and `y`.
-    #[inline]
+    #[inline(never)]
     pub fn blit(&mut self, sprite: CachedSprite, x: i32, y: i32) {
         self.for_each_strip(sprite, x, y, |canvas, pitch, blocks, is_opaque| {
             if is_opaque { kernels::copy(canvas, pitch, blocks) } else { kernels::overlay(canvas, pitch, blocks) }
@@ -104,7 +104,7 @@ impl Canvas {
     }
 
     /// Draws a sprite under a light for each column of a strip. A light is `0x80RRGGBB`.
-    #[inline]
+    #[inline(never)]
     pub fn blit_lit(&mut self, sprite: CachedSprite, x: i32, y: i32, lights: &Block) {
         self.for_each_strip(sprite, x, y, |canvas, pitch, blocks, _| {
             kernels::overlay_lit(canvas, pitch, blocks, lights);
@@ -112,7 +112,7 @@ impl Canvas {
     }
 
     /// Draws a sprite's silhouette in one colour, which is unaffected by lighting.
-    #[inline]
+    #[inline(never)]
     pub fn blit_silhouette(&mut self, sprite: CachedSprite, x: i32, y: i32, colour: Colour) {
         self.for_each_strip(sprite, x, y, |canvas, pitch, blocks, _| {
             kernels::silhouette(canvas, pitch, blocks, colour | EMISSIVE);
@@ -136,11 +136,25 @@ impl Canvas {
                 kernels::fill(&mut pixels[left.min(last_block)..], pitch, count, pixel);
             }
         } else {
-            // Most fills are particles, for which a loop along the row would cost more than the pixels do.
+            // Most fills are narrow, and a loop along the row would cost more than their pixels do.
             for column in 0..width {
                 for row in 0..count {
                     pixels[row * pitch + column] = pixel;
                 }
+            }
+        }
+    }
+
+    /// Fills a square of one or two pixels, which is unaffected by lighting. It is left out unless it is all on the
+    /// canvas.
+    #[inline]
+    pub fn plot(&mut self, x: i32, y: i32, is_large: bool, colour: Colour) {
+        if (0..self.width - 1).contains(&x) && (0..self.height - 1).contains(&y) {
+            let (first, pitch) = (self.index(x, y), self.pitch());
+            let pixels = &mut self.pixels[first..first + pitch + 2];
+            pixels[0] = colour | EMISSIVE;
+            if is_large {
+                [pixels[1], pixels[pitch], pixels[pitch + 1]] = [colour | EMISSIVE; 3];
             }
         }
     }
@@ -189,7 +203,16 @@ impl Canvas {
         y: i32,
         paint: impl Fn(&mut [u32], usize, &[Block], bool),
     ) {
-        let pitch = self.pitch();
+        let (pitch, (width, height)) = (self.pitch(), sprite.size);
+        if x >= 0 && y >= 0 && x + width <= self.width && y + height <= self.height {
+            // Most sprites need no clipping, which costs as much as drawing a small one.
+            let pixels = self.pixels_from(x, y);
+            for strip in sprite.strips {
+                let pixels = &mut pixels[strip.top as usize * pitch + strip.left as usize..];
+                paint(pixels, pitch, &sprite.blocks[strip.first_block..][..strip.rows as usize], strip.is_opaque);
+            }
+            return;
+        }
         for strip in sprite.strips {
             let (x, top) = (x + strip.left, y + strip.top);
             let rows = self.clip(top..top + strip.rows);

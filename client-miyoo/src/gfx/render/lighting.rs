@@ -49,13 +49,22 @@ impl Lighting {
         self.offset = ((world.camera.0 - self.origin.0) as usize, (world.camera.1 - self.origin.1) as usize);
         self.points_per_tile = world.tile_pixels as usize / SPACING;
         self.columns = tile_columns * self.points_per_tile + 1;
-        self.map.resize(tile_rows * self.points_per_tile + 1, [[0; 3]; _]);
+        // Lights are added to the even rows, and each odd row is then the average of its neighbours.
+        self.map.resize((tile_rows * self.points_per_tile).next_multiple_of(2) + 1, [[0; 3]; _]);
         let ambient = [world.ambient.map(|level| level.max(min_light)); POINTS];
-        for row in &mut self.map {
-            row.as_chunks_mut().0[..self.columns.div_ceil(POINTS)].fill(ambient);
+        let groups = self.columns.div_ceil(POINTS);
+        for row in self.map.iter_mut().step_by(2) {
+            row.as_chunks_mut().0[..groups].fill(ambient);
         }
         for light in &world.lights {
             self.add_light(light);
+        }
+        for row in (1..self.map.len()).step_by(2) {
+            let Ok([above, between, below]) = self.map.get_disjoint_mut([row - 1, row, row + 1]) else { break };
+            let levels = between[..groups * POINTS].as_flattened_mut().iter_mut();
+            for ((level, &above), &below) in levels.zip(above.as_flattened()).zip(below.as_flattened()) {
+                *level = above.midpoint(below);
+            }
         }
         let width = world.ground_size.0;
         let pixel = |column: i32| (column * world.tile_pixels - world.camera.0).clamp(0, width) as usize;
@@ -129,7 +138,7 @@ impl Lighting {
         ([&self.fog[above], &self.fog[above + usize::from(steps > 0)]], (64 * steps / self.points_per_tile) as u8)
     }
 
-    /// Adds a light to the light map. Its brightness falls off as (1 - d²/r²)².
+    /// Adds a light to the light map's even rows. Its brightness falls off as (1 - d²/r²)².
     fn add_light(&mut self, light: &Light) {
         let (x, y) = (light.x - self.origin.0, light.y - self.origin.1);
         let radius = light.radius.clamp(2, 255);
@@ -138,22 +147,22 @@ impl Lighting {
         let square = |distance: i32| (((distance * distance).min(radius * radius) * scale) >> 16) as u8;
         // Beyond this distance the light adds less than one level.
         let reach = radius - radius / 32;
-        let points = |centre: i32, count: usize| {
-            let after = |pixel: i32| ((pixel + STEP) / STEP).clamp(0, count as i32) as usize;
+        let points = |centre: i32, step: i32, count: usize| {
+            let after = |pixel: i32| ((pixel + step) / step).clamp(0, count as i32) as usize;
             after(centre - reach)..after(centre + reach)
         };
-        let (columns, rows) = (points(x, self.columns), points(y, self.map.len()));
-        if rows.is_empty() {
+        let (columns, pairs) = (points(x, STEP, self.columns), points(y, 2 * STEP, self.map.len().div_ceil(2)));
+        if pairs.is_empty() {
             return;
         }
-        let mut peaks = [0; MAX_POINTS];
-        for row in rows.clone() {
-            peaks[row] = u8::MAX - square(row as i32 * STEP - y);
+        let mut peaks = [0; MAX_POINTS / 2 + 1];
+        for pair in pairs.clone() {
+            peaks[pair] = u8::MAX - square(pair as i32 * 2 * STEP - y);
         }
         for west in columns.step_by(POINTS) {
             let falloff = from_fn(|point| square((west + point) as i32 * STEP - x));
-            let map = &mut self.map[rows.clone()].as_flattened_mut()[west..];
-            kernels::add_light(map, &peaks[rows.clone()], &falloff, light.colour);
+            let map = &mut self.map[2 * pairs.start..].as_flattened_mut()[west..];
+            kernels::add_light(map, &peaks[pairs.clone()], &falloff, light.colour);
         }
     }
 }

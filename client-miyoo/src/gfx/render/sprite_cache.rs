@@ -106,6 +106,8 @@ pub(super) struct Strip {
 pub(super) struct CachedSprite<'a> {
     pub strips: &'a [Strip],
     pub blocks: &'a [Block],
+    /// The width and height that hold every pixel.
+    pub size: (i32, i32),
 }
 
 impl CachedSprite<'_> {
@@ -120,6 +122,7 @@ struct Entry {
     /// The transform's [key](Transform::key).
     key: u32,
     strips: Range<usize>,
+    size: (i32, i32),
     frame: FrameId,
     /// The value of [`SpriteCache::clock`] when the entry was last drawn.
     last_used: u32,
@@ -196,21 +199,20 @@ impl SpriteCache {
     #[inline(always)]
     pub fn get(&mut self, atlas: &Atlas, frame: FrameId, transform: Transform) -> CachedSprite<'_> {
         let mut index = self.list_heads[frame.index()];
-        let strips = loop {
-            match self.entries.get_mut(index as usize) {
-                Some(entry) if entry.key == transform.key() => {
-                    entry.last_used = self.clock;
-                    break entry.strips.clone();
-                }
+        let entry = loop {
+            match self.entries.get(index as usize) {
+                Some(entry) if entry.key == transform.key() => break &mut self.entries[index as usize],
                 Some(entry) => index = entry.next_entry,
-                None => break self.insert(atlas, frame, transform),
+                None => index = self.insert(atlas, frame, transform),
             }
         };
-        CachedSprite { strips: &self.strips[strips], blocks: &self.blocks }
+        entry.last_used = self.clock;
+        CachedSprite { strips: &self.strips[entry.strips.clone()], blocks: &self.blocks, size: entry.size }
     }
 
+    /// Adds an entry, and returns its index.
     #[cold]
-    fn insert(&mut self, atlas: &Atlas, id: FrameId, transform: Transform) -> Range<usize> {
+    fn insert(&mut self, atlas: &Atlas, id: FrameId, transform: Transform) -> u32 {
         let first_strip = self.strips.len();
         self.unpack(atlas, id, transform);
         let (width, column) = transform.map_axis(true, self.unpacked.width as i32);
@@ -229,16 +231,11 @@ impl SpriteCache {
             }
             self.push_trimmed_strip(first, left);
         }
-        let strips = first_strip..self.strips.len();
-        let older = std::mem::replace(&mut self.list_heads[id.index()], self.entries.len() as u32);
-        self.entries.push(Entry {
-            key: transform.key(),
-            strips: strips.clone(),
-            frame: id,
-            last_used: self.clock,
-            next_entry: older,
-        });
-        strips
+        let (strips, index) = (first_strip..self.strips.len(), self.entries.len() as u32);
+        let next_entry = std::mem::replace(&mut self.list_heads[id.index()], index);
+        let (key, size) = (transform.key(), (width, height));
+        self.entries.push(Entry { key, strips, size, frame: id, last_used: self.clock, next_entry });
+        index
     }
 
     /// Fills `unpacked` with a frame's pixels: recoloured, scaled and slanted, but not yet flipped or stretched.

@@ -143,29 +143,31 @@ impl TelegraphRenderer {
         angle: Angle,
         progress: f32,
     ) {
-        let shape = scaled(shape, scale);
+        // Where the art is enlarged, a telegraph is made of cells of two by two pixels, which also halves the work.
+        let cell = if scale > Scale::ONE { 2 } else { 1 };
+        let shape = scaled(shape, Scale(scale.0 / cell as u8));
         // The rasteriser works in rows, so it is given the shape with its axes swapped.
         let swapped = Angle(Angle::SOUTH.0.wrapping_sub(angle.0));
         // The last row is kept for the steps that end a shape.
         let height = canvas.height().min(MAX_SIDE as i32 - 1);
-        let clipped =
-            |range: Range<i32>, origin: i32, limit: i32| (origin + range.start).max(0)..(origin + range.end).min(limit);
-        let columns = clipped(row_range(shape, swapped), x, canvas.width());
-        let rows = clipped(row_range(shape, angle), y, height);
+        let (x, across, down) = (x.div_euclid(cell), row_range(shape, swapped), row_range(shape, angle));
+        let columns = (x + across.start).max(0)..(x + across.end).min(canvas.width() / cell);
+        let rows = (y + cell * down.start).max(0)..(y + cell * down.end).min(height);
         if columns.is_empty() || rows.is_empty() {
             return;
         }
         // The whole shape is rasterised for one extra column on each side, which is needed to find its border.
-        self.whole.rasterise(&outline(shape, swapped, 1.0), y, columns.start - 1 - x..columns.end + 1 - x);
-        self.filled.rasterise(&outline(shape, swapped, progress), y, columns.start - x..columns.end - x);
-        self.find_boundaries(columns.len(), rows.start as i16..rows.end as i16);
+        let y_in_cells = y.div_euclid(cell);
+        self.whole.rasterise(&outline(shape, swapped, 1.0), y_in_cells, columns.start - 1 - x..columns.end + 1 - x);
+        self.filled.rasterise(&outline(shape, swapped, progress), y_in_cells, columns.start - x..columns.end - x);
+        self.find_boundaries(columns.len(), cell as i16, rows.start as i16..rows.end as i16);
 
-        let (columns, [first, last]) = (columns.start as usize..columns.end as usize, [rows.start, rows.end]);
-        let bands = u64::MAX << (first as usize / BAND_ROWS) & u64::MAX >> (63 - last as usize / BAND_ROWS);
-        for used in &mut self.used_bands[columns.start / COUNTERS..columns.end.div_ceil(COUNTERS)] {
+        let bands = u64::MAX << (rows.start as usize / BAND_ROWS) & u64::MAX >> (63 - rows.end as usize / BAND_ROWS);
+        let [left, right] = [columns.start, columns.end].map(|column| (cell * column) as usize);
+        for used in &mut self.used_bands[left / COUNTERS..right.div_ceil(COUNTERS)] {
             *used |= bands;
         }
-        self.add_steps(columns);
+        if cell == 1 { self.add_steps(left..right) } else { self.add_steps_in_pairs(left / 2..right / 2) }
     }
 
     /// Paints every telegraph that has been added since the last call.
@@ -186,18 +188,19 @@ impl TelegraphRenderer {
         }
     }
 
-    /// Fills in `boundaries` for the first `count` columns, within `rows`.
+    /// Fills in `boundaries` for the first `count` columns, whose spans are in cells of `cell` pixels, within `rows`.
     #[inline(never)]
-    fn find_boundaries(&mut self, count: usize, rows: Range<i16>) {
+    fn find_boundaries(&mut self, count: usize, cell: i16, rows: Range<i16>) {
         let (Spans { starts, ends }, filled) = (&self.whole, &self.filled);
         for at in 0..count.next_multiple_of(BATCH).min(MAX_SPANS - BATCH) {
-            let top = starts[at + 1].max(rows.start).min(rows.end);
-            let bottom = ends[at + 1].min(rows.end).max(top);
-            // The border is every pixel of the shape that has a neighbour outside the shape.
-            let inner_top = (starts[at + 1] + 1).max(starts[at]).max(starts[at + 2]).max(top).min(bottom);
-            let inner_bottom = (ends[at + 1] - 1).min(ends[at]).min(ends[at + 2]).min(bottom).max(inner_top);
-            let fill_top = filled.starts[at].max(inner_top).min(inner_bottom);
-            let fill_bottom = filled.ends[at].min(inner_bottom).max(fill_top);
+            let within = |row: i16, first: i16, last: i16| (cell * row).max(first).min(last);
+            let top = within(starts[at + 1], rows.start, rows.end);
+            let bottom = within(ends[at + 1], top, rows.end);
+            // The border is every cell of the shape that has a neighbour outside the shape.
+            let inner_top = within((starts[at + 1] + 1).max(starts[at]).max(starts[at + 2]), top, bottom);
+            let inner_bottom = within((ends[at + 1] - 1).min(ends[at]).min(ends[at + 2]), inner_top, bottom);
+            let fill_top = within(filled.starts[at], inner_top, inner_bottom);
+            let fill_bottom = within(filled.ends[at], fill_top, inner_bottom);
             let rows = [top, inner_top, fill_top, fill_bottom, inner_bottom, bottom];
             for (boundary, row) in self.boundaries.iter_mut().zip(rows) {
                 boundary[at] = row as u16;
@@ -205,14 +208,30 @@ impl TelegraphRenderer {
         }
     }
 
+    /// Takes the steps of `boundaries` in these columns of the canvas.
     #[inline(never)]
     fn add_steps(&mut self, columns: Range<usize>) {
         for (at, x) in (0..MAX_SPANS).zip(columns) {
             let strip = &mut self.steps[x / COUNTERS];
             for (boundary, step) in self.boundaries.iter().zip(STEPS) {
                 // The remainder changes nothing, but is cheaper than a bounds check.
-                let cell = &mut strip[usize::from(boundary[at]) % MAX_SIDE][x % COUNTERS];
-                *cell = cell.wrapping_add(step);
+                let counter = &mut strip[usize::from(boundary[at]) % MAX_SIDE][x % COUNTERS];
+                *counter = counter.wrapping_add(step);
+            }
+        }
+    }
+
+    /// Takes the steps of `boundaries` in these pairs of the canvas's columns.
+    #[inline(never)]
+    fn add_steps_in_pairs(&mut self, pairs: Range<usize>) {
+        const PAIRS: usize = COUNTERS / 2;
+        const CARRY: u32 = 1 << 16;
+        for (at, x) in (0..MAX_SPANS).zip(pairs) {
+            let strip = &mut self.steps[x / PAIRS];
+            for (boundary, step) in self.boundaries.iter().zip(STEPS) {
+                let pair = &mut strip[usize::from(boundary[at]) % MAX_SIDE].as_chunks_mut::<2>().0[x % PAIRS];
+                let sum = bytemuck::cast::<_, u32>(*pair).wrapping_add(bytemuck::cast([step; 2]));
+                *pair = bytemuck::cast(sum & !CARRY);
             }
         }
     }
@@ -245,6 +264,20 @@ mod tests {
                 assert!(hurts.contains(&(pixel != 0)), "{shape:?} at {angle:?} is wrong at {corner:?}");
             }
         }
+    }
+
+    #[test]
+    fn an_enlarged_telegraph_is_the_one_at_half_its_scale_doubled() {
+        let painted = |at: i32, scale: Scale| {
+            let (mut canvas, mut renderer) = (Canvas::default(), TelegraphRenderer::default());
+            for angle in [Angle(20), Angle(50)] {
+                renderer.add(&canvas, (at, at), (Shape::Cone { radius: 600, spread: 39 }, scale), angle, 0.5);
+            }
+            renderer.paint(&mut canvas);
+            canvas
+        };
+        let (small, large) = (painted(10, Scale(48)), painted(20, Scale(96)));
+        assert!((0..240).all(|y| (0..320).all(|x| large.row(y)[x] == small.row(y / 2)[x / 2])));
     }
 
     #[test]

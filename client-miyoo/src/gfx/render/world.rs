@@ -70,10 +70,14 @@ impl WorldRenderer {
 }
 
 /// Fills each row of the canvas from its line across the ground.
-fn warp(canvas: &mut Canvas, ground: &Canvas, lines: &[GroundLine]) {
+fn warp(canvas: &mut Canvas, ground: &Canvas, lines: &[Option<GroundLine>]) {
     let Some(texture) = ground.texture((0, 0), (ground.width(), ground.height())) else { return };
     let mut second = [0; WIDTH];
-    for (y, &GroundLine { start, step, smoothing }) in (0..canvas.height()).zip(lines) {
+    for (y, &line) in (0..canvas.height()).zip(lines) {
+        let Some(GroundLine { start, step, smoothing }) = line else {
+            kernels::clear(canvas.runs_mut(y));
+            continue;
+        };
         let row = canvas.row_mut(y);
         let [dx, dy] = smoothing.unwrap_or_default();
         kernels::sample_span(row, texture, [start[0] - dx, start[1] - dy], step);
@@ -146,6 +150,7 @@ impl Pass<'_> {
             Primitive::Telegraph { shape, angle, progress } => {
                 self.tools.telegraphs.add(self.canvas, (x, y), (shape, scale), angle, progress);
             }
+            Primitive::Particle { colour, is_large } => self.canvas.plot(x, y, is_large, colour),
             Primitive::Fill { colour, width, height } => self.canvas.fill(x..x + width, y..y + height, colour),
         }
     }

@@ -32,7 +32,7 @@ fn advise(clip: &Clip, advice: Advice) {
     let Some(bytes) = clip.embedded_bytes() else { return };
     let page = rustix::param::page_size();
     let pages = bytes.get(bytes.as_ptr().align_offset(page)..).unwrap_or_default();
-    // SAFETY: the bytes are a constant, so these whole pages are mapped from the executable and have never been written. A
-    // dropped page is read again when it is accessed. If the call fails, the game only uses more memory.
+    // SAFETY: the bytes are a constant, so these whole pages are mapped from the executable and have never been
+    // written. A dropped page is read again when it is accessed. If the call fails, the game only uses more memory.
     let _ = unsafe { madvise(pages.as_ptr().cast_mut().cast(), pages.len() / page * page, advice) };
 }

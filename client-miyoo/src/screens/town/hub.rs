@@ -43,7 +43,8 @@ impl Hub {
     }
 }
 
-/// Draws the other players' names and titles over their heads. A party member's is green, and a muted player's is left out.
+/// Draws the other players' names and titles over their heads. A party member's is green, and a muted player's is left
+/// out.
 fn draw_name_tags(ui: &mut Painter, context: &Context) {
     let replica = context.session.replica();
     for (thing, _) in context.world.visible_things(replica).filter(|(thing, _)| thing.id != replica.status().me) {

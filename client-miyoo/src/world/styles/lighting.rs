@@ -1,6 +1,6 @@
 //! Writes the view's lights and fog to the draw list. Every style is lit by these.
 
-use protocol::{PIXEL, Tile};
+use protocol::{PIXEL, Point, TILE, Tile};
 
 use super::viewport::Viewport;
 use crate::gfx::draw_list::{Light, WorldDrawList};
@@ -8,6 +8,8 @@ use crate::world::view::{PointLight, WorldView};
 
 /// How far outside the viewport a tile's light can be and still show.
 const LIGHT_MARGIN_TILES: i32 = 6;
+/// How clear of fog the ground under an actor or an item in sight is at least, out of 255.
+const THINNED_FOG: u8 = 176;
 
 /// Adds a light if it reaches the viewport.
 pub(super) fn add_light(world: &mut WorldDrawList, viewport: &Viewport, light: PointLight, now_ms: u32) {
@@ -41,6 +43,26 @@ pub(super) fn add_fixed_lights(world: &mut WorldDrawList, viewport: &Viewport, v
     for prop in view.scenery {
         if let Some(glow) = prop.glow {
             add_light(world, viewport, PointLight::on_tile(prop.tile, glow), view.now_ms);
+        }
+    }
+}
+
+/// Thins the fog round a point that is in sight. Beside a hidden tile, the fog's soft edge would otherwise hide what
+/// stands there. This reveals nothing more, since nothing of a hidden tile is drawn.
+pub(super) fn thin_fog_around(world: &mut WorldDrawList, point: Point) {
+    const REACH: i32 = 2 * TILE;
+    let ((left, top), (columns, rows), tile) = (world.top_left_tile(), world.ground_tiles(), point.tile());
+    let (column, row) = ((tile.x - left) as usize, (tile.y - top) as usize);
+    let is_clear = |row: usize| world.fog[row][column].min(world.fog[row][column + 1]) >= THINNED_FOG;
+    if column >= columns || row >= rows || is_clear(row) && is_clear(row + 1) {
+        return;
+    }
+    for row in row.saturating_sub(1)..=(row + 2).min(rows) {
+        for column in column.saturating_sub(1)..=(column + 2).min(columns) {
+            let offset = Point::new((left + column as i32) * TILE, (top + row as i32) * TILE) - point;
+            let nearness = (REACH - offset.x.abs().max(offset.y.abs())).clamp(0, TILE);
+            let corner = &mut world.fog[row][column];
+            *corner = (*corner).max((i32::from(THINNED_FOG) * nearness / TILE) as u8);
         }
     }
 }

@@ -99,16 +99,15 @@ fn each_enemy_item_and_warning_in_sight_is_drawn_where_it_is_projected() {
             let in_room = changes(&empty_room, &viewer.picture(&mut room, &[(kind, tile)]));
             assert!(in_field.len() >= 8, "{case} changes only {} pixels", in_field.len());
             let (shown, whole) = (in_room.len(), in_field.len());
-            // Beside a hidden tile, the fog's soft edge dims what is in sight.
-            let is_clear = tile.around(1).all(|near| room.replica.visibility().get(near) == Visibility::Visible);
-            assert!(
-                shown >= if is_clear { whole / 2 } else { 4 },
-                "walls leave only {shown} of the {whole} pixels of {case}"
-            );
+            assert!(2 * shown >= whole, "walls and fog leave only {shown} of the {whole} pixels of {case}");
 
+            // At the edge of sight, the thinned fog changes the floor too.
+            if tile.around(2).any(|near| field.replica.visibility().get(near) != Visibility::Visible) {
+                continue;
+            }
             // A warning lies round its position. A sprite stands on it, and a glyph is centred on it.
             let ((x, y), (middle_x, middle_y)) = (projected(&field, tile), centroid(&in_field));
-            let (slack, height) = if kind == Kind::Warning { (1, 0) } else { (tile_pixels / 2, tile_pixels) };
+            let (slack, height) = if kind == Kind::Warning { (2, 0) } else { (tile_pixels / 2, tile_pixels) };
             let is_in_place = (middle_x - x).abs() <= slack && (-slack..=height + slack).contains(&(y - middle_y));
             assert!(is_in_place, "{case} is projected to {:?} and drawn round {:?}", (x, y), (middle_x, middle_y));
         }

@@ -87,8 +87,8 @@ pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<Str
     tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
-/// Loads the data that a character enters the town or a match with: name, class, look, cosmetics, experience, perks, ability,
-/// potions, consumables, worn gear and upgrades.
+/// Loads the data that a character enters the town or a match with: name, class, look, cosmetics, experience, perks,
+/// ability, potions, consumables, worn gear and upgrades.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, ability, .. } = get(tx, id)?;
     let benefits = progress::benefits(tx, id)?;

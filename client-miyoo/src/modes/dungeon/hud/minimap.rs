@@ -77,7 +77,7 @@ impl Minimap {
     pub fn around(area: Rect, context: &Context) -> Self {
         let layout = Layout::new(4, context.world.is_turned());
         let (x, y) = layout.position(context.world.body().position.tile());
-        Self { area, layout, origin: (x - (area.width / 2 & !3), y - (area.height / 2 & !3)) }
+        Self { area, layout, origin: (x - ((area.width / 2) & !3), y - ((area.height / 2) & !3)) }
     }
 
     /// Creates a map of all explored tiles, at the largest scale that fits `area`.
@@ -97,7 +97,7 @@ impl Minimap {
         let scale = [10, 8, 6, 4].into_iter().find(fits).unwrap_or(2);
         let (layout, (width, height)) = (Layout::new(scale, is_turned), size(scale));
         let origin = (
-            low.0 * scale - ((area.width - width) / 2 & !1),
+            low.0 * scale - (((area.width - width) / 2) & !1),
             low.1 * layout.tile.1 - (area.height - height) / 2 / layout.tile.1 * layout.tile.1,
         );
         Self { area, layout, origin }
@@ -256,7 +256,7 @@ impl Minimap {
     }
 
     /// Returns the screen position of the centre of `point`'s tile, or `None` if it is outside the map's area.
-    fn to_screen(&self, point: Point) -> Option<(i32, i32)> {
+    fn to_screen(self, point: Point) -> Option<(i32, i32)> {
         let (left, top) = self.top_left_of(point.tile());
         let (x, y) = (left + self.layout.tile.0 / 2, top + self.layout.tile.1 / 2);
         self.area.contains(Rect::new(x, y, 1, 1)).then_some((x, y))

@@ -16,8 +16,8 @@ pub(in crate::world::styles) trait RaisedCamera: Projection {
     /// Returns the part of the ground that is on screen, with the walls that rise into view.
     fn viewport(&self) -> Viewport;
 
-    /// Returns the line across the viewport that a row of the canvas shows.
-    fn ground_line(&self, row: i32) -> GroundLine;
+    /// Returns the line across the viewport that a row of the canvas shows, if it shows the ground.
+    fn ground_line(&self, row: i32) -> Option<GroundLine>;
 
     /// Returns the canvas position of the point `height` world units above `point`.
     fn to_canvas(&self, point: Point, height: i32) -> (f32, f32);

@@ -99,16 +99,16 @@ impl RaisedCamera for Isometric {
         self.viewport
     }
 
-    fn ground_line(&self, row: i32) -> GroundLine {
+    fn ground_line(&self, row: i32) -> Option<GroundLine> {
         // From this point of each canvas pixel, every pixel of the ground is read exactly once. From the centre, half
         // would be read twice and half never, and thin lines would break up.
         let ([x, y], (left, top)) = (self.ground_at(0.0, row as f32 + 0.75), self.viewport.top_left);
         let ratio = self.ground_per_canvas_pixel();
-        GroundLine {
+        Some(GroundLine {
             start: to_fixed([x - left as f32, y - top as f32]),
             step: to_fixed([ratio / 2.0, -ratio / 2.0]),
             smoothing: (self.scale != self.viewport.scale).then(|| to_fixed([ratio / 4.0, ratio / 4.0])),
-        }
+        })
     }
 
     fn to_canvas(&self, point: Point, height: i32) -> (f32, f32) {

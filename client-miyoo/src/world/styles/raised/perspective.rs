@@ -15,17 +15,18 @@ use crate::world::styles::sprites::Projection;
 use crate::world::styles::viewport::{FOCUS_HEIGHT_PIXELS, Viewport, sprite_scale};
 use crate::world::view::Camera;
 
-/// The sine and cosine of the camera's pitch, which is 50 degrees below the horizon.
-const PITCH_SIN: f32 = 0.766;
-const PITCH_COS: f32 = 0.6428;
-/// In pixels of the canvas. It gives a vertical field of view of 41 degrees.
-const FOCAL_LENGTH: f32 = 320.0;
+/// The sine and cosine of the camera's pitch, which is 42 degrees below the horizon.
+const PITCH_SIN: f32 = 0.6691;
+const PITCH_COS: f32 = 0.7431;
+/// In pixels of the canvas. It gives a vertical field of view of 50 degrees.
+const FOCAL_LENGTH: f32 = 260.0;
 /// The position of the focus on the canvas.
 const CENTRE: (f32, f32) = ((VIEW.0 / 2) as f32, (VIEW.1 / 2 + FOCUS_HEIGHT_PIXELS) as f32);
 /// A point is never drawn as nearer than this, so that one behind the camera stays far off screen.
 const MIN_DISTANCE: f32 = FOCAL_LENGTH / 3.0;
-/// The share of the light that the haze takes at the top of the screen.
-const MAX_HAZE: f32 = 0.45;
+/// How far north of the focus the ground fades to black, in pixels of the viewport. It is beyond the hero's sight, and
+/// the screen's width there just fits the widest viewport.
+const FAR_PLANE: f32 = 240.0;
 /// The depths that one row of tiles spans. Within a row, walls come first, from the outside in, and then sprites.
 const DEPTHS_PER_ROW: i32 = 128;
 const WALL_DEPTHS: i32 = 64;
@@ -54,6 +55,11 @@ impl Perspective {
     fn south_at(&self, y: f32) -> f32 {
         let down = y - CENTRE.1;
         down * self.distance / (FOCAL_LENGTH * PITCH_SIN + down * PITCH_COS)
+    }
+
+    /// Returns the offset south of the focus, which is negative, beyond which nothing is drawn.
+    fn far_plane(&self) -> f32 {
+        -FAR_PLANE / self.viewport.scale.as_f32()
     }
 
     /// Returns how far the screen's sides are east and west of the focus, at an offset south of it.
@@ -97,13 +103,13 @@ impl Projection for Perspective {
 }
 
 impl RaisedCamera for Perspective {
-    const WALL_HEIGHT: i32 = 28 * PIXEL;
+    const WALL_HEIGHT: i32 = 30 * PIXEL;
 
     fn follow(&mut self, camera: &Camera) {
         self.focus = camera.target() - camera.lag() + camera.shake();
         // A wall's top is read from the ground, so the viewport holds the whole of each tile that is partly in view,
         // and the nearest walls that rise into view.
-        let north = self.south_at(0.0) - TILE_PIXELS as f32;
+        let north = (self.south_at(0.0) - TILE_PIXELS as f32).max(self.far_plane());
         let south = self.south_at(VIEW.1 as f32) + 2.0 * TILE_PIXELS as f32;
         let ([centre, top], [_, bottom]) = (self.ground_at(0.0, north), self.ground_at(0.0, south));
         let needed = 2.0 * (self.half_width(north) + TILE_PIXELS as f32) * self.viewport.scale.as_f32();
@@ -116,16 +122,16 @@ impl RaisedCamera for Perspective {
         self.viewport
     }
 
-    fn ground_line(&self, row: i32) -> GroundLine {
+    fn ground_line(&self, row: i32) -> Option<GroundLine> {
         let [upper, lower] = [0.25, 0.75].map(|offset| self.south_at(row as f32 + offset));
         let (south, scale) = ((upper + lower) / 2.0, self.viewport.scale.as_f32());
         let step = 1.0 / self.magnification(south, 0.0);
         let ([x, y], (left, top)) = (self.ground_at((0.5 - CENTRE.0) * step, south), self.viewport.top_left);
-        GroundLine {
+        (upper >= self.far_plane()).then(|| GroundLine {
             start: to_fixed([x - left as f32, y - top as f32]),
             step: to_fixed([step * scale, 0.0]),
             smoothing: Some(to_fixed([step * scale / 4.0, (lower - upper) * scale / 2.0])),
-        }
+        })
     }
 
     #[inline]
@@ -149,9 +155,11 @@ impl RaisedCamera for Perspective {
 
     fn add_haze(&self, world: &mut WorldDrawList) {
         let ((_, top), (_, rows)) = (world.top_left_tile(), world.ground_tiles());
+        // Fog is interpolated between corners, so it must be black a whole tile before the far plane.
+        let black_at = self.far_plane() + TILE_PIXELS as f32;
         for (row, corners) in (top..).zip(&mut world.fog[..=rows]) {
-            let share = ((row * TILE - self.focus.y) as f32 / PIXEL as f32 / self.south_at(0.0)).clamp(0.0, 1.0);
-            let kept = (256.0 * (1.0 - MAX_HAZE * share * share)) as u16;
+            let share = ((row * TILE - self.focus.y) as f32 / PIXEL as f32 / black_at).clamp(0.0, 1.0);
+            let kept = (256.0 * (1.0 - (share * share) * (share * share))) as u16;
             *corners = corners.map(|fog| ((u16::from(fog) * kept) >> 8) as u8);
         }
     }

@@ -9,8 +9,9 @@ use crate::world::styles::sprites::SpriteScene;
 use crate::world::view::WorldView;
 
 /// The height of a wall that is cut down, in world units.
-const CUT_HEIGHT: i32 = 5 * PIXEL;
-/// The speeds at which a wall sinks and rises, in world units per millisecond. It sinks quickly, to show what is behind.
+const CUT_HEIGHT: i32 = 4 * PIXEL;
+/// The speeds at which a wall sinks and rises, in world units per millisecond. It sinks quickly, to show what is
+/// behind.
 const SINK_SPEED: i32 = 4;
 const RISE_SPEED: i32 = 1;
 

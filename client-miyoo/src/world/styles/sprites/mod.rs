@@ -12,7 +12,7 @@ mod weapons;
 
 use std::rc::Rc;
 
-use protocol::{Archetype, ArchetypeId, Role, TILE, Terrain, Tile};
+use protocol::{Archetype, ArchetypeId, Role, TILE, Terrain, Thing, Tile, Visibility};
 
 use self::entities::EntityDrawer;
 pub(super) use self::placer::{Placer, Projection};
@@ -73,7 +73,7 @@ impl SpriteScene {
         }
     }
 
-    /// Draws everything but the fog and any raised walls. A prop on a wall is drawn if `is_wall_whole` for its tile.
+    /// Draws everything but any raised walls, after the fog. A prop on a wall is drawn if `is_wall_whole` for its tile.
     pub fn draw(
         &self,
         view: &WorldView,
@@ -94,6 +94,11 @@ impl SpriteScene {
             {
                 for light in entity.lights() {
                     lighting::add_light(world, viewport, light, view.now_ms);
+                }
+                let Thing { position, .. } = entity.thing;
+                let is_item = matches!(entity.archetype.role, Role::Loot(_) | Role::Pickup);
+                if is_actor || is_item && view.visibility.get(position.tile()) == Visibility::Visible {
+                    lighting::thin_fog_around(world, position);
                 }
                 EntityDrawer::new(entity, sprite_set, placer, atlas, view.now_ms).draw(world);
             }

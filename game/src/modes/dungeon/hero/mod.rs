@@ -276,8 +276,8 @@ impl Hero {
         self.state = HeroState::Gone(self.state.ending());
     }
 
-    /// Subtracts health and interrupts extraction, unless a barrier absorbs all the damage. The Rebirth stat cancels one
-    /// killing blow per run. `by` is the name recorded as the killer if the hero has no health left.
+    /// Subtracts health and interrupts extraction, unless a barrier absorbs all the damage. The Rebirth stat cancels
+    /// one killing blow per run. `by` is the name recorded as the killer if the hero has no health left.
     pub fn take_damage(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         let vitals = &mut self.vitals;
         let absorbed = amount.min(vitals.barrier.amount);
