@@ -110,6 +110,7 @@ def boot(
     server_port: int | None = None,
     count_instructions: bool = False,
     disk: Path | None = None,
+    screen: tuple[int, int] = (640, 480),
 ) -> Iterator[Handheld]:
     """Boots a guest that holds `files`. Without `server_port` it has no network device at all.
 
@@ -134,7 +135,8 @@ def boot(
             *("-serial", "stdio", "-mon", "chardev=monitor,mode=control"),
             *("-device", "virtio-serial-pci"),
             *("-device", "virtserialport,chardev=shell,nr=1", "-device", "virtserialport,chardev=game,nr=2"),
-            *("-device", "virtio-gpu-pci,xres=640,yres=480", "-device", "virtio-keyboard-pci"),
+            *("-device", f"virtio-gpu-pci,xres={screen[0]},yres={screen[1]}"),
+            *("-device", "virtio-keyboard-pci"),
             *("-drive", f"file={disk},format=raw,if=none,id=card,cache=unsafe"),
             *("-device", "virtio-blk-pci,drive=card"),
             *_cpu_arguments(count_instructions),

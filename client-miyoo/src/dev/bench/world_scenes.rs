@@ -35,10 +35,11 @@ pub(super) const WORLD_SCENES: &[BenchScene] = &[
     town_scene("title", ScreenId::Title, |_| Buttons::NONE),
     town_scene("hub", ScreenId::Hub, walk),
     town_scene("menu", ScreenId::Stash, open_stash),
-    WORST_CASE,
-    BenchScene { name: "worst-ascii", view: (StyleId::Ascii, Zoom::Middle), ..WORST_CASE },
-    BenchScene { name: "worst-iso", view: (StyleId::Iso, Zoom::Middle), ..WORST_CASE },
-    BenchScene { name: "worst-3d", view: (StyleId::ThreeD, Zoom::Middle), ..WORST_CASE },
+    // Each style is at its costliest zoom.
+    BenchScene { view: (StyleId::Tiled, Zoom::Near), ..WORST_CASE },
+    BenchScene { name: "worst-ascii", view: (StyleId::Ascii, Zoom::Near), ..WORST_CASE },
+    BenchScene { name: "worst-iso", view: (StyleId::Iso, Zoom::Near), ..WORST_CASE },
+    BenchScene { name: "worst-3d", view: (StyleId::ThreeD, Zoom::Near), ..WORST_CASE },
 ];
 
 const fn town_scene(name: &'static str, screen: ScreenId, buttons: fn(u32) -> Buttons) -> BenchScene {

@@ -224,7 +224,7 @@ mod tests {
 
     #[test]
     fn no_pixel_of_an_unseen_tile_shows() {
-        for (side, offset) in [12, 16, 24].into_iter().flat_map(|side| (0..side).map(move |offset| (side, offset))) {
+        for (side, offset) in [12, 16, 20].into_iter().flat_map(|side| (0..side).map(move |offset| (side, offset))) {
             let mut world = WorldDrawList::default();
             world.tile_pixels = side;
             world.camera = (offset, offset);

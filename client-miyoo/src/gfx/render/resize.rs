@@ -74,7 +74,8 @@ impl Resizer {
 
 /// Returns the two of `from` pixels that lie a quarter and three quarters of the way across the `nth` of `to` pixels.
 pub(super) fn sources(nth: usize, from: usize, to: usize) -> [usize; 2] {
-    [1, 3].map(|quarters| (4 * nth + quarters) * from / (4 * to))
+    // A point that lies exactly between two pixels takes the one towards the middle.
+    [(4 * nth + 1) * from, (4 * nth + 3) * from - 1].map(|position| position / (4 * to))
 }
 
 /// Returns the average of two pixels. If one is transparent it returns the other, so that outlines survive.
@@ -99,6 +100,7 @@ mod tests {
         };
         assert_eq!(resized(&[red, blue], 3), [red, purple, blue]);
         assert_eq!(resized(&[red, blue], 4), [red, red, blue, blue]);
+        assert_eq!(resized(&[red, red, blue, red], 5), [red, red, purple, blue, red]);
         assert_eq!(resized(&[0, red, 0, 0], 2), [red, 0]);
     }
 }

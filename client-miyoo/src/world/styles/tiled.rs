@@ -7,9 +7,9 @@ use protocol::{Archetype, ArchetypeId, Point, Terrain};
 use super::lighting;
 use super::sprites::{Placer, SpriteScene, WallArt};
 use super::style::Style;
-use super::viewport::{Viewport, sprite_scale};
+use super::viewport::Viewport;
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{Shading, WorldDrawList};
+use crate::gfx::draw_list::{Scale, Shading, WorldDrawList};
 use crate::saves::Zoom;
 use crate::world::view::{TileRect, WorldView};
 
@@ -20,7 +20,8 @@ pub(super) struct TiledStyle {
 
 impl TiledStyle {
     pub fn new(atlas: Rc<Atlas>, zoom: Zoom) -> Self {
-        Self { scene: SpriteScene::new(atlas, WallArt::FacesAndTops), viewport: Viewport::new(sprite_scale(zoom)) }
+        let scale = Scale::of_tile(zoom.pick([12, 16, 20]));
+        Self { scene: SpriteScene::new(atlas, WallArt::FacesAndTops), viewport: Viewport::new(scale) }
     }
 }
 

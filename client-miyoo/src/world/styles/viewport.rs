@@ -3,16 +3,10 @@
 use protocol::{PIXEL, Point, Tile};
 
 use crate::gfx::draw_list::{Placement, Scale, Shading, VIEW, WorldDrawList};
-use crate::saves::Zoom;
 use crate::world::view::{TileRect, WorldView};
 
 /// How far above its target's feet the camera aims, in pixels of art: the height of a hero's chest.
 pub(super) const FOCUS_HEIGHT_PIXELS: i32 = 8;
-
-/// Returns the scale of the sprite of a hero on whom the camera is centred.
-pub(super) fn sprite_scale(zoom: Zoom) -> Scale {
-    Scale::of_tile(zoom.pick([12, 16, 24]))
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Viewport {

@@ -2,7 +2,8 @@
 
 use protocol::{Point, Tile};
 
-use crate::gfx::draw_list::{GroundLine, WorldDrawList};
+use crate::gfx::draw_list::{GroundLine, Scale, WorldDrawList};
+use crate::saves::Zoom;
 use crate::world::styles::sprites::Projection;
 use crate::world::styles::viewport::Viewport;
 use crate::world::view::Camera;
@@ -30,6 +31,11 @@ pub(in crate::world::styles) trait RaisedCamera: Projection {
 
     /// Thickens the draw list's fog with distance, if the camera has distance.
     fn add_haze(&self, _world: &mut WorldDrawList) {}
+}
+
+/// Returns the scale of the sprite of a hero on whom the camera is centred.
+pub(super) fn sprite_scale(zoom: Zoom) -> Scale {
+    Scale::of_tile(zoom.pick([12, 16, 24]))
 }
 
 /// Converts pixels to the fixed point of a [`GroundLine`].

@@ -7,11 +7,11 @@ use std::ops::Range;
 use kernels::RUN;
 use protocol::{PIXEL, Point, TILE, Tile};
 
-use super::camera::{RaisedCamera, to_fixed};
+use super::camera::{RaisedCamera, sprite_scale, to_fixed};
 use crate::gfx::draw_list::{GroundLine, Placement, Scale, VIEW};
 use crate::saves::Zoom;
 use crate::world::styles::sprites::Projection;
-use crate::world::styles::viewport::{FOCUS_HEIGHT_PIXELS, Viewport, sprite_scale};
+use crate::world::styles::viewport::{FOCUS_HEIGHT_PIXELS, Viewport};
 use crate::world::view::Camera;
 
 pub(in crate::world::styles) struct Isometric {

@@ -8,11 +8,11 @@ use std::ops::Range;
 use kernels::RUN;
 use protocol::{PIXEL, Point, TILE, Tile};
 
-use super::camera::{RaisedCamera, to_fixed};
+use super::camera::{RaisedCamera, sprite_scale, to_fixed};
 use crate::gfx::draw_list::{GroundLine, MAX_GROUND_SIDE, Placement, Scale, TILE_PIXELS, VIEW, WorldDrawList};
 use crate::saves::Zoom;
 use crate::world::styles::sprites::Projection;
-use crate::world::styles::viewport::{FOCUS_HEIGHT_PIXELS, Viewport, sprite_scale};
+use crate::world::styles::viewport::{FOCUS_HEIGHT_PIXELS, Viewport};
 use crate::world::view::Camera;
 
 /// The sine and cosine of the camera's pitch, which is 42 degrees below the horizon.
