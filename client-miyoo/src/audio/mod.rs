@@ -13,7 +13,7 @@ pub use self::sound::Sound;
 pub struct AudioQueue {
     commands: Vec<AudioCommand>,
     pack: PackAudio,
-    /// The embedded clips of the tracks that are playing, or that the pack's are playing for.
+    /// The wanted tracks, as embedded clips, even where a pack replaces them.
     music: [Option<Clip>; 2],
     /// The last volumes queued, of the music and of the effects.
     volumes: Option<(u8, u8)>,

@@ -153,11 +153,15 @@ impl Catalogue {
         if cosmetic.is_none() && earn.is_none() && package.is_empty() {
             return Err(error(0, "the file has no [[cosmetic]], [earn] or [[package]]"));
         }
-        let (mut ids, mut package_ids) = (BTreeSet::new(), BTreeSet::new());
+        let (mut ids, mut views, mut package_ids) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for entry in cosmetic.iter().flatten() {
             let (def, at) = (entry.get_ref(), entry.span().start);
             check_id(&def.id, &mut ids)
                 .and_then(|()| check_cosmetic(def, content))
+                .and_then(|()| {
+                    let is_new = def.kind.is_worn() || views.insert((def.kind == CosmeticKind::Pack, &def.art));
+                    require(is_new, || format!("the style or pack \"{}\" is listed twice", def.art))
+                })
                 .map_err(|cause| error(at, &cause))?;
         }
         for entry in &package {

@@ -87,6 +87,11 @@ mod tests {
                 "catalogue.toml, line 1: in \"hat\", the tiled",
             ),
             (CATALOGUE, PACKAGE.replace("0.01", "0,01"), "catalogue.toml, line 1: in \"small\", price gives each"),
+            (
+                CATALOGUE,
+                format!("{HAT}{}", HAT.replace("hat", "cap")).replace("'title'", "'style'\nart = 'iso'"),
+                "catalogue.toml, line 6: the style or pack \"iso\" is listed twice",
+            ),
             (CATALOGUE, String::new(), "catalogue.toml, line 1: the file has no [[cosmetic]]"),
             (CATALOGUE, many, "catalogue.toml, line 2001: a catalogue has at most 500 entries"),
             (CATALOGUE, "#".repeat(1_000_001), "catalogue.toml: a catalogue is at most 1 MB"),

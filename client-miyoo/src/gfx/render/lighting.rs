@@ -135,7 +135,9 @@ impl Lighting {
     #[inline]
     fn fog_around(&self, row: usize) -> ([&LightLevels; 2], u8) {
         let (above, steps) = (row / self.points_per_tile, row % self.points_per_tile);
-        ([&self.fog[above], &self.fog[above + usize::from(steps > 0)]], (64 * steps / self.points_per_tile) as u8)
+        // The map may have one row more than the tiles need.
+        let below = (above + usize::from(steps > 0)).min(self.fog.len() - 1);
+        ([&self.fog[above], &self.fog[below]], (64 * steps / self.points_per_tile) as u8)
     }
 
     /// Adds a light to the light map's even rows. Its brightness falls off as (1 - d²/r²)².
@@ -219,6 +221,18 @@ mod tests {
                 let expected = 40 + (120.0 * left.max(0.0).powi(2)) as i32;
                 assert!((found - expected).abs() <= 7, "{found}, not {expected}, at {at:?} with a light at {x}, {y}");
             }
+        }
+    }
+
+    #[test]
+    fn a_foot_outside_the_ground_takes_the_light_at_its_edge() {
+        for (side, height) in [12, 16, 20].into_iter().flat_map(|side| (360..400).map(move |height| (side, height))) {
+            let mut world = WorldDrawList::default();
+            (world.tile_pixels, world.ground_size, world.shading) = (side, (512, height), Shading::Warped);
+            world.fog.as_flattened_mut().fill(u8::MAX);
+            let mut lighting = Lighting::default();
+            lighting.build(&world, 100);
+            assert_eq!([(-900, -900), (900, 900)].map(|foot| lighting.fogged_light_at(foot)), [[99; 3]; 2]);
         }
     }
 

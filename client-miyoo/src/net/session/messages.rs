@@ -12,6 +12,7 @@ impl Session {
             ServerMessage::CharacterList(character_list) => self.on_character_list(character_list),
             ServerMessage::Profile(profile) => {
                 self.profile = Some(*profile);
+                self.profiles_received = self.profiles_received.wrapping_add(1);
                 self.login.is_resuming = false;
             }
             ServerMessage::Report(report) => {

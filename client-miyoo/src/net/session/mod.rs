@@ -34,6 +34,8 @@ pub struct Session {
     pub server_key: Option<PublicKey>,
     pub character_list: Option<CharacterList>,
     pub profile: Option<Profile>,
+    /// A wrapping count, by which a screen can tell that the account may have changed.
+    pub profiles_received: u32,
     /// The run that this character last asked for.
     pub last_run: Option<RunChoice>,
     /// The ids of the vows that the player has chosen for this character's runs.
@@ -106,6 +108,7 @@ impl Session {
             server_key: None,
             character_list: None,
             profile: None,
+            profiles_received: 0,
             last_run: None,
             vows: BTreeSet::new(),
             social: SocialState::default(),

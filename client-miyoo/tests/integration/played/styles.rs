@@ -3,7 +3,10 @@
 use blackthorn::app::{App, ScreenId};
 use blackthorn::dev::autoplay::Autoplay;
 use blackthorn::gfx::draw_list::Shading;
+use blackthorn::gfx::render::Renderer;
+use blackthorn::saves::{StyleId, Zoom};
 use game::modes::dungeon::bot::Bot;
+use strum::VariantArray;
 use tempfile::TempDir;
 
 use crate::rig::{self, Host, Player, assert_legible, shows};
@@ -18,6 +21,18 @@ async fn veteran() -> (TempDir, Host, Player) {
     (folder, host, player)
 }
 
+/// Returns a `should_stop` that never stops, and renders every `interval`th frame. The rig alone makes only draw lists.
+fn rendering(app: &App, interval: u32) -> impl FnMut(&App) -> bool + use<> {
+    let (mut renderer, mut frame) = (Renderer::new(app.atlas()), 0_u32);
+    move |app| {
+        frame += 1;
+        if frame.is_multiple_of(interval) {
+            renderer.render(app.draw_list());
+        }
+        false
+    }
+}
+
 /// Starts a run in the default style for each zoom, changes to `style` in the pause menu, and plays to the exit.
 async fn finish_a_run_at_each_zoom(style: &str, presses: usize, shading: Shading) {
     for (zoom, change_zoom) in [("Far", "tap Left"), ("Middle", ""), ("Near", "tap Right")] {
@@ -28,7 +43,8 @@ async fn finish_a_run_at_each_zoom(style: &str, presses: usize, shading: Shading
         player.play(CLOSE_VIEW).await;
         assert_eq!((player.app.screen(), player.app.draw_list().world.shading), (ScreenId::Dungeon, shading));
 
-        player.autoplay_until(&mut Autoplay::with_bot(Bot::new(1.into(), 1)), |_| false).await;
+        let render = rendering(&player.app, 12);
+        player.autoplay_until(&mut Autoplay::with_bot(Bot::new(1.into(), 1)), render).await;
         player.play("wait 1500").await;
         assert!(shows(&player.app, "Extracted"), "{style}, {zoom}");
     }
@@ -52,6 +68,18 @@ async fn a_run_is_finished_in_the_isometric_style() {
 #[tokio::test(start_paused = true)]
 async fn a_run_is_finished_in_the_3d_style() {
     finish_a_run_at_each_zoom("3D", 3, Shading::Warped).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_far_corners_of_the_town_are_reached_in_every_style_and_zoom() {
+    let (_folder, _host, mut player) = veteran().await;
+    let tour = ["tower", "arena", "stable", "trader"].map(|place| format!("autoplay {place}; autoplay hub;")).concat();
+    for (&style, &zoom) in StyleId::VARIANTS.iter().flat_map(|style| Zoom::VARIANTS.iter().map(move |it| (style, it))) {
+        player.app.set_view(style, zoom);
+        let render = rendering(&player.app, 4);
+        player.play_until(&tour, render).await;
+        assert_eq!(player.app.screen(), ScreenId::Hub);
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -53,7 +53,8 @@ const AWARDS_INVARIANT: &str =
 
 /// The query for accounts whose credits have fallen other than by a reversed payment, or below zero. The table
 /// `credit_ledger` is missing from databases of earlier formats.
-const CREDITS_INVARIANT: &str = "SELECT format('account %d has lost credits that it was not paid', account_id)
+const CREDITS_INVARIANT: &str =
+    "SELECT format('account %d has a negative credit total, or a deduction that is not a reversal', account_id)
      FROM credit_ledger GROUP BY account_id HAVING sum(amount) < 0 OR max(amount <= 0 AND reason <> 'reversal')";
 
 /// SQL for the currency balances (`held`) that differ from their ledger's total (`booked`).

@@ -43,6 +43,8 @@ pub(super) struct Symbol {
     /// Half the width of the art, in world units, and how long it plays.
     radius: i32,
     duration_ms: u32,
+    /// The glyph and the colour of what an offer holds.
+    goods: Option<(char, Colour)>,
 }
 
 impl Symbol {
@@ -57,6 +59,8 @@ impl Symbol {
             },
             radius: sprite.map_or(0, |sprite| colours.atlas.frame(sprite.nth(0)).width * PIXEL / 2),
             duration_ms: sprite.map_or(0, |sprite| sprite.duration_ms()),
+            goods: (matches!(archetype.role, Role::Offer(_)) && !archetype.held.is_empty())
+                .then(|| (table.of_item(&archetype.held), colours.of_art(&archetype.held))),
         }
     }
 }
@@ -73,7 +77,7 @@ pub(super) struct EntityDrawer<'a> {
 impl EntityDrawer<'_> {
     pub fn draw(&self, world: &mut WorldDrawList, occupied: &mut Occupied) {
         let Entity { thing, archetype, pose_ms, .. } = self.entity;
-        let Symbol { glyph, colour, radius, duration_ms } = self.symbol;
+        let Symbol { glyph, colour, radius, duration_ms, goods } = self.symbol;
         match archetype.role {
             Role::Telegraph { .. } => return self.draw_telegraph(world),
             _ if archetype.art.is_empty() => return,
@@ -106,6 +110,9 @@ impl EntityDrawer<'_> {
                 self.draw_object(world, glyph, blend(colour, WHITE, self.pulse(1200) / 2));
             }
             _ => self.draw_object(world, glyph, colour),
+        }
+        if let Some((glyph, colour)) = goods.filter(|_| thing.pose != Pose::Open) {
+            self.draw_glyph(world, Layer::Air, thing.position - Point::new(0, TILE * 3 / 4), glyph, colour);
         }
         occupied.insert(thing.position.tile());
     }

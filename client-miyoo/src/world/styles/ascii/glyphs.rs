@@ -96,6 +96,10 @@ impl GlyphTable {
         toml::from_str(include_str!("../../../../../assets/glyphs.toml")).expect("the tests parse the embedded table")
     }
 
+    pub fn of_item(&self, art: &str) -> char {
+        self.item.find(art).unwrap_or(SPARK)
+    }
+
     pub fn of_archetype(&self, archetype: &Archetype) -> char {
         match &archetype.role {
             Role::Hero => HERO,
@@ -105,7 +109,7 @@ impl GlyphTable {
                 enemy_glyph(archetype.name.split_once(' ').map_or(&archetype.name, |(_, kind)| kind), true)
             }
             Role::Enemy { .. } => enemy_glyph(&archetype.name, true),
-            Role::Loot(_) | Role::Pickup => self.item.find(&archetype.art).unwrap_or(SPARK),
+            Role::Loot(_) | Role::Pickup => self.of_item(&archetype.art),
             Role::Chest | Role::SealedChest { .. } => CHEST,
             Role::Exit => EXIT,
             Role::Stairs => STAIRS,

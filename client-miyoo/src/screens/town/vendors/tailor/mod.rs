@@ -30,8 +30,8 @@ pub(super) struct Tailor {
     tabs: Tabs<&'static [CosmeticKind]>,
     list: List,
     request: ListingRequest,
-    /// The profile's credits when the list was asked for. The list is asked for again if they change.
-    credits: Option<u64>,
+    /// The session's count of profiles when the list was last asked for. A new profile may come with new unlocks.
+    profiles_received: Option<u32>,
     /// Whether the town is shown in the chosen style or pack, in place of the list.
     is_trying: bool,
 }
@@ -39,7 +39,7 @@ pub(super) struct Tailor {
 impl Tailor {
     pub fn new(keeper: Keeper) -> Self {
         let (tabs, request) = (Tabs::new(&PAGES, 0), ListingRequest::default());
-        Self { keeper, tabs, list: List::default(), request, credits: None, is_trying: false }
+        Self { keeper, tabs, list: List::default(), request, profiles_received: None, is_trying: false }
     }
 
     /// Returns this tab's cosmetics, with those for other classes last.
@@ -110,9 +110,9 @@ impl Screen for Tailor {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let credits = context.session.profile.as_ref().map(|profile| profile.credits);
-        if std::mem::replace(&mut self.credits, credits) != credits {
-            self.request = ListingRequest::default();
+        let count = context.session.profiles_received;
+        if self.profiles_received.replace(count).is_some_and(|before| before != count) {
+            context.session.send(&ClientMessage::GetCosmetics);
         }
         self.request.update(context, &ClientMessage::GetCosmetics, |listings| &mut listings.cosmetics);
         if context.poll_granted() {
