@@ -248,7 +248,6 @@ pub fn paint_telegraphs(canvas: &mut [u32], pitch: usize, steps: &mut [[u16; COU
             r"vhadd.u8 q12, \channel, q11",
             r"vbit \channel, q12, q8",
             r"vhadd.u8 q12, q11, \area",
-            "vhadd.u8 q12, q11, q12",
             r"vbit \channel, q12, q9",
             r"vmov.i8 q12, #\border",
             r"vbit \channel, q12, q10",
@@ -755,29 +754,24 @@ pub fn copy_line(to: &mut [u32], from: &[u32]) {
     }
 }
 
-/// Doubles a row, starting from `$first`. The `$load` lines must leave the next eight pixels in q0 and q1, in output
-/// order.
+/// Doubles a row eight pixels at a time. The lines read them from r1, which starts at `$first`, and write them to r0.
+/// They are given the opaque bits in q15, and minus the size of eight pixels in r3.
 macro_rules! doubling {
-    ($line:ident, $first:expr; $($load:literal),+) => {
+    ($line:ident, $first:expr; $($body:literal),+) => {
         // SAFETY: the loop passes once over each array, reading 64 pixels and writing 128 at a time.
         unsafe {
             asm!(
                 "vmov.i32 q15, #0xff000000",
                 "2:",
                 ".rept 8",
-                $($load,)+
-                "vorr q8, q0, q15",
-                "vorr q9, q0, q15",
-                "vorr q10, q1, q15",
-                "vorr q11, q1, q15",
-                "vst2.32 {{d16-d19}}, [r0]!",
-                "vst2.32 {{d20-d23}}, [r0]!",
+                $($body,)+
                 ".endr",
                 "subs r2, r2, #64",
                 "bne 2b",
                 inout("r0") $line.as_mut_ptr() => _,
                 inout("r1") $first => _,
                 inout("r2") WIDTH => _,
+                in("r3") -(size_of::<Block>() as i32),
                 clobber_abi("C"),
                 options(nostack),
             );
@@ -787,17 +781,30 @@ macro_rules! doubling {
 
 #[inline(never)]
 pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
-    doubling!(line, row.as_ptr(); "vldmia r1!, {{d0-d3}}");
+    doubling!(line, row.as_ptr();
+        "vldmia r1!, {{d0-d3}}",
+        "vorr q8, q0, q15",
+        "vorr q9, q0, q15",
+        "vorr q10, q1, q15",
+        "vorr q11, q1, q15",
+        "vst2.32 {{d16-d19}}, [r0]!",
+        "vst2.32 {{d20-d23}}, [r0]!"
+    );
 }
 
 #[inline(never)]
 pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
-    doubling!(line, row.as_ptr_range().end;
-        "vldmdb r1!, {{d4-d7}}",
-        "vrev64.32 d0, d7",
-        "vrev64.32 d1, d6",
-        "vrev64.32 d2, d5",
-        "vrev64.32 d3, d4"
+    doubling!(line, row.as_ptr().add(WIDTH - BLOCK);
+        // q0 becomes pixels 2, 0, 6 and 4, and q1 pixels 3, 1, 7 and 5.
+        "vld2.32 {{d0-d3}}, [r1], r3",
+        "vrev64.32 q0, q0",
+        "vrev64.32 q1, q1",
+        "vorr q8, q1, q15",
+        "vorr q9, q1, q15",
+        "vorr q10, q0, q15",
+        "vorr q11, q0, q15",
+        "vst4.32 {{d17, d19, d21, d23}}, [r0]!",
+        "vst4.32 {{d16, d18, d20, d22}}, [r0]!"
     );
 }
 

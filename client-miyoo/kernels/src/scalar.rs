@@ -88,7 +88,7 @@ pub fn paint_telegraphs(canvas: &mut [u32], pitch: usize, steps: &mut [[u16; COU
             let half = midpoint(*pixel, area);
             let colour = match *counter {
                 BORDER.. => border,
-                FILLED.. => midpoint(half, midpoint(half, area)),
+                FILLED.. => midpoint(half, area),
                 _ => midpoint(*pixel, half),
             };
             *pixel = *pixel & OPAQUE | EMISSIVE | colour & !OPAQUE;

@@ -246,7 +246,8 @@ impl Painter<'_> {
         let overlaps = |(other, command): &(Rect, UiCommand)| {
             matches!(command, UiCommand::Text { .. } | UiCommand::Border(_)) && other.intersects(rect)
         };
-        Rect::SCREEN.contains(rect) && !self.draw_list.ui_commands[..count].iter().any(overlaps)
+        // The newest commands are the likeliest to overlap.
+        Rect::SCREEN.contains(rect) && !self.draw_list.ui_commands[..count].iter().rev().any(overlaps)
     }
 
     /// Draws an icon followed by a line of text, and returns their combined bounds.

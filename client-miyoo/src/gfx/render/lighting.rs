@@ -89,11 +89,13 @@ impl Lighting {
         let mut rows: [[LightLevels; 3]; 2] = [[[0; _]; _]; _];
         let mut exposure: [PixelLight; 3] = [[0; _]; _];
         dim(&mut rows[top / SPACING % 2], top / SPACING);
+        let mut runs = 0..0;
         for (y, line) in (0..ground.height()).zip(top..) {
             // Two scanlines share one line of light. Pairs of scanlines alternately use a light map row, and the
             // average of that row and the next.
             if y == 0 || line % 2 == 0 {
                 let (above, below) = (line / SPACING, (line + SPACING / 2) / SPACING);
+                runs = self.lit_runs[above / self.points_per_tile].clone();
                 if below > above {
                     dim(&mut rows[below % 2], below);
                 }
@@ -102,9 +104,8 @@ impl Lighting {
                     kernels::interpolate_light(exposure, between, groups);
                 }
             }
-            let runs = self.lit_runs[line / SPACING / self.points_per_tile].clone();
             let left = left + runs.start * RUN;
-            if let Some(pixels) = ground.runs_mut(y).get_mut(runs) {
+            if let Some(pixels) = ground.runs_mut(y).get_mut(runs.clone()) {
                 kernels::apply_light(pixels, from_fn(|channel| &exposure[channel][left..]));
             }
         }

@@ -217,7 +217,10 @@ impl SpriteCache {
         self.unpack(atlas, id, transform);
         let (width, column) = transform.map_axis(true, self.unpacked.width as i32);
         let (height, row) = transform.map_axis(false, self.unpacked.height as i32);
-        for left in (0..width).step_by(BLOCK) {
+        // A tile's last strip overlaps the one before, so that it has no transparent part and is simply copied.
+        let is_tile = matches!(transform, Transform::Floor(_) | Transform::Wall(_));
+        let last_left = if is_tile { (width - BLOCK as i32).max(0) } else { width };
+        for left in (0..width).step_by(BLOCK).map(|left| left.min(last_left)) {
             let columns: [usize; BLOCK] = std::array::from_fn(|x| {
                 if left + (x as i32) < width { column(left + x as i32) as usize } else { usize::MAX }
             });
