@@ -10,6 +10,7 @@ mod integrity;
 mod merge;
 mod settings;
 mod storage;
+mod toml_file;
 mod view;
 
 use std::io;
@@ -23,6 +24,7 @@ use self::integrity::{read_checked, read_text, set_aside, with_checksum};
 pub use self::settings::Settings;
 use self::storage::NoStorage;
 pub use self::storage::{Durability, Storage, StorageLock};
+pub(crate) use self::toml_file::parse_toml;
 pub use self::view::{StyleId, Zoom};
 
 const SETTINGS: &str = "settings.toml";

@@ -3,6 +3,7 @@
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
+use super::toml_file::parse_toml;
 use super::view::{StyleId, Zoom};
 use crate::input::bindings::Bindings;
 
@@ -87,11 +88,7 @@ impl Settings {
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let line = |error: &toml::de::Error| {
-            error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count())
-        };
-        let settings: Self =
-            toml::from_str(text).map_err(|error| format!("line {}: {}", line(&error), error.message()))?;
+        let settings: Self = parse_toml(text)?;
         if settings.music.max(settings.effects) > 10 { Err("a volume is from 0 to 10".into()) } else { Ok(settings) }
     }
 }

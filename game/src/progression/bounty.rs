@@ -11,7 +11,7 @@ use crate::modes::dungeon::RunResult;
 use crate::progression::campaign::awards::reward_card;
 use crate::progression::goal::{GoalOwner, RunGoal};
 
-const DAY_SECONDS: i64 = 24 * 60 * 60;
+pub(super) const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 /// Returns the number of whole days from the Unix epoch to `now`, which is in seconds.
 pub fn day_number(now: i64) -> i64 {

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use protocol::CosmeticCard;
 
 use crate::content::{Content, CosmeticDef, Counter, Tier};
+use crate::progression::bounty::DAY_SECONDS;
 use crate::progression::campaign::awards::earned_trophies;
 use crate::progression::campaign::{AwardKind, Progress};
-
-const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 
 /// What an account has that unlocks cosmetics.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -98,7 +97,7 @@ fn describe_unlock(unlock: Unlock, now: i64) -> String {
         Unlock::Credits => "Yours, by your credits.".into(),
         Unlock::Tier => "Yours, by your tier.".into(),
         Unlock::Grant { expires_at: None } => "Yours to keep.".into(),
-        Unlock::Grant { expires_at: Some(end) } => match (end - now + SECONDS_PER_DAY - 1) / SECONDS_PER_DAY {
+        Unlock::Grant { expires_at: Some(end) } => match (end - now + DAY_SECONDS - 1) / DAY_SECONDS {
             1 => "Lent to you. This is the last day.".into(),
             days => format!("Lent to you for {days} more days."),
         },

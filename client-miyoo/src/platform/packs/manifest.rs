@@ -1,9 +1,10 @@
 //! A pack's manifest, `pack.toml`.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 
 use crate::gfx::atlas::PictureOptions;
+use crate::saves::parse_toml;
 
 /// The longest name that fits the settings' row.
 const MAX_NAME_CHARS: usize = 20;
@@ -31,11 +32,7 @@ struct Keys {
 
 impl Manifest {
     pub fn parse(text: &str) -> Result<Self> {
-        let keys: Keys = toml::from_str(text).map_err(|error: toml::de::Error| {
-            let line =
-                1 + text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count();
-            anyhow!("line {line}: {}", error.message())
-        })?;
+        let keys: Keys = parse_toml(text).map_err(Error::msg)?;
         let Keys { name, shades, min_light, floor_brightness, outlines, .. } = keys;
         let floor_brightness = floor_brightness.unwrap_or(100);
         ensure!(
