@@ -76,11 +76,13 @@ pub use town::cosmetics::{CosmeticCard, CosmeticKind};
 pub use town::journal::{DailyScore, Journal, MilestoneCard, VowRecord};
 pub use town::market::{BountyCard, BountyId, ForgeChoice, Goods, Market, RecipeCard, Ware};
 pub use town::party::{PartyOrder, QueueCard, QueuedPlayer};
+pub use town::payments::{Checkout, CoinAmount, InvoiceCard, InvoiceState, PackageCard, PaymentRequest, QrCode};
 pub use town::portal::{Danger, FillMode, PlaceCard, PortalCard, RunChoice, RunChoiceCard};
 pub use town::profile::{GEAR_SETS, Profile};
 pub use town::report::{
     Companion, CompanionFate, ExperienceBar, Podium, PodiumRow, RunOutcome, RunReport, TaskProgress,
 };
+pub use town::services::{ChainCard, KeyLink, ServicesCard};
 pub use world::build::{BoonCard, BoonFamilyCard, ConsumableCard, ConsumableUse, RunBuild};
 pub use world::collapse::{CaveIn, CollapseSchedule, ExitLock, KnownExit};
 pub use world::controls::Controls;

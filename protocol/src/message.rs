@@ -19,9 +19,11 @@ use crate::town::cosmetics::{CosmeticCard, CosmeticKind};
 use crate::town::journal::Journal;
 use crate::town::market::BountyId;
 use crate::town::party::PartyOrder;
+use crate::town::payments::Checkout;
 use crate::town::portal::RunChoice;
 use crate::town::profile::Profile;
 use crate::town::report::RunReport;
+use crate::town::services::KeyLink;
 use crate::world::controls::Controls;
 use crate::world::team::PingKind;
 
@@ -167,6 +169,19 @@ pub enum Request {
     WearCosmetic(String),
     /// Takes off the cosmetic of this kind.
     TakeOffCosmetic(CosmeticKind),
+    /// Opens an invoice for credits. It is refused while the account has a different one open.
+    OpenInvoice {
+        /// The id of one of [`Checkout::packages`].
+        package: String,
+        /// The chain of one of that package's prices.
+        chain: String,
+    },
+    /// Closes the account's open invoice, if nothing has been paid to it.
+    CancelInvoice,
+    /// Links the account to the key of a [`KeyLink::Answered`].
+    LinkKey(String),
+    /// Removes the account's linked key, or rejects the one that has answered its challenge.
+    UnlinkKey,
 }
 
 /// A player's action in a match, other than the buttons of an [`Input`].
@@ -254,6 +269,10 @@ pub enum ClientMessage {
     Heard(String),
     /// In town: asks for the [`ServerMessage::Cosmetics`].
     GetCosmetics,
+    /// In town: asks for the [`ServerMessage::Checkout`], if the server sells credits.
+    GetCheckout,
+    /// In town: asks for the [`ServerMessage::KeyLink`], if the server has the World channel.
+    GetKeyLink,
 }
 
 /// A message from a server.
@@ -278,8 +297,8 @@ pub enum ServerMessage {
         /// Whether the client should reconnect automatically.
         reconnect: bool,
     },
-    /// The player's party, invitations, queue and arena lobby. Sent when a character is selected, and after each
-    /// change.
+    /// The player's party, invitations, queue and arena lobby, and the server's services. Sent when a character is
+    /// selected, and after each change.
     Social(Box<SocialState>),
     /// The other connected players who are not in a match or the Tower. A long list is truncated.
     PlayerList(Vec<CharacterCard>),
@@ -346,4 +365,8 @@ pub enum ServerMessage {
     Journal(Box<Journal>),
     /// The server's catalogue of cosmetics.
     Cosmetics(Vec<CosmeticCard>),
+    /// The credits for sale, and the account's invoice.
+    Checkout(Box<Checkout>),
+    /// The account's linked Nostr key, or how to link one.
+    KeyLink(KeyLink),
 }

@@ -132,6 +132,9 @@ pub enum NoticeKind {
     /// Rewards have been collected.
     #[strum(serialize = "trophy")]
     Trophy,
+    /// A blockchain that the server follows has a new block.
+    #[strum(serialize = "block_bell")]
+    Block,
 }
 
 impl NoticeKind {

@@ -11,6 +11,7 @@ use crate::progression::character::{CharacterCard, CharacterId};
 use crate::progression::currency::CurrencyAmount;
 use crate::progression::item::Rarity;
 use crate::town::party::QueueCard;
+use crate::town::services::ServicesCard;
 use crate::world::entity::ThingId;
 
 /// A one-off event for the client to show or play.
@@ -47,7 +48,7 @@ pub enum GameEvent {
     Candy(CandyEvent),
 }
 
-/// A player's party, invitations, queue and arena lobby.
+/// A player's party, invitations, queue and arena lobby, and the server's outside services.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SocialState {
     /// The party's members, leader first. Empty if the player has no party.
@@ -62,6 +63,8 @@ pub struct SocialState {
     pub queue: Option<QueueCard>,
     /// The arena lobby that this player is in.
     pub lobby: Option<ArenaLobby>,
+    /// What the server is connected to.
+    pub services: ServicesCard,
 }
 
 /// A chat channel, which decides who receives a message.
@@ -73,4 +76,6 @@ pub enum Channel {
     Team,
     /// Everyone who is in the Tower.
     Tower,
+    /// The public: every server that shares a Nostr relay with this one, and anyone who reads that relay.
+    World,
 }

@@ -3,7 +3,8 @@
 //! It opens no socket and reads no date by itself: the caller supplies a [`Database`], [`Entropy`], and streams or a
 //! [`Listener`].
 //!
-//! The default feature `cli` adds the `blackthorn-server` program: its command line, administration and tools.
+//! The default feature `cli` adds the `blackthorn-server` program: its command line, administration and tools, and its
+//! connectors to outside services.
 
 // Without `cli`, the store queries and jobs that only the program calls are unused, and the linker drops them.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -11,6 +12,8 @@
 pub mod admin;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "cli")]
+pub mod connectors;
 mod instance;
 mod limits;
 mod matchmaking;
@@ -19,6 +22,7 @@ mod net;
 pub mod os;
 mod refusal;
 mod runtime;
+mod services;
 mod session;
 mod settings;
 mod social;
@@ -50,6 +54,7 @@ pub use crate::os::clock::{WallClock, system_wall_clock};
 pub use crate::os::entropy::Entropy;
 use crate::runtime::shutdown::Shutdown;
 use crate::runtime::state::ServerState;
+use crate::services::Services;
 use crate::session::character_lock::CharacterLocks;
 use crate::session::passwords::Passwords;
 pub use crate::settings::{BotPolicy, Limits, Settings};
@@ -80,9 +85,13 @@ impl Server {
     /// Starts a server on the current tokio runtime, after resuming or refunding the runs that the last process left
     /// open.
     pub async fn start(deps: ServerDeps) -> anyhow::Result<Self> {
+        Self::start_with_services(deps, Services::default()).await
+    }
+
+    async fn start_with_services(deps: ServerDeps, services: Services) -> anyhow::Result<Self> {
         let ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline } = deps;
-        let modes = Arc::new(Modes::new(&content, &settings, offline));
-        let social = Social::new(Queues::new(content.clone(), settings.bots), modes.social_hooks());
+        let modes = Arc::new(Modes::new(&content, &settings, &services, offline));
+        let social = Social::new(Queues::new(content.clone(), settings.bots), services.card(), modes.social_hooks());
         let state = Arc::new(ServerState {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
@@ -99,6 +108,7 @@ impl Server {
             reject_slots: Arc::new(Semaphore::new(MAX_CONCURRENT_REJECTS)),
             character_locks: CharacterLocks::default(),
             passwords: Passwords::default(),
+            services,
             social: Arc::new(Mutex::new(social)),
             matchmaking_lock: tokio::sync::Mutex::default(),
         });

@@ -35,6 +35,20 @@ pub(crate) enum Refusal {
     #[error("The server's owner has muted you for {minutes} min.")]
     Muted { minutes: u64 },
 
+    // Outside services.
+    #[error("This server has nothing for sale.")]
+    NothingForSale,
+    #[error("This server has no World channel.")]
+    NoWorldChannel,
+    #[error("The World channel is busy, so only this server saw your line.")]
+    WorldBusy,
+    #[error("No relay is connected, so only this server saw your line.")]
+    WorldUnreachable,
+    #[error("A relay refused your line: {reason}")]
+    RelayRefused { reason: String },
+    #[error("That key has not posted your code.")]
+    KeyNotProved,
+
     // Parties.
     #[error("Nobody of that name is playing.")]
     NoSuchPlayer,
@@ -68,6 +82,8 @@ pub(crate) enum Refusal {
     // Admin commands.
     #[error("{name} is not playing")]
     NotPlaying { name: String },
+    #[error("invoice {id} has no address: {cause}")]
+    InvoiceNotOpened { id: i64, cause: String },
 }
 
 /// Why a request that needs the store has failed.

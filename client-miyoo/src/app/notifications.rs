@@ -1,6 +1,6 @@
 //! Shows new chat, invitations and notices as toasts, and plays their sounds.
 
-use protocol::{ChatLine, NoticeKind};
+use protocol::{Channel, ChatLine, NoticeKind};
 
 use crate::audio::Sound;
 use crate::net::session::Notification;
@@ -10,12 +10,15 @@ use crate::ui::colour;
 /// Shows the session's new notifications over a screen with these flags. Muted players are ignored.
 pub(super) fn show(context: &mut Context, screen: ScreenFlags) {
     let Context { session, saves, toasts, sound, .. } = context;
+    let is_in_gameplay = session.is_in_gameplay();
     for notification in session.inbox.notifications.drain(..) {
         match notification {
             Notification::Chat(ChatLine { speaker: sender, .. })
             | Notification::PartyInvitation { host: sender }
             | Notification::ModeInvitation { host: sender, .. }
                 if saves.settings.is_muted(&sender) => {}
+            // Strangers do not interrupt a fight.
+            Notification::Chat(ChatLine { channel: Channel::World, .. }) if is_in_gameplay => {}
             Notification::Chat(ChatLine { channel, speaker, text }) => {
                 if !screen.contains(ScreenFlags::SHOWS_CHAT) {
                     toasts.show(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));

@@ -26,6 +26,8 @@ pub struct Settings {
     pub zoom: Zoom,
     /// The id of the pack of art and sound. It is empty for the game's own.
     pub pack: String,
+    /// Whether the public World channel is shown, on a server that has one.
+    pub world_chat: bool,
     /// The names of muted characters, on any server.
     pub muted: Vec<String>,
     /// The ids of the town tips and tutorial prompts that the player is done with, which are not shown again.
@@ -54,6 +56,7 @@ impl Default for Settings {
             style: StyleId::default(),
             zoom: Zoom::default(),
             pack: String::new(),
+            world_chat: true,
             muted: Vec::new(),
             learnt: Vec::new(),
             buttons: Bindings::default(),
@@ -68,7 +71,13 @@ impl Settings {
     }
 
     pub fn is_muted(&self, name: &str) -> bool {
-        self.muted.iter().any(|muted| muted == name)
+        self.muted.iter().any(|muted| is_same_speaker(muted, name))
+    }
+
+    pub fn toggle_mute(&mut self, name: &str) {
+        if self.muted.extract_if(.., |muted| is_same_speaker(muted, name)).count() == 0 {
+            self.muted.push(name.into());
+        }
     }
 
     pub fn has_learnt(&self, hint: &str) -> bool {
@@ -90,5 +99,28 @@ impl Settings {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let settings: Self = parse_toml(text)?;
         if settings.music.max(settings.effects) > 10 { Err("a volume is from 0 to 10".into()) } else { Ok(settings) }
+    }
+}
+
+/// A stranger on the World channel can change their name at will, but not the mark of their key that follows its `#`.
+fn is_same_speaker(one: &str, other: &str) -> bool {
+    match (one.split_once('#'), other.split_once('#')) {
+        (Some((_, one)), Some((_, other))) => one == other,
+        _ => one == other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mute_follows_a_strangers_key_through_a_change_of_name() {
+        let mut settings = Settings::default();
+        settings.toggle_mute("Troll@Nostr#q7x2ma");
+        let names = ["Other@Far#q7x2ma", "Troll@Nostr#zzzzzz", "q7x2ma"];
+        assert_eq!(names.map(|name| settings.is_muted(name)), [true, false, false]);
+        settings.toggle_mute(names[0]);
+        assert!(settings.muted.is_empty());
     }
 }

@@ -2,15 +2,17 @@
 
 use protocol::{Channel, ClientMessage, Command, MAX_CHAT_CHARS, PingKind};
 
+use super::key_link::KeyLinkScreen;
 use super::options::mutes::MuteList;
 use super::{Context, Screen, ScreenFlags, ScreenId, Transition};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::modes::mode::{ChatChannel, ChatSetup, Phrases};
 use crate::modes::registry::MODES;
 use crate::net::session::Session;
-use crate::ui::colour::{self, ASH, SILVER, WHITE};
-use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, button_hints};
+use crate::ui::colour::{self, ASH, PINK, SILVER, WHITE};
+use crate::ui::{Grid, Keyboard, KeyboardResult, LINE_HEIGHT, Painter, Tabs, TextStyle, button_hints};
 use crate::world::ping_art;
 
 const COLUMNS: usize = PingKind::ALL.len();
@@ -20,6 +22,15 @@ const COMMON_CHANNELS: [ChatChannel; 2] = [
     ChatChannel { channel: Channel::Team, label: "Team", keyboard_title: "To your team", phrases: None },
     ChatChannel { channel: Channel::Everyone, label: "Everyone", keyboard_title: "To everyone", phrases: None },
 ];
+/// The last tab, on a server that has the channel.
+const WORLD_CHANNEL: ChatChannel = ChatChannel {
+    channel: Channel::World,
+    label: "World",
+    keyboard_title: "To the World, in public",
+    phrases: Some(&["Hello, world!", "Anyone there?", "Good luck!", "Well done!", "Yes", "No", "Thanks!", "Goodbye"]),
+};
+/// A name wider than this, as one from another server can be, gets a line of its own.
+const MAX_NAME_WIDTH: i32 = 280;
 const TOWN_PHRASES: Phrases = ["Hello!", "Party up?", "Ready!", "Wait for me", "Yes", "No", "Thanks!", "Good game"];
 const RUN_PHRASES: Phrases = ["Follow me", "Help!", "Wait for me", "Get out!", "Yes", "No", "Thanks!", "Sorry!"];
 
@@ -50,7 +61,8 @@ impl Chat {
     pub fn new(session: &Session) -> Self {
         let setup = setup_for(session);
         let channels = COMMON_CHANNELS.into_iter().chain(MODES.iter().filter_map(|mode| mode.chat_channel()));
-        let pages: Vec<_> = channels.map(|channel| (channel, channel.label)).collect();
+        let world = session.social.services.has_world_chat.then_some(WORLD_CHANNEL);
+        let pages: Vec<_> = channels.chain(world).map(|channel| (channel, channel.label)).collect();
         let selected = pages.iter().position(|(page, _)| page.channel == setup.channel).unwrap_or(0);
         Self {
             tabs: Tabs::new(&pages, selected),
@@ -81,20 +93,68 @@ impl Chat {
         Transition::close_if(self.is_in_gameplay)
     }
 
-    /// Draws the chat log, with the newest line lowest.
-    fn draw_log(ui: &mut Painter, area: Rect, context: &Context) {
+    fn is_on_world_tab(&self) -> bool {
+        self.tabs.page().channel == Channel::World
+    }
+
+    /// Returns whether this is the World tab, and the player has turned that channel off.
+    fn is_turned_off(&self, context: &Context) -> bool {
+        self.is_on_world_tab() && !context.saves.settings.world_chat
+    }
+
+    fn can_link_key(&self, context: &Context) -> bool {
+        self.is_on_world_tab() && context.session.phase.is_world() && !context.session.in_run()
+    }
+
+    fn toggle_world_chat(context: &mut Context) {
+        context.saves.settings.world_chat ^= true;
+        context.saves.store();
+        context.session.inbox.chat.retain(|line| line.channel != Channel::World);
+        context.sound.play(Sound::MenuConfirm);
+    }
+
+    fn draw_keys(&self, ui: &mut Painter) {
+        let keys = self.key_area();
+        for (index, column, row) in self.grid.visible_cells(self.key_count(), self.key_count()) {
+            let key =
+                Rect::new(keys.x + column * KEY_SIZE.0, keys.y + row * KEY_SIZE.1, KEY_SIZE.0, KEY_SIZE.1).inset(2);
+            let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
+            ui.border(key, art);
+            if let Some(&ping) = self.pings.get(index) {
+                ui.sprite_frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(ping)).nth(0), 2);
+                ui.text(key.x + 36, key.y + 12, TextStyle::new(colour), ping.text());
+            } else {
+                ui.text(
+                    key.centre_x(),
+                    key.y + 12,
+                    TextStyle::new(colour).centred(),
+                    self.phrase(index - self.pings.len()),
+                );
+            }
+        }
+    }
+
+    /// Draws the chat log, with the newest line lowest. The World tab, which is marked as public, shows only its own
+    /// lines.
+    fn draw_log(&self, ui: &mut Painter, area: Rect, context: &Context) {
         let lines =
             context.session.inbox.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
+        let lines = lines.filter(|line| line.channel == Channel::World || !self.is_on_world_tab());
         let mut bottom = area.bottom();
         for line in lines {
-            let indent = ui.text_width(&line.speaker) + 14;
-            let height = ui.text_height(&line.text, area.width - indent);
+            let name_width = ui.text_width(&line.speaker);
+            let (indent, drop) = if name_width > MAX_NAME_WIDTH { (14, LINE_HEIGHT) } else { (name_width + 14, 0) };
+            let height = drop + ui.text_height(&line.text, area.width - indent);
             if bottom - height < area.y {
                 break;
             }
             bottom -= height;
             ui.text(area.x, bottom, TextStyle::new(colour::of_channel(line.channel)), &line.speaker);
-            ui.paragraph(Rect::new(area.x + indent, bottom, area.width - indent, height), TextStyle::PLAIN, &line.text);
+            ui.paragraph(
+                Rect::new(area.x + indent, bottom + drop, area.width - indent, height - drop),
+                TextStyle::PLAIN,
+                &line.text,
+            );
         }
         if bottom == area.bottom() {
             ui.text(
@@ -129,6 +189,12 @@ impl Screen for Chat {
             };
         }
         self.tabs.update(&context.input, &mut context.sound);
+        if self.is_on_world_tab() && context.input.pressed(Button::Select) {
+            Self::toggle_world_chat(context);
+        }
+        if self.is_turned_off(context) {
+            return Transition::close_if(context.cancels() || context.input.pressed(Button::R2));
+        }
         self.grid.update(&context.input, self.key_count(), &mut context.sound);
         if context.confirms() {
             let message = match self.grid.cursor.checked_sub(self.pings.len()) {
@@ -141,6 +207,9 @@ impl Screen for Chat {
             self.keyboard = Some(Keyboard::for_text(keyboard_title, "", MAX_CHAT_CHARS));
         } else if context.input.pressed(Button::Y) {
             return Transition::open(MuteList::new(context));
+        } else if context.input.pressed(Button::L2) && self.can_link_key(context) {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(KeyLinkScreen::default());
         }
         Transition::close_if(context.cancels() || context.input.pressed(Button::R2))
     }
@@ -154,26 +223,30 @@ impl Screen for Chat {
         // During a match the log is short, so that the game stays in view.
         let log = Rect::centred(50, 596, if self.is_in_gameplay { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
-        Self::draw_log(ui, log.inset(10), context);
-        for (index, column, row) in self.grid.visible_cells(self.key_count(), self.key_count()) {
-            let key =
-                Rect::new(keys.x + column * KEY_SIZE.0, keys.y + row * KEY_SIZE.1, KEY_SIZE.0, KEY_SIZE.1).inset(2);
-            let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
-            ui.border(key, art);
-            if let Some(&ping) = self.pings.get(index) {
-                ui.sprite_frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(ping)).nth(0), 2);
-                ui.text(key.x + 36, key.y + 12, TextStyle::new(colour), ping.text());
-            } else {
-                ui.text(
-                    key.centre_x(),
-                    key.y + 12,
-                    TextStyle::new(colour).centred(),
-                    self.phrase(index - self.pings.len()),
-                );
-            }
+        let mut lines = log.inset(10);
+        if self.is_turned_off(context) {
+            ui.text(
+                lines.centre_x(),
+                lines.y + lines.height / 2 - 10,
+                TextStyle::new(ASH).centred(),
+                "You have turned the World channel off.",
+            );
+            return button_hints::draw_bar(ui, &[(Button::Select, "Turn it on"), (Button::B, "Back")]);
         }
+        if self.is_on_world_tab() {
+            let warning = "Public: anyone on the internet can read this.";
+            ui.icon_text(lines.centre_x(), lines.y + 2, "icon.world", TextStyle::new(PINK).centred(), warning);
+            lines = lines.inset_top(LINE_HEIGHT);
+        }
+        self.draw_log(ui, lines, context);
+        self.draw_keys(ui);
         let verb = if self.grid.cursor < self.pings.len() { "Ping" } else { "Say" };
-        button_hints::draw_bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
+        let off = (Button::Select, if self.is_on_world_tab() { "Off" } else { "" });
+        let link = (Button::L2, if self.can_link_key(context) { "Key" } else { "" });
+        button_hints::draw_bar(
+            ui,
+            &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), link, off, (Button::B, "Back")],
+        );
     }
 
     fn toasts_bottom(&self) -> Option<i32> {

@@ -107,10 +107,7 @@ impl Context {
     }
 
     pub fn toggle_mute(&mut self, name: &str) {
-        let muted = &mut self.saves.settings.muted;
-        if muted.extract_if(.., |muted| muted == name).count() == 0 {
-            muted.push(name.into());
-        }
+        self.saves.settings.toggle_mute(name);
         self.saves.store();
         self.sound.play(Sound::MenuConfirm);
     }

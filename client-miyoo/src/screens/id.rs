@@ -99,6 +99,11 @@ pub enum ScreenId {
     /// The choice of style, zoom and pack.
     View,
     Tailor,
+    /// The choice of a package of credits to buy.
+    Support,
+    Invoice,
+    /// Linking a Nostr key to the account.
+    KeyLink,
 }
 
 impl ScreenId {

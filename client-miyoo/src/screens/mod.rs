@@ -7,6 +7,7 @@ mod context;
 mod help;
 pub(crate) mod history;
 mod id;
+mod key_link;
 mod listing;
 pub(crate) mod options;
 pub(crate) mod prompt;

@@ -29,7 +29,7 @@ pub fn of_rarity(rarity: Rarity) -> Colour {
 }
 
 pub fn of_channel(channel: Channel) -> Colour {
-    [SKY, LIME, GOLD][channel as usize]
+    [SKY, LIME, GOLD, PINK][channel as usize]
 }
 
 pub fn from_rgb([red, green, blue]: [u8; 3]) -> Colour {

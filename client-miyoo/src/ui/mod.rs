@@ -13,6 +13,7 @@ mod keyboard;
 mod list;
 mod outfit;
 mod painter;
+pub mod qr_code;
 mod spinner;
 pub mod tabs;
 mod toasts;

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::source::{ContentError, line_at};
-use crate::tables::{Campaign, Class};
+use crate::tables::{Campaign, Chains, Class};
 
 const EMBEDDED: &str = include_str!("../../../assets/catalogue.toml");
+const MAX_PACKAGE_CREDITS: u32 = 1_000_000;
 /// The limits keep the Tailor's list short, and each text within its place on the screen.
 const MAX_ENTRIES: usize = 500;
 const MAX_ID_BYTES: usize = 32;
@@ -78,7 +79,7 @@ pub struct Package {
     pub credits: u32,
     #[serde(default)]
     pub bonus: u32,
-    /// The price in each currency, as a decimal number.
+    /// The price by the id of each chain, as a decimal number of coins.
     pub price: BTreeMap<String, String>,
 }
 
@@ -117,6 +118,7 @@ struct CatalogueFile {
 pub(crate) struct Referenced<'a> {
     pub classes: &'a BTreeMap<String, Arc<Class>>,
     pub campaign: &'a Campaign,
+    pub chains: &'a Chains,
 }
 
 impl Catalogue {
@@ -166,7 +168,9 @@ impl Catalogue {
         }
         for entry in &package {
             let (def, at) = (entry.get_ref(), entry.span().start);
-            check_id(&def.id, &mut package_ids).and_then(|()| check_package(def)).map_err(|cause| error(at, &cause))?;
+            check_id(&def.id, &mut package_ids)
+                .and_then(|()| check_package(def, content))
+                .map_err(|cause| error(at, &cause))?;
         }
         Ok(Self {
             cosmetics: cosmetic
@@ -203,7 +207,7 @@ fn check_cosmetic(def: &CosmeticDef, content: Option<Referenced>) -> Result<(), 
         require(STYLES.contains(&art.as_str()), &format!("art is one of {}", STYLES.join(", ")))?;
         require(art != STYLES[0] || def.free, "the tiled style must be free")?;
     }
-    let Some(Referenced { classes, campaign }) = content else { return Ok(()) };
+    let Some(Referenced { classes, campaign, .. }) = content else { return Ok(()) };
     let exists = |key: &str, id: &Option<String>, is_known: &dyn Fn(&str) -> bool| match id {
         Some(id) => require(is_known(id), &format!("there is no {key} \"{id}\"")),
         None => Ok(()),
@@ -213,13 +217,20 @@ fn check_cosmetic(def: &CosmeticDef, content: Option<Referenced>) -> Result<(), 
     exists("quest", &def.quest, &|id| campaign.quest(id).is_some())
 }
 
-fn check_package(Package { id, credits, price, .. }: &Package) -> Result<(), String> {
-    let is_decimal = |text: &String| {
-        let digits = text.replacen('.', "", 1);
-        digits.bytes().all(|digit| digit.is_ascii_digit()) && digits.bytes().any(|digit| digit != b'0')
-    };
-    require(*credits > 0, || format!("in \"{id}\", credits is at least 1"))?;
-    require(!price.is_empty() && price.values().all(is_decimal), || {
-        format!("in \"{id}\", price gives each currency a number above zero, such as {{ XMR = \"0.01\" }}")
-    })
+fn check_package(Package { id, credits, bonus, price }: &Package, content: Option<Referenced>) -> Result<(), String> {
+    let require = |holds: bool, cause: &str| require(holds, || format!("in \"{id}\", {cause}"));
+    require(*credits > 0, "credits is at least 1")?;
+    let total = credits.saturating_add(*bonus);
+    require(total <= MAX_PACKAGE_CREDITS, &format!("credits and bonus add up to at most {MAX_PACKAGE_CREDITS}"))?;
+    let format = "price gives each currency a number above zero, such as { XMR = \"0.01\" }";
+    require(!price.is_empty(), format)?;
+    let Some(Referenced { chains, .. }) = content else { return Ok(()) };
+    for (currency, text) in price {
+        let Some(chain) = chains.find(currency) else {
+            return require(false, &format!("there is no chain \"{currency}\"; choose from {}", chains.ids()));
+        };
+        let is_positive = chain.parse_amount(text).is_some_and(|amount| amount > 0);
+        require(is_positive, &format!("{format}; {currency} has up to {} decimals", chain.decimals))?;
+    }
+    Ok(())
 }

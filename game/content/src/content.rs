@@ -55,7 +55,7 @@ impl Content {
         self.catalogue.clone().replaced_by(
             file,
             bytes,
-            Some(Referenced { classes: &self.classes, campaign: &self.campaign }),
+            Some(Referenced { classes: &self.classes, campaign: &self.campaign, chains: &self.chains }),
         )
     }
 

@@ -30,4 +30,21 @@ pub enum Input {
     ResultCommitted,
     /// The store has committed this seat's sale of this item.
     SaleCommitted(ItemId),
+    /// News of the blockchain that the match follows. It is for the whole world, whatever its seat.
+    Chain(ChainEvent),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChainEvent {
+    Block(Block),
+    /// The server can no longer tell when a block comes.
+    Lost,
+}
+
+/// A new block of a real blockchain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Block {
+    pub height: u64,
+    pub hash: [u8; 32],
 }

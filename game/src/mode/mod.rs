@@ -11,7 +11,7 @@ pub mod teams;
 use std::sync::Arc;
 
 pub use self::effect::{Effect, Effects};
-pub use self::input::{Input, MAX_REWIND_TICKS};
+pub use self::input::{Block, ChainEvent, Input, MAX_REWIND_TICKS};
 pub use self::output::{Commit, PlayerView, ViewEncoder};
 pub use self::seat::Seat;
 use crate::content::{Content, Difficulty};

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::Content;
 use crate::core::rng::Seed;
 use crate::mode::setup::MatchSetup;
-use crate::mode::{Commit, Effect, Effects, GameMode, Input, Seat, SetupError};
+use crate::mode::{ChainEvent, Commit, Effect, Effects, GameMode, Input, Seat, SetupError};
 
 /// The version of the rules. Increment it whenever a change would make an old log play differently.
 pub const RULES_VERSION: u32 = 2;
@@ -160,6 +160,8 @@ pub struct Replayed {
     pub mode: Box<dyn GameMode>,
     /// Every effect except `Effect::Event`.
     pub effects: Effects,
+    /// The news of a live chain among the inputs, each with its tick.
+    pub chain_events: Vec<(u32, ChainEvent)>,
     /// The outcome that the log records, if any.
     outcome: Option<Vec<RecordedResult>>,
     /// The number of bytes at the start of the log that were intact chunks.
@@ -194,19 +196,21 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     }
     let mut mode = header.setup.start(content)?;
     let mut effects = Effects::new();
+    let mut chain_events = Vec::new();
     let mut outcome = None;
     while let Some(body) = next_chunk(&mut rest) {
         if let [OUTCOME, json @ ..] = body {
             outcome = Some(serde_json::from_slice(json).or(Err(ReplayError::Damaged))?);
             break;
         }
-        let recorded_digest = play_chunk(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)?;
+        let recorded_digest =
+            play_chunk(body, mode.as_mut(), &mut effects, &mut chain_events).ok_or(ReplayError::Damaged)?;
         if recorded_digest != mode.digest() {
             return Err(ReplayError::Diverged(mode.tick()));
         }
         effects.retain(|(_, effect)| !matches!(effect, Effect::Event(_)));
     }
-    Ok(Replayed { header, mode, effects, outcome, valid_length: log.len() - rest.len() })
+    Ok(Replayed { header, mode, effects, chain_events, outcome, valid_length: log.len() - rest.len() })
 }
 
 /// Replays a log, and also requires that it is complete and that its recorded outcome is correct.
@@ -223,7 +227,12 @@ pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
 }
 
 /// Simulates one chunk of ticks and returns its recorded digest, or `None` if the chunk is malformed.
-fn play_chunk(mut bytes: &[u8], mode: &mut dyn GameMode, effects: &mut Effects) -> Option<u64> {
+fn play_chunk(
+    mut bytes: &[u8],
+    mode: &mut dyn GameMode,
+    effects: &mut Effects,
+    chain_events: &mut Vec<(u32, ChainEvent)>,
+) -> Option<u64> {
     let mut inputs = Vec::new();
     loop {
         match take(&mut bytes)? {
@@ -237,7 +246,11 @@ fn play_chunk(mut bytes: &[u8], mode: &mut dyn GameMode, effects: &mut Effects) 
             }
             [JSON_INPUT] => {
                 let [seat] = take(&mut bytes)?;
-                inputs.push((Seat(seat), serde_json::from_slice(next_chunk(&mut bytes)?).ok()?));
+                let input = serde_json::from_slice(next_chunk(&mut bytes)?).ok()?;
+                if let Input::Chain(event) = input {
+                    chain_events.push((mode.tick(), event));
+                }
+                inputs.push((Seat(seat), input));
             }
             [DIGEST] => return take(&mut bytes).map(u64::from_le_bytes),
             _ => return None,

@@ -39,6 +39,14 @@ impl MatchSetup {
         self.mode().seed()
     }
 
+    /// Returns the id of the blockchain whose `Input::Chain` events the match needs, if any.
+    pub fn live_chain(&self) -> Option<&str> {
+        match self {
+            Self::Dungeon(setup) if setup.options.is_live => Some(&setup.options.chain),
+            _ => None,
+        }
+    }
+
     /// Creates the world for this match.
     pub fn start(&self, content: Arc<Content>) -> Result<Box<dyn GameMode>, SetupError> {
         self.mode().start(content)

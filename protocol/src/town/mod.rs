@@ -6,6 +6,8 @@ pub(crate) mod cosmetics;
 pub(crate) mod journal;
 pub(crate) mod market;
 pub(crate) mod party;
+pub(crate) mod payments;
 pub(crate) mod portal;
 pub(crate) mod profile;
 pub(crate) mod report;
+pub(crate) mod services;

@@ -42,23 +42,23 @@ pub(crate) enum AdminCommand {
     Announce { text: String },
     /// Disconnect a player, who may reconnect
     Kick { name: String },
-    /// Block a player from chat
+    /// Block a player, or a Nostr key, from chat
     Mute {
         name: String,
         /// The mute's duration
         #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=5_256_000))]
         minutes: u32,
     },
-    /// Let a player chat again
+    /// Let a player or a key chat again
     Unmute { name: String },
-    /// Disconnect a player, and block their account. It keeps what it owns
+    /// Disconnect a player, and block their account, which keeps what it owns. Or block a Nostr key
     Ban {
         name: String,
         /// The reason shown to the player
         #[arg(long, default_value = "", hide_default_value = true)]
         reason: String,
     },
-    /// Lift an account's ban
+    /// Lift an account's or a key's ban
     Unban { name: String },
     /// List who is banned
     Bans,
@@ -95,6 +95,46 @@ pub(crate) enum AdminCommand {
         #[arg(value_parser = PossibleValuesParser::new(Tier::VARIANTS).try_map(|name| name.parse::<Tier>()))]
         tier: Tier,
     },
+    /// Open an invoice for credits, as the player would
+    Invoice {
+        name: String,
+        /// The package's id in the catalogue
+        package: String,
+        chain: String,
+    },
+    /// List the invoices, or settle one
+    Invoices(InvoicesCommand),
+    /// Show this server's Nostr key, and the newest World lines from outside with their keys
+    World,
+}
+
+impl AdminCommand {
+    /// Returns whether the command only lists something, and so is not worth logging.
+    pub fn is_listing(&self) -> bool {
+        match self {
+            Self::Invoices(it) => it.grant.or(it.reverse).or(it.dismiss).is_none(),
+            command => matches!(command, Self::Players | Self::Instances | Self::Bans | Self::World),
+        }
+    }
+}
+
+#[derive(clap::Args, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct InvoicesCommand {
+    /// List only the invoices that wait for a decision
+    #[arg(long, group = "action")]
+    pub review: bool,
+    /// Grant an invoice's credits, whatever was paid
+    #[arg(long, value_name = "ID", group = "action")]
+    pub grant: Option<i64>,
+    /// The character who gets them, if a restore has lost the invoice's account
+    #[arg(long, value_name = "NAME", requires = "grant")]
+    pub to: Option<String>,
+    /// Take back a paid invoice's credits
+    #[arg(long, value_name = "ID", group = "action")]
+    pub reverse: Option<i64>,
+    /// Close an invoice's review, and leave its credits as they are
+    #[arg(long, value_name = "ID", group = "action")]
+    pub dismiss: Option<i64>,
 }
 
 /// A command's result, both as text and as JSON.
@@ -102,6 +142,13 @@ pub(crate) enum AdminCommand {
 pub(crate) struct Reply {
     pub text: String,
     pub json: Value,
+}
+
+impl Reply {
+    /// Returns the reply of a command that has only a confirmation to give.
+    pub fn done(text: String) -> Self {
+        Self { json: serde_json::json!({ "done": text }), text }
+    }
 }
 
 pub fn run(options: &Options, folder: &Path) -> Result<String> {

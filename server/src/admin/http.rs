@@ -17,7 +17,11 @@ use tokio::time::timeout;
 use crate::net::listener;
 use crate::runtime::metrics;
 use crate::runtime::state::ServerState;
+use crate::store::payments::owner;
 
+const SERVICE_UP: &str = "blackthorn_service_up";
+const CHAIN_HEIGHT: &str = "blackthorn_chain_height";
+const INVOICES_TO_REVIEW: &str = "blackthorn_invoices_to_review";
 const CPU_MILLISECONDS: &str = "blackthorn_cpu_milliseconds_total";
 const CPU_SECONDS: &str = "process_cpu_seconds_total";
 const LATENESS_BUCKETS_SECS: [f64; 8] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5];
@@ -63,10 +67,15 @@ impl MetricsServer {
 
     async fn handle_request(self, mut stream: TcpStream) -> io::Result<()> {
         let (status, body) = match read_request_path(&mut stream).await?.as_deref() {
-            Some("/metrics") => ("200 OK", self.render_metrics()),
+            Some("/metrics") => {
+                self.update_service_metrics().await;
+                ("200 OK", self.render_metrics())
+            }
+            // The game goes on without its outside services, so they do not change the status: a watchdog must not
+            // restart the server because a relay is down.
             Some("/health") => match self.health_error().await {
-                None => ("200 OK", "ok\n".into()),
-                Some(error) => ("503 Service Unavailable", error + "\n"),
+                None => ("200 OK", format!("ok\n{}", self.failing_services())),
+                Some(error) => ("503 Service Unavailable", format!("{error}\n{}", self.failing_services())),
             },
             _ => ("404 Not Found", "GET /metrics or /health\n".into()),
         };
@@ -77,6 +86,30 @@ impl MetricsServer {
     async fn health_error(&self) -> Option<String> {
         let store = timeout(STORE_TIMEOUT, self.server.store.health_error()).await;
         store.unwrap_or(Some("the database does not answer".into())).or_else(|| self.backup_error.borrow().clone())
+    }
+
+    /// Returns a line for each outside service that is not working.
+    fn failing_services(&self) -> String {
+        let line = |(service, cause): (String, Option<String>)| Some(format!("{service} is not working: {}\n", cause?));
+        self.server.services.health.snapshot().into_iter().filter_map(line).collect()
+    }
+
+    async fn update_service_metrics(&self) {
+        let services = &self.server.services;
+        describe_gauge!(SERVICE_UP, "Whether an outside service is working");
+        for (service, cause) in services.health.snapshot() {
+            gauge!(SERVICE_UP, "service" => service).set(u8::from(cause.is_none()));
+        }
+        describe_gauge!(CHAIN_HEIGHT, "The height of a followed chain's newest block");
+        for chain in services.chains.cards() {
+            gauge!(CHAIN_HEIGHT, "chain" => chain.id).set(chain.height as f64);
+        }
+        if services.payments.is_some()
+            && let Ok(Ok(count)) = timeout(STORE_TIMEOUT, self.server.store.call(owner::review_count)).await
+        {
+            describe_gauge!(INVOICES_TO_REVIEW, "Invoices that wait for the owner's decision");
+            gauge!(INVOICES_TO_REVIEW).set(count);
+        }
     }
 
     fn render_metrics(&self) -> String {

@@ -11,4 +11,8 @@ mod cosmetics;
 #[cfg(feature = "cli")]
 pub(crate) mod http;
 #[cfg(feature = "cli")]
+mod invoices;
+#[cfg(feature = "cli")]
 pub(crate) mod server;
+#[cfg(feature = "cli")]
+mod table;

@@ -6,31 +6,32 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
+use nostr::key::PublicKey;
 use protocol::Password;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::time::timeout;
 
 use super::client::{AdminCommand, Reply, SOCKET_NAME, with_socket_path};
 use super::cosmetics::change_account;
+use super::invoices;
+use super::table::table_reply;
+use crate::connectors::nostr::npub;
 use crate::net::listener;
-use crate::os::entropy::Entropy;
 use crate::refusal::{Refusal, RequestError};
 use crate::runtime::state::ServerState;
 use crate::session::disconnect::Disconnect;
 use crate::social::chat;
 use crate::store::StoreError;
 use crate::store::accounts::moderation::{self, Sanction};
-use crate::store::accounts::roster;
+use crate::store::accounts::{nostr_keys, roster};
 use crate::store::cosmetics::entitlements::AdminChange;
 
 /// The timeout for reading a command, and for writing its reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(2);
 const SOCKET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_COMMAND_BYTES: u64 = 4096;
-/// The characters of a generated password: easy to type on a D-pad keyboard, with none that look alike.
-const PASSWORD_ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
 const GENERATED_PASSWORD_CHARS: usize = 10;
 
 /// Binds the admin socket. The caller must hold the data folder's lock, because an existing socket is removed as stale.
@@ -70,10 +71,10 @@ async fn handle_connection(server: &ServerState, mut stream: UnixStream) -> io::
 }
 
 pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Result<Reply, RequestError> {
-    if !matches!(command, AdminCommand::Players | AdminCommand::Instances | AdminCommand::Bans) {
+    if !command.is_listing() {
         tracing::info!("admin command: {command:?}");
     }
-    let done = |text: String| Ok(Reply { json: json!({ "done": text }), text });
+    let done = |text: String| Ok(Reply::done(text));
     match command {
         AdminCommand::Players => Ok(list_players(server)),
         AdminCommand::Instances => Ok(list_instances(server)),
@@ -141,8 +142,11 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
             change_account(server, name, Some(change)).await
         }
         AdminCommand::Tier { name, tier } => change_account(server, name, Some(AdminChange::SetTier(tier))).await,
+        AdminCommand::Invoice { name, package, chain } => invoices::open(server, name, package, &chain).await,
+        AdminCommand::Invoices(command) => invoices::list_or_settle(server, command).await,
+        AdminCommand::World => Ok(list_world_lines(server)?),
         AdminCommand::ResetPassword { name } => {
-            let password = generate_password(&server.entropy);
+            let password = server.entropy.typable_code(GENERATED_PASSWORD_CHARS);
             let hash = server.passwords.hash(Password(password.clone()), server.entropy.bytes()).await?;
             apply_sanction(server, &name, Sanction::ResetPassword(hash)).await?;
             let text = format!("{name} is logged out of every device, and can log in with the password {password}");
@@ -151,8 +155,12 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
     }
 }
 
-/// Stores a sanction, and applies it to the account's characters. Returns whether any of them was connected.
+/// Stores a sanction, and applies it to the account's characters. Returns whether any of them was connected. For a ban
+/// or a mute, `name` may be a Nostr key, which is longer than any character's name.
 async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<bool, StoreError> {
+    if let (Ok(key), Sanction::Mute(_) | Sanction::Ban(_) | Sanction::Unban) = (PublicKey::parse(name), &sanction) {
+        return server.store.call(move |tx| nostr_keys::apply(tx, &npub(&key), &sanction)).await.map(|()| false);
+    }
     let name = name.to_owned();
     let stored = server.store.call(move |tx| Ok((moderation::apply(tx, &name, &sanction)?, sanction)));
     let (characters, sanction) = stored.await?;
@@ -167,11 +175,6 @@ async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) ->
         }
     }
     Ok(characters.iter().any(|&character| presence.is_connected(character)))
-}
-
-fn generate_password(entropy: &Entropy) -> String {
-    let to_char = |&byte: &u8| char::from(PASSWORD_ALPHABET[usize::from(byte) % PASSWORD_ALPHABET.len()]);
-    entropy.bytes()[..GENERATED_PASSWORD_CHARS].iter().map(to_char).collect()
 }
 
 fn list_players(server: &ServerState) -> Reply {
@@ -190,28 +193,11 @@ fn list_instances(server: &ServerState) -> Reply {
     table_reply(["run", "title", "seconds", "players"], rows)
 }
 
-/// Formats rows as aligned text columns, and as a JSON array of objects keyed by the headings.
-fn table_reply<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [Value; N]>) -> Reply {
-    fn cell_text(value: &Value) -> String {
-        match value {
-            Value::String(text) => text.clone(),
-            Value::Array(values) => values.iter().map(cell_text).collect::<Vec<_>>().join(", "),
-            other => other.to_string(),
-        }
-    }
-    let rows: Vec<_> = rows.collect();
-    let cells = rows.iter().map(|row| row.each_ref().map(cell_text));
-    let lines: Vec<[String; N]> = [headings.map(str::to_uppercase)].into_iter().chain(cells).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| lines.iter().map(|it| it[at].chars().count()).fold(0, usize::max));
-    let align = |line: &[String; N]| {
-        line.iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-    };
-    let object = |row: [Value; N]| Value::Object(headings.map(String::from).into_iter().zip(row).collect());
-    Reply { text: lines.iter().map(align).collect::<Vec<_>>().join("\n"), json: rows.into_iter().map(object).collect() }
+/// Lists the newest lines from the relays with their keys, under the server's own key.
+fn list_world_lines(server: &ServerState) -> Result<Reply, Refusal> {
+    let world = server.services.world_chat.as_ref().ok_or(Refusal::NoWorldChannel)?;
+    let rows = world.recent_lines().into_iter().map(|(key, line)| [key.into(), line.speaker.into(), line.text.into()]);
+    let Reply { text, json } = table_reply(["key", "speaker", "text"], rows);
+    let key = &world.server_key;
+    Ok(Reply { text: format!("This server's key: {key}\n{text}"), json: json!({ "key": key, "lines": json }) })
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use clap::{Arg, ArgMatches, Command, ValueHint};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 use toml::{Spanned, Value};
 
 use super::data_dir;
@@ -40,9 +40,19 @@ pub fn apply(command: Command, file: &Path) -> Result<ConfiguredCommand> {
         let key = key.into_inner();
         let setting = settings(&command).find(|setting| setting.get_id() == &key);
         let unknown = || error_at(at, &format!("unknown key {key:?}; `blackthorn-server config` lists them all"));
-        let default = parse_default(setting.ok_or_else(unknown)?, &value, file);
-        let default = default.map_err(|cause| error_at(at, &format!("{key} cannot be {value}: {cause}")))?;
-        command = command.mut_arg(key, |setting| setting.default_value(default));
+        let setting = setting.ok_or_else(unknown)?;
+        let values = match &value {
+            Value::Array(values) if is_list(setting) => values.as_slice(),
+            value => std::slice::from_ref(value),
+        };
+        let parse = |value: &Value| {
+            // A value that may hold a password by mistake is not repeated.
+            let shown = if setting.is_hide_env_values_set() { "that".into() } else { value.to_string() };
+            parse_default(setting, value, file)
+                .map_err(|cause| error_at(at, &format!("{key} cannot be {shown}: {cause}")))
+        };
+        let defaults = values.iter().map(parse).collect::<Result<Vec<_>>>()?;
+        command = command.mut_arg(key, |setting| setting.default_values(defaults));
     }
     Ok(ConfiguredCommand { command, sets_data_dir })
 }
@@ -55,6 +65,19 @@ pub fn to_toml(command: &Command, matches: &ArgMatches) -> Result<String> {
         let key = setting.get_id().as_str();
         let help = setting.get_help().cloned().unwrap_or_default();
         write!(file, "\n# {help}.\n")?;
+        if is_list(setting) {
+            let texts = matches.get_raw(key).into_iter().flatten().map(|raw| {
+                resolve_chain_file(setting, &raw.to_string_lossy(), |path| {
+                    std::path::absolute(path).unwrap_or(path.into())
+                })
+            });
+            writeln!(
+                file,
+                "{key} = {}",
+                Value::from(texts.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?)
+            )?;
+            continue;
+        }
         let Some(raw) = matches.get_raw(key).and_then(|mut values| values.next()) else {
             writeln!(file, "# {key} = \"\"")?;
             continue;
@@ -76,6 +99,23 @@ fn is_path(setting: &Arg) -> bool {
     matches!(setting.get_value_hint(), ValueHint::DirPath | ValueHint::FilePath)
 }
 
+fn is_list(setting: &Arg) -> bool {
+    matches!(setting.get_action(), ArgAction::Append)
+}
+
+/// If the setting takes `CHAIN=FILE`, applies `resolve` to the file in `text`. Returns any other text unchanged.
+fn resolve_chain_file(setting: &Arg, text: &str, resolve: impl Fn(&Path) -> PathBuf) -> Result<String, String> {
+    let takes_file = setting.get_value_names().is_some_and(|names| names[0] == args::CHAIN_AND_FILE);
+    match text.split_once('=').filter(|_| takes_file) {
+        // With a colon, it may be a login in place of a file, which the flag's parser must see as it was written.
+        Some((_, path)) if path.contains(':') => Ok(text.into()),
+        Some((chain, path)) => {
+            Ok(format!("{chain}={}", resolve(&args::expand_home(Path::new(path.trim()))?).display()))
+        }
+        None => Ok(text.into()),
+    }
+}
+
 /// Converts `value` to the flag's argument text, or returns why the flag would reject it. A relative path is resolved
 /// against the file's folder.
 fn parse_default(setting: &Arg, value: &Value, file: &Path) -> Result<String, String> {
@@ -84,7 +124,7 @@ fn parse_default(setting: &Arg, value: &Value, file: &Path) -> Result<String, St
         Value::String(text) if is_path(setting) => {
             file.with_file_name(args::expand_home(Path::new(text))?).display().to_string()
         }
-        Value::String(text) => text.clone(),
+        Value::String(text) => resolve_chain_file(setting, text, |path| file.with_file_name(path))?,
         Value::Integer(_) | Value::Boolean(_) if !is_path(setting) => value.to_string(),
         _ => return Err(format!("this key takes no {}", value.type_str())),
     };
@@ -94,6 +134,7 @@ fn parse_default(setting: &Arg, value: &Value, file: &Path) -> Result<String, St
     Err(match error.source() {
         Some(cause) if cause.is::<std::num::ParseIntError>() => "it must be a whole number".into(),
         Some(cause) => cause.to_string(),
+        None if choices.is_empty() => error.to_string().trim_start_matches("error: ").into(),
         None => format!("choose from {}", choices.iter().map(|it| it.get_name()).collect::<Vec<_>>().join(", ")),
     })
 }

@@ -13,14 +13,14 @@ use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
-use tokio::task::JoinSet;
 
 use crate::admin::automatic_backups::AutomaticBackups;
 use crate::admin::http::{self, MetricsServer};
 use crate::admin::server;
+use crate::connectors;
 use crate::net::connection::MAX_CONCURRENT_REJECTS;
 use crate::{
-    Database, Entropy, Listener, OpenOutcome, Server, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
+    Database, Entropy, Listener, OpenOutcome, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
 };
 
 /// The file descriptors needed besides players' sockets: for the database, for admin and metrics clients, and for
@@ -55,6 +55,9 @@ pub struct Options {
 
     #[command(flatten)]
     settings: Settings,
+
+    #[command(flatten)]
+    services: connectors::Options,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +118,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         settings,
         is_offline: false,
     };
-    let server = Server::start(deps).await?;
+    let (server, mut tasks) = connectors::start_server(deps, &options.services).await?;
 
     trim_heap();
 
@@ -124,7 +127,9 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         lines.push(format!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}."));
     }
     lines.push(format!("Fingerprint: {}", server.public_key()));
-    let mut tasks = JoinSet::new();
+    if let Some(world) = &server.0.services.world_chat {
+        lines.push(format!("Nostr key: {}", world.server_key));
+    }
     let (error_sender, backup_error) = watch::channel(None);
     if let Some((listener, recorder)) = monitoring {
         lines.push(format!("Metrics: http://{}/metrics", listener.local_addr()?));

@@ -20,6 +20,7 @@ use self::persistence::RunWriter;
 use self::player_channel::InstanceSide;
 use crate::runtime::metrics::TickLateness;
 use crate::runtime::shutdown::ShutdownGuard;
+use crate::services::live_chains::ChainFeed;
 
 /// The snapshot rate for players on a network.
 const SNAPSHOTS_PER_SECOND: u32 = 15;
@@ -45,6 +46,8 @@ pub(crate) struct Instance {
     /// publishes a view every tick and, unless it is a town, can be paused.
     is_local: bool,
     bots: Vec<Box<dyn ServerBot>>,
+    /// The news of the blockchain that a live match follows.
+    chain: Option<ChainFeed>,
     /// The pledge (a hash of the server's seed secret), kept to send to players who join after the seed exchange.
     pledge: Option<Pledge>,
     players: BTreeMap<Seat, InstanceSide>,
@@ -66,6 +69,7 @@ impl Instance {
             run_writer,
             is_local,
             bots,
+            chain: None,
             pledge: None,
             players: BTreeMap::new(),
             inputs: Vec::new(),
@@ -77,6 +81,10 @@ impl Instance {
     /// Sets the inputs for the next step.
     fn with_inputs(self, inputs: Vec<(Seat, Input)>) -> Self {
         Self { inputs, ..self }
+    }
+
+    fn with_chain(self, chain: Option<ChainFeed>) -> Self {
+        Self { chain, ..self }
     }
 
     /// Adds the players who were waiting during the seed exchange, and keeps `pledge` for those who join later.
@@ -144,6 +152,9 @@ impl Instance {
         }
         for bot in &mut self.bots {
             bot.push_inputs(self.mode.as_ref(), &mut self.inputs);
+        }
+        if let Some(event) = self.chain.as_mut().and_then(ChainFeed::poll) {
+            self.inputs.push((Seat(0), Input::Chain(event)));
         }
         self.mode.step(&self.inputs, &mut self.effects);
         if let Some(run_writer) = &mut self.run_writer {

@@ -43,6 +43,7 @@ pub(crate) async fn enter_town(
 pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, Seed(secret): Seed) {
     let content = server.content.clone();
     let is_local = server.is_offline;
+    let chain = setup.live_chain().map(|id| server.services.chains.feed(content.chains.get(id)));
     let mut reveal = SeedReveal { secret, values: Vec::new() };
     let roster = setup.names();
     let pledge = Pledge { run, title: setup.title(&content), hash: reveal.pledge_hash(&roster), roster };
@@ -52,7 +53,7 @@ pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, See
         let header = Header::new(setup, reveal, &content);
         run_writer.start_replay(&header).await?;
         let instance = Instance::new(header.setup.start(content)?, header.setup.bots(), Some(run_writer), is_local);
-        Ok((instance.with_players(exchange.waiting_players, pledge), joins))
+        Ok((instance.with_chain(chain).with_players(exchange.waiting_players, pledge), joins))
     });
 }
 

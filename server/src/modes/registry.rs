@@ -12,6 +12,7 @@ use crate::instance::persistence::{AfterCommit, ModePersistence};
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::RequestError;
 use crate::runtime::state::ServerState;
+use crate::services::Services;
 use crate::session::phase::{ConnectionRules, Destination, Phase};
 use crate::session::request_context::RequestContext;
 use crate::settings::Settings;
@@ -26,10 +27,10 @@ pub(crate) struct Modes {
 }
 
 impl Modes {
-    pub fn new(content: &Arc<Content>, settings: &Settings, is_offline: bool) -> Self {
+    pub fn new(content: &Arc<Content>, settings: &Settings, services: &Services, is_offline: bool) -> Self {
         Self {
             tower: Arc::new(Tower::new(settings, is_offline)),
-            arena: Arc::new(Arena::new(content.clone(), settings)),
+            arena: Arc::new(Arena::new(content.clone(), settings, services.chains.clone())),
         }
     }
 

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Command};
 
+/// The value name of a flag whose value is a chain and a path. A configuration file resolves the path like any other.
+pub const CHAIN_AND_FILE: &str = "CHAIN=FILE";
+
 /// Returns the parser for path flags. It expands `~`, which a shell leaves alone in `--flag=~/x` and in variables.
 pub fn path_parser() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| expand_home(&path))

@@ -92,6 +92,16 @@ mod tests {
                 format!("{HAT}{}", HAT.replace("hat", "cap")).replace("'title'", "'style'\nart = 'iso'"),
                 "catalogue.toml, line 6: the style or pack \"iso\" is listed twice",
             ),
+            (
+                CATALOGUE,
+                PACKAGE.replace("XMR", "xmr"),
+                "catalogue.toml, line 1: in \"small\", there is no chain \"xmr\"",
+            ),
+            (
+                CATALOGUE,
+                PACKAGE.replace("0.01", "0.0000000000001"),
+                "catalogue.toml, line 1: in \"small\", price gives each",
+            ),
             (CATALOGUE, String::new(), "catalogue.toml, line 1: the file has no [[cosmetic]]"),
             (CATALOGUE, many, "catalogue.toml, line 2001: a catalogue has at most 500 entries"),
             (CATALOGUE, "#".repeat(1_000_001), "catalogue.toml: a catalogue is at most 1 MB"),

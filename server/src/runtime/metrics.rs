@@ -9,6 +9,7 @@ const TICK_LATENESS: &str = "blackthorn_tick_lateness_seconds";
 const REFUSALS: &str = "blackthorn_refusals_total";
 const STORE_FAILURES: &str = "blackthorn_store_failures_total";
 const INSTANCE_FAILURES: &str = "blackthorn_breakdowns_total";
+const WORLD_LINES: &str = "blackthorn_world_lines_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
 /// The maximum number of samples that one late tick records, for itself and the ticks that were skipped.
@@ -54,6 +55,7 @@ pub(crate) fn describe() {
     describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they exceeded");
     describe_counter!(STORE_FAILURES, "Database jobs that failed");
     describe_counter!(INSTANCE_FAILURES, "Runs that ended in a panic or could not start");
+    describe_counter!(WORLD_LINES, "Lines of the World channel, by whether they were sent, received or why dropped");
     describe_gauge!(LAST_BACKUP, "The time of the newest automatic backup");
     counter!(STORE_FAILURES).increment(0);
     counter!(INSTANCE_FAILURES).increment(0);
@@ -86,6 +88,10 @@ pub(crate) fn store_failed() {
 
 pub(crate) fn instance_failed() {
     counter!(INSTANCE_FAILURES).increment(1);
+}
+
+pub(crate) fn world_line(outcome: &'static str) {
+    counter!(WORLD_LINES, "outcome" => outcome).increment(1);
 }
 
 pub(crate) fn backed_up(unix_time: Duration) {

@@ -13,6 +13,7 @@ use crate::limits::address::AddressLimiter;
 use crate::limits::chat::ChatLimiter;
 use crate::os::entropy::Entropy;
 use crate::runtime::shutdown::Shutdown;
+use crate::services::Services;
 use crate::session::character_lock::CharacterLocks;
 use crate::session::passwords::Passwords;
 use crate::settings::Settings;
@@ -43,6 +44,7 @@ pub(crate) struct ServerState {
     pub character_locks: CharacterLocks,
     pub passwords: Passwords,
 
+    pub services: Services,
     pub social: SocialHandle,
     /// The lock held while a player joins a queue, leaves it or moves into a match. Each of those changes the store and
     /// the state in memory in separate steps, so code that needs the two to agree takes this lock first.

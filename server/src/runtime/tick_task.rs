@@ -40,6 +40,7 @@ pub(crate) fn spawn(server: Arc<ServerState>, modes: Arc<Modes>) {
 
 async fn tick(server: Arc<ServerState>, modes: Arc<Modes>) {
     server.social.lock().tick();
+    server.social.lock().services = server.services.card();
     server.chat_limiter.prune();
     server.address_limiter.prune();
     matchmaking::start_ready_matches(&server).await;

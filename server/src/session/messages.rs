@@ -3,12 +3,13 @@
 use game::mode::Input;
 use protocol::{Channel, CharacterId, ClientMessage, Controls, Request, RequestId, ServerMessage};
 
-use super::Session;
 use super::disconnect::Disconnect;
 use super::phase::{ConnectionRules, Phase};
 use super::request_context::RequestContext;
+use super::{Session, services};
 use crate::modes::registry::Modes;
 use crate::refusal::refusal_notice;
+use crate::runtime::state::ServerState;
 use crate::social::{chat, party_orders};
 use crate::store::campaign::requests as campaign;
 use crate::store::cosmetics::wardrobe;
@@ -66,6 +67,12 @@ impl Session {
                 let cards = server.store.call(move |tx| wardrobe::list(tx, me)).await?;
                 self.outbox.push(ServerMessage::Cosmetics(cards));
             }
+            (ClientMessage::GetCheckout, Phase::Town { .. }) => {
+                self.outbox.extend(services::checkout(server, me).await?)
+            }
+            (ClientMessage::GetKeyLink, Phase::Town { .. }) => {
+                self.outbox.extend(services::key_link(server, me).await?)
+            }
             (ClientMessage::Heard(line), Phase::Town { .. }) => {
                 // If the store cannot be written, the keeper only says the line again.
                 if server.store.call(move |tx| campaign::hear(tx, me, &line)).await.is_ok() {
@@ -98,7 +105,8 @@ impl Session {
         if let Some(command) = self.modes.chat_command(&self.server, me, channel, text) {
             return self.reply(async move { Ok(command.await) }).await;
         }
-        let outcome = chat::send(&self.server.social.lock(), &self.server.chat_limiter, me, channel, text);
+        let ServerState { social, chat_limiter, services, .. } = &*self.server;
+        let outcome = chat::send(&social.lock(), chat_limiter, services.world_chat.as_ref(), me, channel, text);
         self.outbox.extend(outcome.err().map(refusal_notice));
         Ok(())
     }
@@ -143,6 +151,8 @@ fn is_activity(message: &ClientMessage) -> bool {
         ClientMessage::Heartbeat
         | ClientMessage::GetPlayerList
         | ClientMessage::Refresh
+        | ClientMessage::GetCheckout
+        | ClientMessage::GetKeyLink
         | ClientMessage::GetSeedReveal(_) => false,
         message => !Modes::is_sent_on_timer(message),
     }

@@ -9,6 +9,7 @@ pub(crate) mod passwords;
 pub(crate) mod phase;
 pub(crate) mod request_context;
 pub(crate) mod requests;
+mod services;
 mod transitions;
 mod view_stream;
 

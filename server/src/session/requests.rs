@@ -13,7 +13,7 @@ use crate::store::campaign::requests as campaign;
 use crate::store::cosmetics::wardrobe;
 use crate::store::runs::activity;
 use crate::store::town::{bounties, forge, perks, stash, trade};
-use crate::store::{StoreError, Tx};
+use crate::store::{StoreError, Tx, payments};
 
 type Outcome = Result<(), RequestError>;
 
@@ -64,6 +64,10 @@ impl RequestContext<'_> {
             }
             Request::WearCosmetic(id) => self.town_request(move |tx, me| wardrobe::wear(tx, me, &id)).await,
             Request::TakeOffCosmetic(kind) => self.town_request(move |tx, me| wardrobe::take_off(tx, me, kind)).await,
+            Request::OpenInvoice { package, chain } => self.open_invoice(package, chain).await,
+            Request::CancelInvoice => self.town_request(payments::player::cancel).await,
+            Request::LinkKey(key) => self.set_linked_key(Some(key)).await,
+            Request::UnlinkKey => self.set_linked_key(None).await,
 
             Request::AcceptQuest(id) => self.town_request(move |tx, me| campaign::accept_quest(tx, me, &id)).await,
             Request::FinishQuest(id) => self.town_request(move |tx, me| campaign::finish_quest(tx, me, &id)).await,

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use protocol::{CharacterCard, CharacterId, NoticeKind, RunChoice, SocialState};
+use protocol::{CharacterCard, CharacterId, NoticeKind, RunChoice, ServicesCard, SocialState};
 use tokio::sync::Notify;
 
 use self::hooks::SocialHooks;
@@ -38,13 +38,15 @@ pub(crate) struct Social {
     pub presence: Presence,
     pub parties: Parties,
     pub queues: Queues,
+    /// What every player is told of the outside services. It is refreshed on each social tick.
+    pub services: ServicesCard,
     mode_hooks: Vec<Arc<dyn SocialHooks>>,
     now: SocialTicks,
 }
 
 impl Social {
-    pub fn new(queues: Queues, mode_hooks: Vec<Arc<dyn SocialHooks>>) -> Self {
-        Self { presence: Presence::default(), parties: Parties::default(), queues, mode_hooks, now: 0 }
+    pub fn new(queues: Queues, services: ServicesCard, mode_hooks: Vec<Arc<dyn SocialHooks>>) -> Self {
+        Self { presence: Presence::default(), parties: Parties::default(), queues, services, mode_hooks, now: 0 }
     }
 
     pub fn now(&self) -> SocialTicks {
@@ -161,6 +163,7 @@ impl Social {
             is_sparring: party.is_sparring,
             invitations: self.parties.inviters(me).filter_map(|host| presence.card(host)).collect(),
             queue: self.queues.card(me, &party, pending, presence, self.now),
+            services: self.services.clone(),
             ..SocialState::default()
         };
         for mode in &self.mode_hooks {

@@ -2,8 +2,8 @@
 //! one or more of the functions here with it. In this module, a "world" is everything that one server has saved.
 //!
 //! The layers, lowest first: `db` (transactions and columns), `inventory` (what characters own), the jobs (`accounts`,
-//! `town`, `campaign`, `cosmetics`, `runs` and the modes), `folder` (the files on disk), `backup`, and `writer`, which
-//! opens a folder and runs the jobs. Shared code reaches a mode only through `registry`.
+//! `town`, `campaign`, `cosmetics`, `payments`, `runs` and the modes), `folder` (the files on disk), `backup`, and
+//! `writer`, which opens a folder and runs the jobs. Shared code reaches a mode only through `registry`.
 
 pub mod accounts;
 pub mod arena;
@@ -14,6 +14,7 @@ pub mod db;
 mod error;
 mod folder;
 mod inventory;
+pub mod payments;
 mod refusal;
 mod registry;
 pub mod runs;

@@ -45,6 +45,7 @@ mod release;
 mod restore;
 #[cfg(feature = "cli")]
 mod roster;
+mod services;
 mod sessions;
 mod social;
 mod store_failures;
@@ -59,14 +60,16 @@ async fn start_with_settings(folder: &Path, settings: Settings) -> Server {
 }
 
 async fn start_with_content(folder: &Path, settings: Settings, content: Content) -> Server {
+    Server::start(deps(folder, settings, content)).await.unwrap()
+}
+
+fn deps(folder: &Path, settings: Settings, content: Content) -> ServerDeps {
     let entropy = Entropy::from_seed([0; 32]);
     let database = Database::open(folder, StorageKind::Disk, || 0, &entropy).unwrap();
     let content = Arc::new(content);
     let writer = WriterMode::Task;
     let instance_runtime = tokio::runtime::Handle::current();
-    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false })
-        .await
-        .unwrap()
+    ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false }
 }
 
 /// Takes the database's write lock. Until the result is dropped, the server can read but not write.

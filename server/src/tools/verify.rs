@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use game::content::Content;
 use game::core::text::format_duration;
 use game::mode::replay::{Replayed, verify};
+use game::mode::{Block, ChainEvent};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,6 +30,15 @@ pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String
     }
     for (seat, (name, value)) in header.setup.names().iter().zip(&header.reveal.values).enumerate() {
         writeln!(text, "seat {seat}  {} {name}", value.map_or("no value".into(), hex::encode))?;
+    }
+    for (tick, event) in &replayed.chain_events {
+        let time = format_duration(tick / mode.tick_rate());
+        match event {
+            ChainEvent::Block(Block { height, hash }) => {
+                writeln!(text, "block   {} {height} at {time}", hex::encode(hash))?
+            }
+            ChainEvent::Lost => writeln!(text, "the chain went quiet at {time}, and the seed took over")?,
+        }
     }
     for line in replayed.describe_outcome() {
         writeln!(text, "{line}")?;

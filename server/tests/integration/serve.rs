@@ -66,6 +66,41 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
 }
 
 #[test]
+fn services_are_set_by_lists_and_a_login_in_the_wrong_place_is_refused_without_being_repeated() {
+    let (folder, program) = new_program();
+    fs::create_dir(folder.path().join("etc")).unwrap();
+    let text = "chain_rpc = ['XMR=http://127.0.0.1:1', 'LTC=http://127.0.0.1:2']\nchain_rpc_login = 'LTC=ltc/.cookie'";
+    fs::write(folder.path().join("etc/mine.toml"), text).unwrap();
+    let printed = program.run("--nostr-trust any --nostr-relay ws://a,ws://b config --config etc/mine.toml").unwrap();
+    for line in [
+        r#"chain_rpc = ["XMR=http://127.0.0.1:1", "LTC=http://127.0.0.1:2"]"#,
+        r#"/etc/ltc/.cookie"]"#,
+        r#"nostr_relay = ["ws://a", "ws://b"]"#,
+        "wallet_rpc = []",
+    ] {
+        assert!(printed.contains(&format!("{line}\n")), "{line} is not in {printed}");
+    }
+    fs::write(folder.path().join("printed.toml"), &printed).unwrap();
+    assert_eq!(program.run("config --config printed.toml").unwrap(), printed);
+
+    for (key, value, cause) in [
+        ("wallet_rpc", "XMR=http://me:s3cret@127.0.0.1", "cannot hold a login"),
+        ("chain_rpc", "http://127.0.0.1/s3cret", "start with the chain"),
+        ("chain_rpc", "XMR=127.0.0.1:s3cret", "starts with http://"),
+        ("chain_rpc_login", "LTC=me:s3cret", "not the login itself"),
+        ("nostr_trust", "nsec1s3cret", "give a public key"),
+    ] {
+        fs::write(folder.path().join("bad.toml"), format!("{key} = ['{value}']")).unwrap();
+        for arguments in [format!("--{} {value} config", key.replace('_', "-")), "config --config bad.toml".into()] {
+            let error = error_of(&program, &arguments);
+            assert!(error.contains(cause) && !error.contains("s3cret"), "{error}");
+        }
+    }
+    let error = error_of(&program, &format!("--btcpay-key-file {} config", "ab".repeat(20)));
+    assert!(error.contains("not the key itself") && !error.contains("abab"), "{error}");
+}
+
+#[test]
 fn the_packaged_file_is_accepted() {
     let printed = new_program().1.run(concat!(
         "config --config ",

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use protocol::{ChatLine, GameEvent, NoticeKind};
+use protocol::{Channel, ChatLine, GameEvent, NoticeKind};
 
 const MAX_CHAT_LINES: usize = 40;
 /// The room reserved for events, so that a busy frame does not allocate.
@@ -44,7 +44,10 @@ impl Default for Inbox {
 impl Inbox {
     pub(super) fn push_chat(&mut self, line: ChatLine) {
         if self.chat.len() == MAX_CHAT_LINES {
-            self.chat.pop_front();
+            // The World channel can be busy, so it cannot push the server's own lines out of more than half the log.
+            let is_world = |line: &ChatLine| line.channel == Channel::World;
+            let is_crowded = self.chat.iter().filter(|line| is_world(line)).count() >= MAX_CHAT_LINES / 2;
+            self.chat.remove(self.chat.iter().position(is_world).filter(|_| is_crowded).unwrap_or(0));
         }
         self.chat.push_back(line.clone());
         self.notifications.push(Notification::Chat(line));

@@ -1,6 +1,6 @@
 //! Applies the server's messages to the session. Those that belong to a mode go to its `ModeState`.
 
-use protocol::{CharacterList, ClientMessage, ServerMessage, SocialState};
+use protocol::{Channel, CharacterList, ClientMessage, ServerMessage, SocialState};
 
 use super::{Notification, Phase, Session, SessionParts, seed_audit};
 use crate::net::transport::Network;
@@ -44,6 +44,9 @@ impl Session {
             ServerMessage::Codex(codex) => self.listings.codex = Some(codex),
             ServerMessage::Cosmetics(cards) => self.listings.cosmetics = Some(cards),
             ServerMessage::Journal(journal) => self.listings.journal = Some(*journal),
+            ServerMessage::Checkout(checkout) => self.listings.checkout = Some(*checkout),
+            ServerMessage::KeyLink(link) => self.listings.key_link = Some(link),
+            ServerMessage::Chat(line) if line.channel == Channel::World && !saves.settings.world_chat => {}
             ServerMessage::Chat(line) => self.inbox.push_chat(line),
             ServerMessage::Notice { text, kind } => self.inbox.notifications.push(Notification::Notice { text, kind }),
             ServerMessage::Goodbye { reason, reconnect: true } => self.on_server_close(reason),

@@ -13,8 +13,8 @@ use std::any::Any;
 use std::collections::BTreeSet;
 
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, CosmeticCard, Journal, Profile,
-    PublicKey, Replica, Request, RequestId, RunChoice, SocialState,
+    CharacterCard, CharacterId, CharacterList, Checkout, Client, ClientMessage, CodexChapter, CosmeticCard, Journal,
+    KeyLink, Profile, PublicKey, Replica, Request, RequestId, RunChoice, SocialState,
 };
 use rand::RngExt;
 
@@ -60,6 +60,8 @@ pub struct Listings {
     pub codex: Option<Vec<CodexChapter>>,
     pub cosmetics: Option<Vec<CosmeticCard>>,
     pub journal: Option<Journal>,
+    pub checkout: Option<Checkout>,
+    pub key_link: Option<KeyLink>,
 }
 
 /// What the server in this process reported when it started.

@@ -7,6 +7,8 @@ use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 6;
+/// The room that the word "Muted" needs with its icon. A long name from another server leaves less.
+const MUTED_LABEL_WIDTH: i32 = 96;
 
 pub(crate) struct MuteList {
     /// Recent speakers, latest first, followed by the other muted players.
@@ -43,13 +45,14 @@ impl Screen for MuteList {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let inside = ui.panel(Rect::centred(50, 440, 346));
+        let inside = ui.panel(Rect::centred(50, 624, 346));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Mute");
         let rows = inside.inset_top(34);
         for (index, name) in self.list.visible(&self.names, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, rows, index, name);
             if context.saves.settings.is_muted(name) {
-                ui.icon_text(rest.right(), rest.y, "icon.mute", TextStyle::new(CORAL).right(), "Muted");
+                let label = if rest.width > MUTED_LABEL_WIDTH { "Muted" } else { "" };
+                ui.icon_text(rest.right(), rest.y, "icon.mute", TextStyle::new(CORAL).right(), label);
             }
         }
         self.list.draw_scroll_bar(ui, rows, self.names.len(), VISIBLE_ROWS, ROW_HEIGHT);

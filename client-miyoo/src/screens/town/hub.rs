@@ -2,6 +2,7 @@
 
 use protocol::{BountyCard, Gauge, Interaction, NameTag, PIXEL, Profile, QuestStage, ThingId};
 
+use super::block_bell::BlockBells;
 use super::gear::{self, Stash};
 use super::journal::JournalScreen;
 use super::party::PartyScreen;
@@ -33,6 +34,7 @@ pub(crate) struct Hub {
     age_ms: u32,
     tips: TipBanner,
     remarks: Remarks,
+    bells: BlockBells,
     /// Whether a more important prompt occupies the tip banner's space.
     is_tip_hidden: bool,
 }
@@ -192,6 +194,7 @@ impl Screen for Hub {
         let corner = prompt::PromptPosition::Corner(PROMPTS_Y);
         if !self.remarks.draw(ui, context) {
             draw_quest_and_party(ui, context, profile);
+            self.bells.draw(ui, context);
         }
         let near = nearest_usable(context);
         let is_prompted = prompt::draw_use_prompt(ui, context, Button::A);
@@ -249,6 +252,10 @@ impl Screen for Hub {
 }
 
 impl BaseScreen for Hub {
+    fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+        self.bells.update(context, elapsed_ms);
+    }
+
     fn draw_world(&self, ui: &mut Painter, context: &Context) {
         backdrop::draw_zone(ui, context);
     }

@@ -1,5 +1,6 @@
 //! The screens of the town.
 
+mod block_bell;
 pub(crate) mod gear;
 pub(crate) mod hub;
 mod journal;

@@ -19,6 +19,10 @@ const LARGE_BALANCE: i64 = i64::MAX / 2;
 /// A large value for counters that rise by one at a time.
 const LARGE_COUNT: u32 = 999_999;
 const RETURN_TO_HUB: &str = "tap B; tap B; tap B; until hub";
+const SERVICE_FLAGS: &str = "--wallet-rpc XMR=http://127.0.0.1:1,WOW=http://127.0.0.1:1 --confirmations 1000 \
+                             --nostr-relay ws://127.0.0.1:1,ws://127.0.0.1:2";
+const PACKAGES: &str = "[[package]]\nid = 'a'\ncredits = 888888\nbonus = 111111\n\
+                        price = { XMR = '8888.888888888888', WOW = '8888888.88888888888' }";
 
 struct ScreenTour {
     folder: TempDir,
@@ -227,6 +231,39 @@ impl ScreenTour {
         self.play_first(&format!("tap B; autoplay arena; tap Y; until history; {}", taps("Down", 6))).await;
     }
 
+    async fn visit_services(&mut self) {
+        self.host.services = Some((SERVICE_FLAGS, PACKAGES));
+        self.restart_with_sql("").await;
+        let (link, off_and_on) = ("tap L2; until keylink; wait 600; tap B", "tap Select; wait 100; tap Select");
+        self.play_first(&format!(
+            "{RETURN_TO_HUB}; tap R2; until chat; tap L1; tap L1; tap A; {link}; {off_and_on}; tap B"
+        ))
+        .await;
+        let buy = "autoplay tailor; wait 300; tap X; until support; wait 600; tap Right; tap Down; tap Up; tap A";
+        self.play_first(&format!("{buy}; until invoice; wait 600; tap Y; wait 200; tap B")).await;
+        for change in [
+            format!("address = '{}'", "W".repeat(97)),
+            "received = '1'".into(),
+            "state = 'processing', confirmations = 1000".into(),
+            "state = 'expired'".into(),
+            "state = 'invalid'".into(),
+            "decision = 'reversed'".into(),
+            "failure = ''".into(),
+        ] {
+            self.restart_with_sql(&format!("UPDATE invoices SET {change}")).await;
+            assert_eq!(self.players[0].app.screen(), ScreenId::Invoice);
+        }
+        let link = format!("INSERT INTO nostr_links SELECT 'npub1{}', account_id, id FROM characters", "m".repeat(58));
+        self.restart_with_sql(&format!("{link} WHERE name = '{}'", self.players[0].app.script_state().name.unwrap()))
+            .await;
+        self.play_first(&format!(
+            "{RETURN_TO_HUB}; tap R2; until chat; tap L1; tap L1; tap L2; until keylink; wait 600"
+        ))
+        .await;
+        assert!(rig::shows(&self.players[0].app, "is linked"));
+        self.play_first("tap B; tap B; until hub").await;
+    }
+
     async fn visit_logged_out(&mut self) {
         self.restart_with_sql("UPDATE logins SET is_logged_out = 1").await;
         self.play_first("until error; wait 500; tap A; until loggedout; wait 500").await;
@@ -271,6 +308,7 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     tour.visit_dungeon().await;
     tour.visit_tower().await;
     tour.visit_arena().await;
+    tour.visit_services().await;
     tour.visit_logged_out().await;
     tour.visit_losses().await;
     tour.visit_changed_key_warning().await;

@@ -24,10 +24,11 @@ use blackthorn::net::discovery::DiscoveryReceiver;
 use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
 use blackthorn::platform::data_folder::open_saves;
 use blackthorn::platform::packs::PackFolder;
+use clap::{Args, FromArgMatches};
 use game::content::{Content, Sources};
 use protocol::Beacon;
 use serde_json::Value;
-use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
+use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode, connectors};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
 #[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
@@ -104,6 +105,8 @@ pub struct Host {
     /// The fixed value that clients contribute to every seed, so that the server's seed alone decides the dungeons.
     pub seed_contribution: [u8; 32],
     pub name: String,
+    /// The server's flags for outside services, and its catalogue. The services are offered, and never connected to.
+    pub services: Option<(&'static str, &'static str)>,
 }
 
 impl Host {
@@ -120,6 +123,7 @@ impl Host {
             has_battery_saver: false,
             seed_contribution: [3; 32],
             name,
+            services: None,
         }
     }
 
@@ -152,21 +156,22 @@ impl Host {
         let storage = if offline { StorageKind::SdCard } else { StorageKind::Disk };
         let database = Database::open(&self.folder, storage, || 0, &entropy).unwrap();
         self.open_outcome.replace(Some(database.open_outcome().clone()));
-        let content = Arc::new(Content::load(sources).unwrap());
+        let mut content = Content::load(sources).unwrap();
+        let (flags, catalogue) = self.services.unzip();
+        if let Some(catalogue) = catalogue {
+            content.catalogue = content.parse_catalogue("catalogue", catalogue.as_bytes()).unwrap();
+        }
+        let command = connectors::Options::augment_args(clap::Command::new("server").no_binary_name(true));
+        let matches = command.get_matches_from(flags.unwrap_or_default().split_whitespace());
+        let options = connectors::Options::from_arg_matches(&matches).unwrap();
+        let content = Arc::new(content);
         let settings = Settings { name: self.name.clone(), ..Settings::default() };
         let writer = WriterMode::Task;
         let instance_runtime = tokio::runtime::Handle::current();
-        let server = Server::start(ServerDeps {
-            content,
-            database,
-            writer,
-            instance_runtime,
-            entropy,
-            settings,
-            is_offline: offline,
-        })
-        .await;
-        self.server.replace(Some(server.unwrap()));
+        let deps = ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline };
+        let (server, connectors) = connectors::start_server(deps, &options).await.unwrap();
+        drop(connectors);
+        self.server.replace(Some(server));
     }
 
     pub async fn stop(&self) {

@@ -1,12 +1,9 @@
-//! The schema of `chains.toml` and a ruleset's `arena` table.
+//! The schema of a ruleset's `arena` table.
 
 use protocol::WinCondition;
 use serde::Deserialize;
 
-use crate::spec::FileSpec;
 use crate::units::{EnemyScaling, RollRange, Ticks};
-
-pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chain/name|decimals|family|uri_scheme"]);
 
 /// A numeric lobby setting: its default, and the values that the host can choose from.
 #[derive(Clone, Debug, Deserialize)]
@@ -99,43 +96,4 @@ pub struct ScoreRules {
     /// The percentage of its Crux that a hero drops when it is downed.
     #[serde(rename = "spilt")]
     pub dropped_percent: u8,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Chains {
-    /// The id of the default chain.
-    #[serde(rename = "usual")]
-    pub default: String,
-    pub chain: Vec<Chain>,
-}
-
-impl Chains {
-    /// Returns the chain with this id, or the default chain if there is none.
-    pub fn get(&self, id: &str) -> &Chain {
-        let find = |id: &str| self.chain.iter().find(|chain| chain.id == id);
-        find(id).or_else(|| find(&self.default)).expect("the usual chain is in the table")
-    }
-}
-
-/// A preset for a random deadline: its mean time, and a dungeon size to suit. Each is named after a blockchain, and
-/// takes that chain's mean block time.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Chain {
-    pub id: String,
-    /// The pace's own name, which players see beside the id.
-    #[serde(default)]
-    pub name: String,
-    pub mean_seconds: u16,
-    /// The number of decimal places in the blockchain's currency. It has no effect on play.
-    pub decimals: u8,
-    /// The blockchain's protocol family, such as "utxo". It has no effect on play.
-    pub family: String,
-    /// The scheme of the blockchain's payment URIs, such as "bitcoin". It has no effect on play.
-    pub uri_scheme: String,
-    /// The number of dungeon levels, which replaces the ruleset's.
-    pub levels: u8,
-    /// The map's size in rooms, as columns and rows.
-    pub rooms: [u8; 2],
 }

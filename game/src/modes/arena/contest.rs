@@ -9,13 +9,14 @@ use std::sync::Arc;
 use protocol::{ContestCard, ContestStatus, NoticeKind, PodiumRow, Point, TILE};
 
 use super::games::{ArenaGame, Placing, Reward, Victory, teams_playing};
+use super::live_deadline::{DeadlineSource, WAITING_DEADLINE};
 use super::ring::Ring;
 use super::scoreboard::Scoreboard;
 use super::standings::{self, END_SCREEN_TICKS, ResultTracker};
 use super::{ArenaResult, hidden_deadline};
 use crate::content::{ArenaRules, Deadline, PortalTier, Ruleset, TICK_RATE};
 use crate::core::rng::Seed;
-use crate::mode::{Effects, Seat};
+use crate::mode::{ChainEvent, Effects, Seat};
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::loot::DropOrigin;
@@ -37,6 +38,7 @@ pub(crate) struct Contest {
     arena: ArenaRules,
     options: MatchOptions,
     seed: Seed,
+    deadline_source: DeadlineSource,
     ring: Option<Ring>,
     scoreboard: Scoreboard,
     /// Each hero's progress, indexed by seat.
@@ -53,7 +55,9 @@ struct Progress {
     goal_seen_depth: Option<u8>,
 }
 
-digest_fields!(Contest { scoreboard, progress, decided_at, results } except { game, arena, options, seed, ring });
+digest_fields!(
+    Contest { deadline_source, scoreboard, progress, decided_at, results } except { game, arena, options, seed, ring }
+);
 digest_fields!(Progress { ended_at, goal_seen_depth });
 
 impl Objective for Contest {
@@ -88,7 +92,10 @@ impl Objective for Contest {
                 let chain = rules.content.chains.get(&self.options.chain);
                 rules.ruleset.levels = chain.levels;
                 rules.portal.rooms = chain.rooms;
-                rules.deadline = hidden_deadline::roll_collapse_tick(chain.mean_seconds, self.seed);
+                rules.deadline = match self.deadline_source {
+                    DeadlineSource::Seed => hidden_deadline::roll_collapse_tick(chain.mean_seconds, self.seed),
+                    _ => WAITING_DEADLINE,
+                };
                 rules.shows_clock = false;
             }
         }
@@ -124,6 +131,10 @@ impl Objective for Contest {
     fn on_exits_opened(&mut self, world: &mut World, effects: &mut Effects) {
         if world.sim.now == 1 {
             world.notify_all(&self.arena.objective, NoticeKind::MatchStart, effects);
+            if self.deadline_source == DeadlineSource::NextBlock {
+                let text = format!("Live: the roof falls on a real {} block.", self.options.chain);
+                world.notify_all(&text, NoticeKind::Silent, effects);
+            }
         } else {
             announce_open_exits(world, effects);
         }
@@ -131,6 +142,10 @@ impl Objective for Contest {
 
     fn on_last_minute(&mut self, world: &mut World, effects: &mut Effects) {
         world.notify_all("One minute left.", NoticeKind::Alarm, effects);
+    }
+
+    fn on_chain_event(&mut self, event: ChainEvent, world: &mut World, effects: &mut Effects) {
+        self.deadline_source.apply(event, &self.options.chain, self.seed, world, effects);
     }
 
     fn before_gameplay(&mut self, world: &mut World, effects: &mut Effects) {
@@ -222,6 +237,7 @@ impl Contest {
             arena: arena.clone(),
             options: setup.options.clone(),
             seed: setup.seed,
+            deadline_source: if setup.options.is_live { DeadlineSource::NextBlock } else { DeadlineSource::Seed },
             ring: arena.ring_closes_from.map(|ticks| Ring { close_start_tick: ticks.0 }),
             scoreboard: Scoreboard::new(setup.roster.iter().map(|character| character.team), game.counts_points()),
             progress: vec![Progress::default(); setup.roster.len()],
@@ -261,6 +277,9 @@ impl Contest {
             }
             None if world.sim.now < world.rules.deadline => None,
             None if world.rules.shows_clock => Some(("Time is up!".into(), NoticeKind::Bell)),
+            None if let DeadlineSource::Block(block) = self.deadline_source => {
+                Some((format!("Block {}! The roof comes down!", block.height), NoticeKind::Collapse))
+            }
             None => Some(("The roof comes down!".into(), NoticeKind::Collapse)),
         }
     }

@@ -2,7 +2,7 @@
 
 use protocol::{ArenaGameCard, ItemId, LobbySetting};
 
-use crate::content::{ArenaRules, CandyRules, Choices, Content, Deadline, Difficulty, Ruleset};
+use crate::content::{ArenaRules, CandyRules, Chain, Choices, Content, Deadline, Difficulty, Ruleset};
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::core::text::format_duration;
 use crate::mode::setup::MatchSetup;
@@ -14,6 +14,7 @@ use crate::progression::item::Item;
 
 pub const CANDY_ID: &str = CandyRules::ID;
 pub const MAX_PLAYERS: u8 = 8;
+const LIVE_BLURB: &str = "Live: after a safe start, the roof falls on the chain's next real block, for everyone who is inside at that moment.";
 /// The number of bots that a Candy Cannon lobby starts with.
 const DEFAULT_CANDY_BOTS: u8 = 5;
 /// The number of item ids reserved for each seat's starter gear.
@@ -30,6 +31,23 @@ pub struct LobbySettings {
     pub difficulty: Difficulty,
     /// The selected value's index, for each of the game's own options.
     pub(crate) choices: Vec<usize>,
+    /// The ids of the chains whose paces are also offered live.
+    pub(crate) live_chains: Vec<String>,
+}
+
+/// One value of the setting that chooses a hidden deadline.
+#[derive(Clone, Copy)]
+struct Pace<'a> {
+    chain: &'a Chain,
+    is_live: bool,
+}
+
+impl Pace<'_> {
+    fn label(self) -> String {
+        let Chain { name, id, mean_seconds, .. } = self.chain;
+        let time = if self.is_live { "live".into() } else { format_duration((*mean_seconds).into()) };
+        format!("{name} {time} ({id})").trim().into()
+    }
 }
 
 /// The setting that a row of the lobby's screen changes. The order must match `LobbySettings::rows`.
@@ -89,18 +107,25 @@ pub fn game_cards(content: &Content) -> Vec<ArenaGameCard> {
 impl LobbySettings {
     /// Returns the default settings for one of the [`game_ids`].
     pub fn new(game: &str, content: &Content) -> Self {
-        let mut settings =
-            Self { game: game.into(), bots: DEFAULT_CANDY_BOTS, difficulty: Difficulty::Normal, choices: Vec::new() };
+        Self::with_live_chains(game, Vec::new(), content)
+    }
+
+    /// Returns the default settings for a server that follows these chains.
+    pub fn with_live_chains(game: &str, live_chains: Vec<String>, content: &Content) -> Self {
+        let (bots, difficulty) = (DEFAULT_CANDY_BOTS, Difficulty::Normal);
+        let mut settings = Self { game: game.into(), bots, difficulty, choices: Vec::new(), live_chains };
         settings.bots = settings
             .arena_ruleset(content)
             .map_or(settings.bots, |(ruleset, _)| ruleset.bots_fill_to.saturating_sub(1));
         Self { choices: settings.game_options(content).iter().map(|option| option.default_index).collect(), ..settings }
     }
 
-    /// Switches to a game's default options. It ignores the current game, and an id that is not one of the [`game_ids`].
+    /// Switches to a game's default options. It ignores the current game, and an id that is not one of the
+    /// [`game_ids`].
     pub fn choose_game(&mut self, game: &str, content: &Content) {
         if game != self.game && game_ids(content).contains(&game) {
-            *self = Self { difficulty: self.difficulty, ..Self::new(game, content) };
+            let defaults = Self::with_live_chains(game, self.live_chains.clone(), content);
+            *self = Self { difficulty: self.difficulty, ..defaults };
         }
     }
 
@@ -111,9 +136,17 @@ impl LobbySettings {
     /// Returns the game's name, emblem art and blurb.
     pub fn description<'a>(&self, content: &'a Content) -> [&'a str; 3] {
         match self.arena_ruleset(content) {
+            Some((ruleset, arena)) if self.live_chain(content).is_some() => [&ruleset.name, &arena.art, LIVE_BLURB],
             Some((ruleset, arena)) => [&ruleset.name, &arena.art, &ruleset.blurb],
             None => [&content.candy.name, &content.candy.art, &content.candy.blurb],
         }
+    }
+
+    /// Returns the id of the chain whose real blocks would decide the match, if a live pace is chosen.
+    pub fn live_chain<'a>(&self, content: &'a Content) -> Option<&'a str> {
+        let Deadline::Chain = self.arena_ruleset(content)?.1.deadline else { return None };
+        let Pace { chain, is_live } = self.paces(content)[self.choices[0]];
+        is_live.then_some(&chain.id)
     }
 
     pub fn seats(&self, content: &Content) -> u8 {
@@ -222,7 +255,7 @@ impl LobbySettings {
         };
         let (minutes, chain) = match &arena.deadline {
             Deadline::Minutes(minutes) => (minutes.options[self.choices[0]], String::new()),
-            Deadline::Chain => (0, content.chains.chain[self.choices[0]].id.clone()),
+            Deadline::Chain => (0, self.paces(content)[self.choices[0]].chain.id.clone()),
         };
         MatchSetup::Dungeon(dungeon::Setup {
             seed,
@@ -230,7 +263,13 @@ impl LobbySettings {
             portal: arena.portal.clone(),
             first_item: FIRST_DROP_ID,
             roster: entrants.into_iter().enumerate().map(character_setup).collect(),
-            options: MatchOptions { minutes, chain, bot_difficulty: self.difficulty, ..MatchOptions::default() },
+            options: MatchOptions {
+                minutes,
+                chain,
+                is_live: self.live_chain(content).is_some(),
+                bot_difficulty: self.difficulty,
+                ..MatchOptions::default()
+            },
         })
     }
 
@@ -241,7 +280,6 @@ impl LobbySettings {
 
     fn game_options(&self, content: &Content) -> Vec<GameOption> {
         let candy = &content.candy;
-        let chains = &content.chains;
         match self.arena_ruleset(content).map(|(_, arena)| &arena.deadline) {
             None => vec![
                 GameOption::from_choices("Length", &candy.seconds, |seconds| format_duration(seconds.into())),
@@ -253,17 +291,20 @@ impl LobbySettings {
                     format_duration(60 * u32::from(minutes))
                 })]
             }
-            Some(Deadline::Chain) => vec![GameOption {
-                label: "Pace",
-                values: chains
-                    .chain
-                    .iter()
-                    .map(|it| {
-                        format!("{} {} ({})", it.name, format_duration(it.mean_seconds.into()), it.id).trim().into()
-                    })
-                    .collect(),
-                default_index: chains.chain.iter().position(|it| it.id == chains.default).unwrap_or(0),
-            }],
+            Some(Deadline::Chain) => {
+                let paces = self.paces(content);
+                vec![GameOption {
+                    label: "Pace",
+                    values: paces.iter().map(|pace| pace.label()).collect(),
+                    default_index: paces.iter().position(|it| it.chain.id == content.chains.default).unwrap_or(0),
+                }]
+            }
         }
+    }
+
+    /// Returns each chain's pace, followed by its live version if that is offered.
+    fn paces<'a>(&self, content: &'a Content) -> Vec<Pace<'a>> {
+        let all = content.chains.chain.iter().flat_map(|chain| [false, true].map(|is_live| Pace { chain, is_live }));
+        all.filter(|pace| !pace.is_live || self.live_chains.contains(&pace.chain.id)).collect()
     }
 }

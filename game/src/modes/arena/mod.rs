@@ -4,6 +4,7 @@ pub(super) mod bot;
 pub(super) mod contest;
 pub(super) mod games;
 pub(super) mod hidden_deadline;
+mod live_deadline;
 pub mod lobby;
 mod result;
 mod ring;

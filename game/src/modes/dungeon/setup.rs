@@ -48,6 +48,9 @@ pub struct MatchOptions {
     pub minutes: u16,
     /// For a ruleset with a hidden deadline, the id of the entry in `chains.toml` that sets its mean time and map size.
     pub chain: String,
+    /// Whether that chain's real blocks decide the deadline, instead of the seed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_live: bool,
     #[serde(rename = "skill")]
     pub bot_difficulty: Difficulty,
     /// The level for which the portal's `newcomer_scaling` weakens enemies. With `None`, it does not.

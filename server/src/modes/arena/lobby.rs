@@ -5,6 +5,7 @@ use game::modes::arena::lobby::{self, LobbySettings, MAX_PLAYERS};
 use protocol::{ArenaLobby, ArenaLobbyListing, CharacterId, LobbyMember};
 
 use crate::refusal::Refusal;
+use crate::services::live_chains::LiveChains;
 use crate::social::presence::Presence;
 use crate::store::StoreError;
 
@@ -19,6 +20,8 @@ pub(super) enum LobbyError {
     Full,
     #[error("Only a lobby's host can do that.")]
     NotHost,
+    #[error("The {0} chain is quiet just now.")]
+    ChainQuiet(String),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
@@ -60,8 +63,16 @@ impl Lobby {
         self.settings.choose_game(game, content);
     }
 
+    /// Fails if a live pace is chosen, and the server cannot tell now when its chain has a block.
+    pub fn require_live_chain(&self, chains: &LiveChains, content: &Content) -> Result<(), LobbyError> {
+        match self.settings.live_chain(content) {
+            Some(id) if !chains.is_live(id) => Err(LobbyError::ChainQuiet(id.into())),
+            _ => Ok(()),
+        }
+    }
+
     /// Builds the view of the lobby that its members are sent.
-    pub fn card(&self, presence: &Presence, allows_bots: bool, content: &Content) -> ArenaLobby {
+    pub fn card(&self, presence: &Presence, allows_bots: bool, chains: &LiveChains, content: &Content) -> ArenaLobby {
         let host = presence.leader_of(&self.members);
         let member_row = |&member: &CharacterId| {
             Some(LobbyMember { character: presence.card(member)?, is_in_town: presence.is_in_town(member) })
@@ -72,13 +83,14 @@ impl Lobby {
         let player_count = self.members_in_town(presence).len() as u8;
         let settings = self.effective_settings(allows_bots);
         let [_, art, blurb] = settings.description(content).map(String::from);
+        let quiet_chain = self.require_live_chain(chains, content).err().map(|error| error.to_string());
         ArenaLobby {
             art,
             blurb,
             settings: settings.rows(player_count, allows_bots, content),
             members,
             bot_count: settings.bot_count(player_count, content),
-            blocker: settings.start_refusal(player_count, content),
+            blocker: settings.start_refusal(player_count, content).or(quiet_chain),
         }
     }
 
@@ -112,9 +124,10 @@ impl Lobbies {
         lobby.ok_or(LobbyError::NotHost)
     }
 
-    pub fn create(&mut self, host: CharacterId, content: &Content) {
+    pub fn create(&mut self, host: CharacterId, chains: &LiveChains, content: &Content) {
         if self.lobby_of(host).is_none() {
-            self.0.push(Lobby { members: vec![host], settings: LobbySettings::new(lobby::CANDY_ID, content) });
+            let settings = LobbySettings::with_live_chains(lobby::CANDY_ID, chains.ids(), content);
+            self.0.push(Lobby { members: vec![host], settings });
         }
     }
 

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use protocol::{ArenaLobbyListing, Channel, CharacterId, SocialState};
 
 use self::lobby::Lobbies;
+use crate::services::live_chains::LiveChains;
 use crate::settings::{BotPolicy, Settings};
 use crate::social::hooks::SocialHooks;
 use crate::social::presence::Presence;
@@ -20,12 +21,13 @@ const MAX_LISTED_LOBBIES: usize = 30;
 pub(super) struct Arena {
     content: Arc<Content>,
     allows_bots: bool,
+    chains: Arc<LiveChains>,
     lobbies: Mutex<Lobbies>,
 }
 
 impl Arena {
-    pub fn new(content: Arc<Content>, settings: &Settings) -> Self {
-        Self { content, allows_bots: settings.bots != BotPolicy::None, lobbies: Mutex::default() }
+    pub fn new(content: Arc<Content>, settings: &Settings, chains: Arc<LiveChains>) -> Self {
+        Self { content, allows_bots: settings.bots != BotPolicy::None, chains, lobbies: Mutex::default() }
     }
 
     /// Lists the lobbies for the browser, with those that are not in a match first.
@@ -57,6 +59,8 @@ impl SocialHooks for Arena {
 
     fn extend_state(&self, character: CharacterId, presence: &Presence, state: &mut SocialState) {
         let lobbies = self.lobbies.lock();
-        state.lobby = lobbies.lobby_of(character).map(|lobby| lobby.card(presence, self.allows_bots, &self.content));
+        state.lobby = lobbies
+            .lobby_of(character)
+            .map(|lobby| lobby.card(presence, self.allows_bots, &self.chains, &self.content));
     }
 }

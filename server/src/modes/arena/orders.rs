@@ -29,7 +29,7 @@ impl Arena {
             }
             ArenaOrder::Start => self.start_match(server, permit, me).await,
             ArenaOrder::Host => self.change_lobbies(server, me, |lobbies, _| {
-                lobbies.create(me, &self.content);
+                lobbies.create(me, &self.chains, &self.content);
                 Ok(())
             }),
             ArenaOrder::Join(name) => self.change_lobbies(server, me, |lobbies, presence| {
@@ -91,6 +91,7 @@ impl Arena {
             let social = server.social.lock();
             let mut lobbies = self.lobbies.lock();
             let lobby = lobbies.hosted_by(host, &social.presence)?;
+            lobby.require_live_chain(&self.chains, &self.content)?;
             (lobby.effective_settings(self.allows_bots), lobby.members_in_town(&social.presence))
         };
         if !server.can_start_run() {

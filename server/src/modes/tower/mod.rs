@@ -1,4 +1,5 @@
-//! The Tower outside its battles: who is on which climb, and the squads' timers. The climbs themselves are in the store.
+//! The Tower outside its battles: who is on which climb, and the squads' timers. The climbs themselves are in the
+//! store.
 
 mod chat_commands;
 mod orders;
@@ -120,7 +121,8 @@ impl Tower {
     }
 }
 
-/// Runs a timer's store job, and refreshes the profiles of the characters that it returns. Returns whether it succeeded.
+/// Runs a timer's store job, and refreshes the profiles of the characters that it returns. Returns whether it
+/// succeeded.
 async fn run_timer_job(
     server: &ServerState,
     job: impl FnOnce(&Tx) -> Result<Vec<CharacterId>, StoreError> + Send + 'static,
@@ -161,7 +163,7 @@ impl SocialHooks for Tower {
                 let climbers = self.climbers.lock();
                 Some(climbers.keys().copied().filter(|&climber| climber != speaker).chain([speaker]).collect())
             }
-            Channel::Everyone => None,
+            Channel::Everyone | Channel::World => None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod characters;
 pub mod moderation;
+pub mod nostr_keys;
 pub mod notices;
 pub mod roster;
 

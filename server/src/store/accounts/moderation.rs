@@ -78,10 +78,11 @@ pub fn apply(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId
     accounts::characters(tx, account)
 }
 
-/// Returns the name and the ban reason of each character of a banned account.
+/// Returns the name and the ban reason of each character of a banned account, and of each banned Nostr key.
 pub fn bans(tx: &Tx) -> Result<Vec<(String, String)>> {
     let sql = "SELECT ifnull(former_name, name) AS shown, banned_for
                FROM accounts JOIN characters ON account_id = accounts.id
-               WHERE banned_for IS NOT NULL ORDER BY shown";
+               WHERE banned_for IS NOT NULL
+               UNION ALL SELECT key, banned_for FROM nostr_sanctions WHERE banned_for IS NOT NULL ORDER BY shown";
     tx.rows(sql, [], |row| Ok((row.get("shown")?, row.get("banned_for")?)))
 }

@@ -4,3 +4,4 @@ pub mod archive;
 pub(super) mod mirror;
 pub(super) mod recovery;
 pub mod restore;
+mod services;

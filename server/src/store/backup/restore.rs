@@ -9,6 +9,7 @@ use game::modes::dungeon::ITEM_IDS_PER_RUN;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use super::services;
 use crate::os::entropy::Entropy;
 use crate::os::files;
 use crate::store::db::columns::scalar;
@@ -164,6 +165,13 @@ fn keep_access_state(db: &Connection, replaced: &Path) -> Result<()> {
         let sql = "UPDATE accounts SET created_at = ?, password = ?, banned_for = ?, muted_until = ? WHERE id = ?";
         db.execute(sql, [created_at, password, banned_for, muted_until, id])?;
         copy_logins(db, &old, position, id)?;
+    }
+    let is_sound = |table| anyhow::Ok(old.table_exists(None, table)? && checksum::matches(&old, table)?);
+    if is_sound("nostr_sanctions")? {
+        services::copy_nostr_sanctions(db, &old)?;
+    }
+    if is_sound("invoices")? && is_sound("credit_ledger")? {
+        services::copy_decided_invoices(db, &old)?;
     }
     Ok(transaction.commit()?)
 }

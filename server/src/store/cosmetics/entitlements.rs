@@ -17,6 +17,8 @@ pub(super) enum CreditReason {
     Play,
     Bounty,
     Admin,
+    Payment,
+    Reversal,
 }
 
 /// A change that an admin makes to an account.
@@ -65,8 +67,15 @@ pub(super) fn add_credits(
     Ok(())
 }
 
+/// Adds the credits of a paid invoice to an account or, if `amount` is negative, takes back those of a reversed one.
+pub(in crate::store) fn post_for_invoice(tx: &Tx, account: AccountId, amount: i64, invoice: i64) -> Result<()> {
+    let reason = if amount > 0 { CreditReason::Payment } else { CreditReason::Reversal };
+    let sql = "INSERT INTO credit_ledger (account_id, amount, reason, invoice_id, at) VALUES (?, ?, ?, ?, ?)";
+    tx.execute(sql, params![account.0, amount, <&str>::from(reason), invoice, tx.now]).map(drop)
+}
+
 /// Runs `change`, and then tells a character of what that has unlocked for its account.
-pub(super) fn announcing_unlocks(
+pub(in crate::store) fn announcing_unlocks(
     tx: &Tx,
     character: CharacterId,
     change: impl FnOnce(AccountId) -> Result<()>,

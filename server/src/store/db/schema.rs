@@ -16,6 +16,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/004_tower.sql"),
     include_str!("../migrations/005_campaign.sql"),
     include_str!("../migrations/006_cosmetics.sql"),
+    include_str!("../migrations/007_services.sql"),
 ];
 /// The format that this release writes: the number of its last migration.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

@@ -13,8 +13,8 @@ use crate::store::db::columns::{Json, Text, scalar};
 use crate::store::db::{checksum, schema};
 use crate::store::error::StoreError;
 use crate::store::inventory::items;
-use crate::store::registry;
 use crate::store::runs::results::StoredResult;
+use crate::store::{payments, registry};
 
 const MAX_FAULTS_PER_CHECK: usize = 20;
 
@@ -203,7 +203,9 @@ fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     let mut faults = Vec::new();
     let awards = db.table_exists(None, "awards")?.then_some(AWARDS_INVARIANT);
     let credits = db.table_exists(None, "credit_ledger")?.then_some(CREDITS_INVARIANT);
-    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(awards).chain(credits).chain(others) {
+    let invoices = if db.table_exists(None, "invoices")? { payments::audit::INVARIANTS } else { &[] };
+    let shared = INVARIANTS.iter().chain(invoices).copied();
+    for sql in shared.chain([empty_runs.as_str()]).chain(awards).chain(credits).chain(others) {
         faults.extend(query_faults(db, sql)?);
     }
     Ok(faults)
@@ -214,6 +216,9 @@ fn unreadable_rows(db: &Connection) -> rusqlite::Result<Vec<String>> {
     faults.truncate(MAX_FAULTS_PER_CHECK);
     for table in TABLES.iter().chain(registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.tables)) {
         faults.extend(table.first_fault(db)?);
+    }
+    if db.table_exists(None, "invoices")? {
+        faults.extend(payments::audit::first_unreadable(db)?);
     }
     Ok(faults)
 }

@@ -7,6 +7,7 @@ mod damage;
 mod disk_faults;
 mod economy;
 mod folders;
+mod payments;
 mod stored_words;
 mod tower;
 mod town;

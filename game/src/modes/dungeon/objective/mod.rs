@@ -13,7 +13,7 @@ use super::hero::Hero;
 use super::level::Level;
 use super::world::{Digest, Rules, SimContext, World};
 use crate::content::{PortalTier, Ruleset};
-use crate::mode::{Effects, Seat};
+use crate::mode::{ChainEvent, Effects, Seat};
 
 /// When a hero's death or exit is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,9 @@ pub(crate) trait Objective: Digest + Send {
 
     /// Runs one minute before a deadline that the players can see.
     fn on_last_minute(&mut self, world: &mut World, effects: &mut Effects);
+
+    /// Runs when there is news of the blockchain that the match follows, unless the match is decided.
+    fn on_chain_event(&mut self, _event: ChainEvent, _world: &mut World, _effects: &mut Effects) {}
 
     /// Runs on every tick, after the players' commands and before anything moves.
     fn before_gameplay(&mut self, _world: &mut World, _effects: &mut Effects) {}

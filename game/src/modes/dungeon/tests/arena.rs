@@ -4,6 +4,7 @@ use protocol::{Podium, StatusFlags};
 
 use super::*;
 use crate::mode::setup::MatchSetup;
+use crate::mode::{Block, ChainEvent};
 use crate::modes::arena::hidden_deadline::{SAFE_TICKS, roll_collapse_tick};
 use crate::modes::arena::lobby::LobbySettings;
 use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
@@ -20,7 +21,31 @@ impl TestRun {
     }
 
     fn fresh_contest(game: &str, people: u8) -> Self {
-        let mut settings = LobbySettings::new(game, &content());
+        Self::from_lobby(LobbySettings::new(game, &content()), people)
+    }
+
+    /// Starts a Delve at the live version of the default pace.
+    fn live_delve() -> Self {
+        let mut settings = LobbySettings::with_live_chains("delve", vec!["WOW".into()], &content());
+        assert_eq!(settings.live_chain(&content()), None);
+        settings.cycle_row(1, true, 1, &content());
+        assert_eq!(settings.rows(1, true, &content())[1].value, "Descent live (WOW)");
+        Self::from_lobby(settings, 1)
+    }
+
+    /// Plays one tick with news of the chain, and returns the notices that it caused.
+    fn hear_of_chain(&mut self, event: ChainEvent) -> Vec<String> {
+        self.effects.clear();
+        self.dungeon.step(&[(Seat(0), Input::Chain(event))], &mut self.effects);
+        let text = |(_, effect)| match effect {
+            Effect::Event(protocol::GameEvent::Notice { text, .. }) => Some(text),
+            _ => None,
+        };
+        self.effects.drain(..).filter_map(text).collect()
+    }
+
+    fn from_lobby(mut settings: LobbySettings, people: u8) -> Self {
+        let game = settings.game().to_owned();
         settings.bots = 0;
         let people = (0..people).map(|seat| new_character("warden", seat)).collect();
         let MatchSetup::Dungeon(setup) = settings.build_match(people, 3.into(), &content()) else { unreachable!() };
@@ -178,6 +203,44 @@ fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
         (run.dungeon.view(Seat(0)).map(|view| (view.status, view.things, view.loadout)), run.effects)
     });
     assert_eq!(soon, late);
+}
+
+fn block(height: u64) -> ChainEvent {
+    ChainEvent::Block(Block { height, hash: [7; 32] })
+}
+
+#[test]
+fn a_live_delve_outlasts_its_seeded_deadline_and_falls_on_the_first_block_after_the_safe_opening() {
+    let seeded = TestRun::fresh_contest("delve", 1).dungeon.world.rules.deadline;
+    let mut run = TestRun::live_delve();
+    run.hold(Controls::NONE, SAFE_TICKS - 5);
+    assert_eq!(run.hear_of_chain(block(8)), ["Block 8 came too soon. The roof holds."]);
+    run.hold(Controls::NONE, seeded);
+    assert_eq!(run.hear_of_chain(block(9)), ["Block 9! The roof comes down!"]);
+    assert_eq!(run.outcome(), expected(&[("Buried", 0)]));
+}
+
+#[test]
+fn a_delve_that_loses_its_chain_gets_the_whole_seeded_time_and_ignores_later_blocks() {
+    let seeded = TestRun::fresh_contest("delve", 1).dungeon.world.rules.deadline;
+    let mut run = TestRun::live_delve();
+    run.hold(Controls::NONE, seeded + 1);
+    assert_eq!(run.hear_of_chain(ChainEvent::Lost), ["The WOW chain has gone quiet. Now the roof falls by chance."]);
+    assert_eq!(run.hear_of_chain(block(9)), [""; 0]);
+    assert!(run.dungeon.world.rules.deadline > 2 * seeded);
+    assert_eq!(run.outcome(), expected(&[("Buried", 0)]));
+}
+
+#[test]
+fn the_block_that_ends_a_delve_is_part_of_its_digest() {
+    let digest = |event| {
+        let mut run = TestRun::live_delve();
+        run.hold(Controls::NONE, SAFE_TICKS);
+        run.hear_of_chain(event);
+        run.dungeon.digest()
+    };
+    assert_ne!(digest(block(9)), digest(block(10)));
+    assert_ne!(digest(block(9)), digest(ChainEvent::Block(Block { height: 9, hash: [8; 32] })));
 }
 
 /// Uses the Kolmogorov-Smirnov test, at the 1 % level.

@@ -37,9 +37,10 @@ pub(crate) fn apply(
                 objective.on_result_committed(seat, effects);
                 OutcomeContext { world, objective, effects }.reveal_ending(seat);
             }
-            Input::SaleCommitted(_) | Input::Command(_) if objective.is_decided() => {}
+            Input::SaleCommitted(_) | Input::Command(_) | Input::Chain(_) if objective.is_decided() => {}
             &Input::SaleCommitted(id) => InteractContext::new(world, seat, effects).complete_sale(id),
             Input::Command(command) => apply_command(world, objective, seat, command, effects),
+            &Input::Chain(event) => objective.on_chain_event(event, world, effects),
             Input::Join(_) => {}
         }
     }

@@ -2,6 +2,7 @@
 
 mod arena;
 mod campaign;
+mod services;
 mod tower;
 
 use super::*;
@@ -267,6 +268,7 @@ fn server_messages() -> Vec<ServerMessage> {
             lobby: Some(arena::lobby(character.clone())),
             disconnected: vec![CharacterId(1)],
             is_sparring: true,
+            services: services::card(),
             invitations: vec![],
             queue: Some(QueueCard {
                 choice: run_choice(FillMode::Anyone),
@@ -320,6 +322,8 @@ fn every_message_keeps_its_bytes() {
     insta::assert_snapshot!("arena_server_messages", hex_dump(arena::server_messages()));
     insta::assert_snapshot!("campaign_client_messages", hex_dump(campaign::client_messages()));
     insta::assert_snapshot!("campaign_server_messages", hex_dump(campaign::server_messages()));
+    insta::assert_snapshot!("services_client_messages", hex_dump(services::client_messages()));
+    insta::assert_snapshot!("services_server_messages", hex_dump(services::server_messages()));
 }
 
 #[test]

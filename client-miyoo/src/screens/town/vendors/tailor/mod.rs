@@ -1,9 +1,12 @@
 //! The Tailor's screen: the catalogue of cosmetics, with a preview of each and how it is unlocked.
 
+mod invoice;
 mod preview;
+mod support;
 
 use protocol::{ClientMessage, CosmeticCard, CosmeticKind, Profile, Request};
 
+use self::support::Support;
 use super::keeper::Keeper;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
@@ -123,6 +126,13 @@ impl Screen for Tailor {
             context.appearance.trial.take_if(|_| !self.is_trying);
             return Transition::Stay;
         }
+        if context.input.pressed(Button::X)
+            && context.session.social.services.sells_credits
+            && !context.session.has_pending_request()
+        {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(Support::default());
+        }
         let (page, count) = (self.tabs.page(), self.cards(context).count());
         self.list.update(&context.input, count, &mut context.sound);
         self.tabs.update(&context.input, &mut context.sound);
@@ -159,9 +169,10 @@ impl Screen for Tailor {
             self.draw_row(ui, rows, row, context);
         }
         self.list.draw_scroll_bar(ui, rows, cards.clone().count(), VISIBLE_ROWS, ROW_HEIGHT);
+        let support = (Button::X, if context.session.social.services.sells_credits { "Buy credits" } else { "" });
         let Some(card) = cards.clone().nth(self.list.cursor) else {
             ui.panel(CARD_PANEL);
-            return button_hints::draw_bar(ui, &[(Button::B, "Back")]);
+            return button_hints::draw_bar(ui, &[(Button::B, "Back"), support]);
         };
         draw_card(ui, card, profile);
         let action = match (card.kind, is_in_use(card, context)) {
@@ -175,6 +186,6 @@ impl Screen for Tailor {
             (_, false) => "Wear",
         };
         let trial = if card.kind.is_worn() { "" } else { "Try it" };
-        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, action), (Button::Y, trial)]);
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, action), (Button::Y, trial), support]);
     }
 }
