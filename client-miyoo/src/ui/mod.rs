@@ -13,7 +13,6 @@ mod keyboard;
 mod list;
 mod outfit;
 mod painter;
-pub mod qr_code;
 mod spinner;
 pub mod tabs;
 mod toasts;

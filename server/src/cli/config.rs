@@ -47,7 +47,7 @@ pub fn apply(command: Command, file: &Path) -> Result<ConfiguredCommand> {
         };
         let parse = |value: &Value| {
             // A value that may hold a password by mistake is not repeated.
-            let shown = if setting.is_hide_env_values_set() { "that".into() } else { value.to_string() };
+            let shown = if setting.is_hide_env_values_set() { "the value given".into() } else { value.to_string() };
             parse_default(setting, value, file)
                 .map_err(|cause| error_at(at, &format!("{key} cannot be {shown}: {cause}")))
         };
@@ -66,16 +66,7 @@ pub fn to_toml(command: &Command, matches: &ArgMatches) -> Result<String> {
         let help = setting.get_help().cloned().unwrap_or_default();
         write!(file, "\n# {help}.\n")?;
         if is_list(setting) {
-            let texts = matches.get_raw(key).into_iter().flatten().map(|raw| {
-                resolve_chain_file(setting, &raw.to_string_lossy(), |path| {
-                    std::path::absolute(path).unwrap_or(path.into())
-                })
-            });
-            writeln!(
-                file,
-                "{key} = {}",
-                Value::from(texts.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?)
-            )?;
+            writeln!(file, "{key} = {}", list_to_toml(setting, matches)?)?;
             continue;
         }
         let Some(raw) = matches.get_raw(key).and_then(|mut values| values.next()) else {
@@ -89,6 +80,13 @@ pub fn to_toml(command: &Command, matches: &ArgMatches) -> Result<String> {
         writeln!(file, "{key} = {}", number.or(text.parse().ok().map(Value::Boolean)).unwrap_or(Value::String(text)))?;
     }
     Ok(file)
+}
+
+fn list_to_toml(setting: &Arg, matches: &ArgMatches) -> Result<Value> {
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+    let values = matches.get_raw(setting.get_id().as_str()).into_iter().flatten();
+    let texts = values.map(|value| resolve_chain_file(setting, &value.to_string_lossy(), absolute));
+    Ok(texts.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?.into())
 }
 
 fn settings(command: &Command) -> impl Iterator<Item = &Arg> {

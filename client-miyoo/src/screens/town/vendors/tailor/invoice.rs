@@ -2,6 +2,7 @@
 
 use protocol::{ClientMessage, InvoiceCard, InvoiceState, Request};
 
+use super::qr_code;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
@@ -9,7 +10,7 @@ use crate::screens::listing::ListingRequest;
 use crate::screens::request::Confirmation;
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER, SKY};
-use crate::ui::{Dialog, MinSec, Painter, TextStyle, button_hints, qr_code};
+use crate::ui::{Dialog, MinSec, Painter, TextStyle, button_hints};
 
 const DETAILS_PANEL: Rect = Rect::new(2, 2, 284, 350);
 const CODE_AREA: Rect = Rect::new(288, 2, 350, 350);

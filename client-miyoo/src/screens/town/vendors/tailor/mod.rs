@@ -2,6 +2,7 @@
 
 mod invoice;
 mod preview;
+mod qr_code;
 mod support;
 
 use protocol::{ClientMessage, CosmeticCard, CosmeticKind, Profile, Request};

@@ -2,8 +2,8 @@
 
 use protocol::QrCode;
 
-use super::Painter;
 use crate::gfx::draw_list::{Colour, Rect};
+use crate::ui::Painter;
 
 /// Pure black and white, not the palette's, because a camera needs all the contrast that a small screen has.
 const DARK: Colour = 0x000000;
@@ -12,7 +12,7 @@ const LIGHT: Colour = 0xffffff;
 const QUIET_ZONE: i32 = 4;
 
 /// Fills the square `area` with a code, at the largest whole number of canvas pixels for each module.
-pub fn draw(ui: &mut Painter, area: Rect, code: &QrCode) {
+pub(super) fn draw(ui: &mut Painter, area: Rect, code: &QrCode) {
     let size = i32::from(code.size());
     let module = (area.width / (size + 2 * QUIET_ZONE)) & !1;
     let margin = ((area.width - size * module) / 2) & !1;
