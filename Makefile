@@ -9,6 +9,8 @@ LENGTH ?= full
 # How long `make fuzz` runs each fuzz target, and which targets; all by default.
 FUZZ_SECONDS ?= 300
 TARGETS ?=
+# The tests that `make services` runs, such as test_quick; all by default.
+TESTS ?=
 
 SHELL := bash
 MAKEFLAGS += --no-print-directory
@@ -40,7 +42,7 @@ EXAMPLES := --example bandwidth
 WORKSPACE := --workspace --locked
 
 .PHONY: help run check test test-unit test-python test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts dist onion $(SERVERS) smoke bandwidth
-.PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz ordeal-tool
+.PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz services ordeal-tool
 .PHONY: host-programs guest-programs host-tools python-tools window-tools guest-tools
 
 help: ## list these targets
@@ -95,6 +97,7 @@ dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/
 
 onion: host-tools python-tools ## build the Onion zip alone
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn --no-default-features
+	python -m toolchain.package.dependencies
 	python -m toolchain.package.onion $(ARMV7_OUT)/blackthorn dist/blackthorn-onion.zip
 
 $(SERVERS): server-%: host-tools python-tools
@@ -140,6 +143,9 @@ soak: ordeal-tool ## run the server under load for an hour, and check for leaks
 ordeals: faults server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers and power cuts
 	toolchain/ordeals.sh
 	$(MAKE) smoke CASES=power
+
+services: host-programs python-tools ## test payments, live chains and World chat against real daemons and relays; TESTS picks some
+	toolchain/services/run.sh $(TESTS)
 
 fuzz: host-tools ## fuzz every parser of outside input
 	toolchain/fuzz.sh $(FUZZ_SECONDS) $(TARGETS)

@@ -12,6 +12,7 @@ EXTRA_FILES = (
     "toolchain/server/blackthorn.service",
     "toolchain/server/blackthorn.toml",
     "docs/hosting.md",
+    "docs/services.md",
     "LICENSE",
 )
 

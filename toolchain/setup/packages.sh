@@ -9,10 +9,12 @@ present() {
         build-essential) have cc && echo '#include <stdio.h>' | cc -E - ;;
         ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt || -s /etc/ssl/cert.pem ]] ;;
         debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
+        iproute2) PATH=$PATH:/usr/sbin have ip ;;
         libasound2-dev) pkg-config --exists alsa ;;
         libc6-arm64-cross) [[ -e /usr/aarch64-linux-gnu/lib/libc.so.6 ]] ;;
         libc6-armhf-cross) [[ -e /usr/arm-linux-gnueabihf/lib/libc.so.6 ]] ;;
         libsdl2-dev) pkg-config --exists sdl2 ;;
+        monero) have monerod && have monero-wallet-rpc ;;
         python3-venv) python3 -c 'import ensurepip' ;;
         qemu-user) have qemu-aarch64 && have qemu-arm ;;
         x11-xkb-utils) have setxkbmap ;;
