@@ -19,6 +19,7 @@ mod registry;
 mod snapshot;
 mod tick_span;
 mod town;
+mod update;
 mod world;
 
 pub use client::{Client, ClientError, ClientEvent};
@@ -83,6 +84,7 @@ pub use town::report::{
     Companion, CompanionFate, ExperienceBar, Podium, PodiumRow, RunOutcome, RunReport, TaskProgress,
 };
 pub use town::services::{ChainCard, KeyLink, ServicesCard};
+pub use update::{FileReply, FileRequest, Manifest, ManifestError, ManifestFile};
 pub use world::build::{BoonCard, BoonFamilyCard, ConsumableCard, ConsumableUse, RunBuild};
 pub use world::collapse::{CaveIn, CollapseSchedule, ExitLock, KnownExit};
 pub use world::controls::Controls;

@@ -31,6 +31,7 @@ mod store;
 mod tests;
 #[cfg(feature = "cli")]
 pub mod tools;
+mod updates;
 
 use std::sync::Arc;
 
@@ -41,8 +42,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use crate::instance::recovery;
 use crate::instance::registry::InstanceRegistry;
+use crate::instance::{recovery, saved_runs};
 use crate::limits::address::AddressLimiter;
 use crate::limits::chat::ChatLimiter;
 use crate::matchmaking::queue::Queues;
@@ -60,8 +61,9 @@ use crate::session::passwords::Passwords;
 pub use crate::settings::{BotPolicy, Limits, Settings};
 use crate::social::Social;
 use crate::store::Store;
-use crate::store::runs::queue_fees;
-pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode};
+use crate::store::runs::{self, queue_fees};
+pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode, has_world};
+pub use crate::updates::Updates;
 
 /// The arguments of `Server::start`. The caller supplies the storage, threads and randomness, so a test can control
 /// them.
@@ -73,6 +75,7 @@ pub struct ServerDeps {
     pub instance_runtime: Handle,
     pub entropy: Entropy,
     pub settings: Settings,
+    pub updates: Updates,
     /// Whether this is the offline world. Its runs can be paused and, if their mode allows, are resumed after a restart
     /// instead of refunded.
     pub is_offline: bool,
@@ -89,8 +92,35 @@ impl Server {
     }
 
     async fn start_with_services(deps: ServerDeps, services: Services) -> anyhow::Result<Self> {
-        let ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline } = deps;
-        let modes = Arc::new(Modes::new(&content, &settings, &services, offline));
+        let server = Self::new(deps, services)?;
+        recovery::recover(&server.0).await?;
+        runtime::tick_task::spawn(server.0.clone(), server.1.clone());
+        Ok(server)
+    }
+
+    /// Returns whether the offline world holds a run that its player can resume, and changes nothing in it.
+    pub async fn has_saved_run(deps: ServerDeps) -> anyhow::Result<bool> {
+        let server = Self::new(deps, Services::default())?;
+        let saved = server.0.store.call(runs::list_saved).await;
+        server.close().await;
+        Ok(!saved?.is_empty())
+    }
+
+    /// Ends the offline world's saved runs as extractions, so that their heroes keep their bags.
+    pub async fn extract_saved_runs(deps: ServerDeps) -> anyhow::Result<()> {
+        let server = Self::new(deps, Services::default())?;
+        let extract = async {
+            saved_runs::log_extractions(&server.0).await?;
+            anyhow::Ok(recovery::recover(&server.0).await?)
+        };
+        let extracted = extract.await;
+        server.stop().await;
+        extracted
+    }
+
+    fn new(deps: ServerDeps, services: Services) -> anyhow::Result<Self> {
+        let ServerDeps { content, database, writer, instance_runtime, entropy, settings, updates, is_offline } = deps;
+        let modes = Arc::new(Modes::new(&content, &settings, &services, is_offline));
         let social = Social::new(Queues::new(content.clone(), settings.bots), services.card(), modes.social_hooks());
         let state = Arc::new(ServerState {
             key: database.key().clone(),
@@ -98,7 +128,8 @@ impl Server {
             address_limiter: AddressLimiter::new(settings.limits),
             content,
             settings,
-            is_offline: offline,
+            updates,
+            is_offline,
             entropy,
             shutdown: Shutdown::default(),
             mode_persistence: modes.clone(),
@@ -112,8 +143,6 @@ impl Server {
             social: Arc::new(Mutex::new(social)),
             matchmaking_lock: tokio::sync::Mutex::default(),
         });
-        recovery::recover(&state).await?;
-        runtime::tick_task::spawn(state.clone(), modes.clone());
         Ok(Self(state, modes))
     }
 

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use blackthorn_server::admin::{backup, client};
+use blackthorn_server::admin::{backup, client, health};
 use blackthorn_server::cli::config::{self, ConfiguredCommand};
 use blackthorn_server::cli::data_dir::{self, DataDir};
 use blackthorn_server::cli::serve;
@@ -81,6 +81,8 @@ enum Command {
     },
     /// Send a command to the running server
     Admin(client::Options),
+    /// Print the running server's /health, and exit with 1 unless it is healthy
+    Health,
     /// Validate the content, and list it
     Content(content::Options),
     /// Run bots against the real rules faster than real time, and report the results
@@ -136,6 +138,7 @@ fn run() -> Result<()> {
         Some(Command::Backup { file }) => backup::back_up(folder.for_subcommand()?, file)?,
         Some(Command::Restore { file, other_world }) => backup::restore(folder.for_subcommand()?, file, *other_world)?,
         Some(Command::Admin(command)) => client::run(command, folder.for_subcommand()?)?,
+        Some(Command::Health) => health::check(options.serving.metrics_address())?,
         Some(Command::Content(command)) => {
             let mut content = content_dir::load(options.content.as_deref())?;
             apply_catalogue(&mut content)?;

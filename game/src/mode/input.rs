@@ -30,6 +30,9 @@ pub enum Input {
     ResultCommitted,
     /// The store has committed this seat's sale of this item.
     SaleCommitted(ItemId),
+    /// Ends this seat's run as an extraction, wherever its hero stands. No client can send it: it ends a saved offline
+    /// run before the game updates itself.
+    Extract,
     /// News of the blockchain that the match follows. It is for the whole world, whatever its seat.
     Chain(ChainEvent),
 }

@@ -22,6 +22,8 @@ pub enum RejectReason {
     TooLong = 4,
     #[error("The server was sent something that it could not read.")]
     Malformed = 5,
+    #[error("The server has no update to offer.")]
+    NoUpdate = 6,
     /// A reason from a later release.
     #[error("The server refused the connection.")]
     Unknown = u8::MAX,

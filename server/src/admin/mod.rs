@@ -9,6 +9,8 @@ pub mod client;
 #[cfg(feature = "cli")]
 mod cosmetics;
 #[cfg(feature = "cli")]
+pub mod health;
+#[cfg(feature = "cli")]
 pub(crate) mod http;
 #[cfg(feature = "cli")]
 mod invoices;

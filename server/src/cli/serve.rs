@@ -14,6 +14,7 @@ use tokio::runtime::Handle;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
 
+use super::updates;
 use crate::admin::automatic_backups::AutomaticBackups;
 use crate::admin::http::{self, MetricsServer};
 use crate::admin::server;
@@ -58,6 +59,16 @@ pub struct Options {
 
     #[command(flatten)]
     services: connectors::Options,
+
+    #[command(flatten)]
+    updates: updates::Options,
+}
+
+impl Options {
+    /// Returns the address of /metrics and /health, unless they are off.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.metrics.0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +127,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         instance_runtime,
         entropy,
         settings,
+        updates: options.updates.open(),
         is_offline: false,
     };
     let (server, mut tasks) = connectors::start_server(deps, &options.services).await?;
@@ -127,6 +139,10 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         lines.push(format!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}."));
     }
     lines.push(format!("Fingerprint: {}", server.public_key()));
+    lines.push(match server.0.updates.manifest() {
+        Some(manifest) => format!("Handheld update: version {}", manifest.version),
+        None => "Handheld update: none".into(),
+    });
     if let Some(world) = &server.0.services.world_chat {
         lines.push(format!("Nostr key: {}", world.server_key));
     }

@@ -4,6 +4,7 @@ pub(crate) mod persistence;
 pub(crate) mod player_channel;
 pub(crate) mod recovery;
 pub(crate) mod registry;
+pub(crate) mod saved_runs;
 mod seed_exchange;
 pub(crate) mod supervisor;
 

@@ -19,6 +19,7 @@ use crate::runtime::shutdown::ShutdownGuard;
 use crate::runtime::state::ServerState;
 use crate::session::Session;
 use crate::session::disconnect::Disconnect;
+use crate::updates;
 
 /// The maximum number of rejected connections that are being sent their reason at once.
 pub(crate) const MAX_CONCURRENT_REJECTS: usize = 128;
@@ -115,7 +116,11 @@ pub(crate) fn serve(
         backlog_growth: 0,
     };
     tokio::spawn(async move {
-        let Err(close_reason) = connection.run(&shutdown).await;
+        let Err(mut close_reason) = connection.run(&shutdown).await;
+        if let Some(requests) = connection.transport.link.download_requests().map(Vec::from) {
+            // Boxed, so that a player's connection does not carry its state.
+            close_reason = Box::pin(connection.serve_downloads(&requests, &shutdown)).await;
+        }
         let cause = connection.transport.queue_close(close_reason);
         // Anyone can connect, so only players are logged at the info level.
         match connection.session.take().and_then(|session| session.character_name()) {
@@ -150,7 +155,9 @@ impl<S: AsyncRead + AsyncWrite> Transport<S> {
         match close_reason {
             CloseReason::Broken(cause) => cause,
             CloseReason::Reject(reason) => {
-                metrics::limit_exceeded(reason.into());
+                if reason != RejectReason::NoUpdate {
+                    metrics::limit_exceeded(reason.into());
+                }
                 self.link.reject(reason);
                 reason.to_string()
             }
@@ -217,6 +224,20 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                 session.send_world_update(self.transport.link.outgoing().is_empty()).await?;
             }
             self.flush_outbox()?;
+        }
+    }
+
+    /// Serves a client that has asked for the update instead of a game. `requests` holds what it has already sent.
+    async fn serve_downloads(&mut self, requests: &[u8], shutdown: &ShutdownGuard) -> CloseReason {
+        let Transport { reader, writer, link } = &mut self.transport;
+        let serve = async {
+            writer.write_all(link.outgoing()).await?;
+            link.mark_sent(link.outgoing().len());
+            updates::serve_downloads(&self.server.updates, &self.permit, requests.chain(reader), writer).await
+        };
+        tokio::select! {
+            served = serve => served.map_or_else(CloseReason::from, CloseReason::Reject),
+            () = shutdown.wait_until_begun() => CloseReason::Broken("the server is stopping".into()),
         }
     }
 

@@ -83,7 +83,8 @@ pub fn read_checked(path: &Path) -> Option<String> {
     (with_checksum(text) == contents).then(|| text.into())
 }
 
-pub(crate) fn remove(file: &Path) -> io::Result<()> {
+/// Deletes a file, and syncs its folder.
+pub fn remove(file: &Path) -> io::Result<()> {
     fs::remove_file(file).and_then(|()| sync_parent_dir(file))
 }
 
@@ -95,13 +96,13 @@ pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {
 }
 
 /// Syncs the directory that contains, or contained, `file`.
-pub(crate) fn sync_parent_dir(file: &Path) -> io::Result<()> {
+pub fn sync_parent_dir(file: &Path) -> io::Result<()> {
     let file = std::path::absolute(file)?;
     File::open(file.parent().unwrap_or(&file))?.sync_all()
 }
 
 /// Lists a folder's entries. The list is empty if the folder cannot be read.
-pub(crate) fn list_dir(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn list_dir(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 

@@ -10,6 +10,7 @@ const REFUSALS: &str = "blackthorn_refusals_total";
 const STORE_FAILURES: &str = "blackthorn_store_failures_total";
 const INSTANCE_FAILURES: &str = "blackthorn_breakdowns_total";
 const WORLD_LINES: &str = "blackthorn_world_lines_total";
+const UPDATE_BYTES: &str = "blackthorn_update_bytes_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
 /// The maximum number of samples that one late tick records, for itself and the ticks that were skipped.
@@ -56,6 +57,7 @@ pub(crate) fn describe() {
     describe_counter!(STORE_FAILURES, "Database jobs that failed");
     describe_counter!(INSTANCE_FAILURES, "Runs that ended in a panic or could not start");
     describe_counter!(WORLD_LINES, "Lines of the World channel, by whether they were sent, received or why dropped");
+    describe_counter!(UPDATE_BYTES, "Bytes of the handheld's update that were sent");
     describe_gauge!(LAST_BACKUP, "The time of the newest automatic backup");
     counter!(STORE_FAILURES).increment(0);
     counter!(INSTANCE_FAILURES).increment(0);
@@ -92,6 +94,10 @@ pub(crate) fn instance_failed() {
 
 pub(crate) fn world_line(outcome: &'static str) {
     counter!(WORLD_LINES, "outcome" => outcome).increment(1);
+}
+
+pub(crate) fn update_bytes_sent(count: usize) {
+    counter!(UPDATE_BYTES).increment(count as u64);
 }
 
 pub(crate) fn backed_up(unix_time: Duration) {

@@ -19,6 +19,7 @@ use crate::session::passwords::Passwords;
 use crate::settings::Settings;
 use crate::social::SocialHandle;
 use crate::store::Store;
+use crate::updates::Updates;
 
 const OFFLINE_REPLAY_MB: u32 = 16;
 const BYTES_PER_MB: u64 = 1_000_000;
@@ -26,6 +27,7 @@ const BYTES_PER_MB: u64 = 1_000_000;
 pub(crate) struct ServerState {
     pub content: Arc<Content>,
     pub settings: Settings,
+    pub updates: Updates,
     /// Whether this is the offline world, inside its one player's client.
     pub is_offline: bool,
     pub key: SecretKey,

@@ -27,7 +27,6 @@ mod writer;
 pub use backup::recovery::OpenOutcome;
 pub(crate) use db::tx::Tx;
 pub use error::StoreError;
-#[cfg(feature = "cli")]
 pub use folder::layout::has_world;
 pub use folder::lock::StorageKind;
 pub(crate) use refusal::StoreRefusal;

@@ -50,6 +50,7 @@ mod sessions;
 mod social;
 mod store_failures;
 mod tower;
+mod updates;
 
 async fn start(folder: &Path) -> Server {
     start_with_settings(folder, Settings::default()).await
@@ -69,7 +70,16 @@ fn deps(folder: &Path, settings: Settings, content: Content) -> ServerDeps {
     let content = Arc::new(content);
     let writer = WriterMode::Task;
     let instance_runtime = tokio::runtime::Handle::current();
-    ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false }
+    ServerDeps {
+        content,
+        database,
+        writer,
+        instance_runtime,
+        entropy,
+        settings,
+        updates: Updates::default(),
+        is_offline: false,
+    }
 }
 
 /// Takes the database's write lock. Until the result is dropped, the server can read but not write.

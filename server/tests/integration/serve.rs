@@ -291,3 +291,15 @@ fn a_server_that_is_killed_under_load_loses_no_reported_result() {
     let counts = kills::kill_repeatedly(&new_program().1, 6, 3, 8, 1).unwrap();
     assert!(counts.get("kills") == 6 && counts.get("audits") >= 12, "{counts}");
 }
+
+#[test]
+fn health_asks_the_running_server_and_a_broken_update_folder_does_not_stop_it() {
+    let (_folder, program) = new_program();
+    let server = program.serve("--updates missing").unwrap();
+    let health = format!("--metrics {} health", server.metrics_address);
+    assert_eq!(program.run(&health).unwrap(), "ok\n");
+    let log = server.stop().unwrap();
+    assert!(log.contains("missing/manifest.json: No such file") && log.contains("offered no update"), "{log}");
+    assert!(error_of(&program, &health).contains("no server answers at 127.0.0.1:"));
+    assert!(error_of(&program, "--metrics off health").contains("metrics are off"));
+}

@@ -115,8 +115,17 @@ async fn start_server(data: &Path, content: &Arc<Content>, rng: &mut Rng) -> Res
     let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
     let writer = WriterMode::Task;
     let instance_runtime = tokio::runtime::Handle::current();
-    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: false })
-        .await
+    Server::start(ServerDeps {
+        content,
+        database,
+        writer,
+        instance_runtime,
+        entropy,
+        settings,
+        updates: Default::default(),
+        is_offline: false,
+    })
+    .await
 }
 
 fn connect_in_memory(server: &Server) -> DuplexStream {

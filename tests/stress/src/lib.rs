@@ -7,6 +7,7 @@
 pub mod capacity;
 mod client;
 pub mod disk_faults;
+pub mod downloads;
 mod fast_content;
 pub mod faults;
 pub mod flood;

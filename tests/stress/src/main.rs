@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use blackthorn_stress::{EventCounts, ServerBinary, capacity, disk_faults, faults, flood, kills};
+use blackthorn_stress::{EventCounts, ServerBinary, capacity, disk_faults, downloads, faults, flood, kills};
 use serde_json::Value;
 
 /// The largest number of players at which the performance targets below must be met. They also apply during a flood.
@@ -68,6 +68,13 @@ enum Scenario {
         #[arg(long, default_value_t = 120)]
         seconds: u64,
     },
+    /// Measure a run's ticks on one core while many clients download the handheld's update
+    Downloads {
+        #[arg(long, default_value_t = 50)]
+        count: u32,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
     /// Measure tick lateness, processor time and memory on one core, for each number of players
     Capacity {
         #[arg(default_values_t = [100, TARGET_PLAYERS])]
@@ -114,6 +121,14 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
         Scenario::Lock => disk_faults::lock_database(&binary, Duration::from_secs(35), seed)?,
         Scenario::Full => disk_faults::fill_disk(&binary, Duration::from_secs(35), seed)?,
         Scenario::Siege { seconds } => return check_targets(&flood::run(&binary, Duration::from_secs(seconds))?, 8),
+        Scenario::Downloads { count, seconds } => {
+            // The second run has the bandwidth of a gigabit link.
+            for flags in ["", "--update-kb-per-second 100000"] {
+                let report = downloads::measure(&binary, flags, count, Duration::from_secs(seconds))?;
+                check_targets(&report, downloads::PLAYERS)?;
+            }
+            return Ok(());
+        }
         Scenario::Capacity { players, seconds } => {
             capacity::evict_from_page_cache(server.as_ref())?;
             for players in players {

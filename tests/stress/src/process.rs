@@ -104,7 +104,7 @@ pub struct ServerProcess {
     child: KillOnDrop,
     pub address: SocketAddr,
     pub fingerprint: String,
-    metrics_address: SocketAddr,
+    pub metrics_address: SocketAddr,
     log: PathBuf,
 }
 

@@ -98,6 +98,12 @@ impl ServerLink {
         self.outbox.extend([1, 0, reason.code()]);
         self.state = LinkState::Broken;
     }
+
+    /// If the link has failed because the client greeted with [`FileRequest::greeting`](crate::FileRequest::greeting),
+    /// returns the bytes that have arrived after that greeting.
+    pub fn download_requests(&self) -> Option<&[u8]> {
+        self.inbox.strip_prefix(&Versions::DOWNLOAD.greeting()[..]).filter(|_| self.negotiated_version.is_none())
+    }
 }
 
 impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {

@@ -17,9 +17,11 @@ pub struct Versions {
 impl Versions {
     /// The versions that this release supports.
     pub const OURS: Self = Self { oldest: 2, newest: 2 };
+    /// The range with which a client asks to download an update. No game protocol has the version 0.
+    pub(crate) const DOWNLOAD: Self = Self { oldest: 0, newest: 0 };
 
     /// Returns the greeting frame, including its length.
-    pub(super) fn greeting(self) -> Vec<u8> {
+    pub(crate) fn greeting(self) -> Vec<u8> {
         [GREETING_PREFIX, &self.oldest.to_le_bytes(), &self.newest.to_le_bytes()].concat()
     }
 

@@ -339,3 +339,15 @@ pub fn list_open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
                WHERE state = 'open' GROUP BY run_id ORDER BY run_id";
     tx.rows(sql, [SecretKey::LOCAL.public().0], |row| Ok((RunId(row.get("run_id")?), row.get("is_local")?)))
 }
+
+/// Returns the open portal runs that the local player will resume.
+pub fn list_saved(tx: &Tx) -> Result<Vec<RunId>> {
+    let mut saved = Vec::new();
+    for (run, is_local) in list_open(tx)? {
+        let location: String = tx.value("SELECT portal FROM runs WHERE id = ?", [run.0])?;
+        if is_local && tx.content.portal(&location).is_some() {
+            saved.push(run);
+        }
+    }
+    Ok(saved)
+}

@@ -217,6 +217,7 @@ async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
         instance_runtime,
         entropy,
         settings: Settings::default(),
+        updates: Default::default(),
         is_offline: false,
     };
     let server = Server::start(deps).await.unwrap();

@@ -1,6 +1,6 @@
 //! Applies a tick's inputs: connections, confirmations from the store, and commands from menus.
 
-use protocol::Command;
+use protocol::{Command, RunOutcome};
 
 use super::interact::InteractContext;
 use super::outcome::OutcomeContext;
@@ -41,7 +41,10 @@ pub(crate) fn apply(
             &Input::SaleCommitted(id) => InteractContext::new(world, seat, effects).complete_sale(id),
             Input::Command(command) => apply_command(world, objective, seat, command, effects),
             &Input::Chain(event) => objective.on_chain_event(event, world, effects),
-            Input::Join(_) => {}
+            Input::Extract if hero.is_playing() => {
+                OutcomeContext { world, objective, effects }.end_run(seat, RunOutcome::Extracted);
+            }
+            Input::Extract | Input::Join(_) => {}
         }
     }
     seat_controls

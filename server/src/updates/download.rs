@@ -1,0 +1,73 @@
+//! Serves a connection that has asked for a download instead of a game.
+
+use std::io;
+use std::time::Duration;
+
+use protocol::{FileReply, FileRequest, RejectReason};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::time::timeout;
+
+use super::Updates;
+use super::folder::OfferedFile;
+use super::limiter::DownloadPermit;
+use crate::limits::address::ConnectionPermit;
+use crate::runtime::metrics;
+
+const MAX_REQUESTS_PER_CONNECTION: usize = 32;
+/// The timeout for a client to send a request, or to accept a chunk. A client that is cut off resumes.
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Answers requests for files until the client stops. Returns the reason to send, if it is to be rejected.
+pub(crate) async fn serve_downloads(
+    updates: &Updates,
+    connection: &ConnectionPermit,
+    mut reader: impl AsyncRead + Unpin,
+    mut writer: impl AsyncWrite + Unpin,
+) -> io::Result<RejectReason> {
+    let Some(offer) = &updates.0 else { return Ok(RejectReason::NoUpdate) };
+    let permit = match offer.limiter.try_admit(connection.origin) {
+        Ok(permit) => permit,
+        Err(reason) => return Ok(reason),
+    };
+    for _ in 0..MAX_REQUESTS_PER_CONNECTION {
+        let request = match timeout(TIMEOUT, read_request(&mut reader)).await?? {
+            Ok(request) => request,
+            Err(reason) => return Ok(reason),
+        };
+        let Some(file) = offer.folder.file(&request.name) else { return Ok(RejectReason::NoUpdate) };
+        timeout(TIMEOUT, writer.write_all(&FileReply::Size(file.size).to_frame())).await??;
+        send_file(file, request.offset, &permit, connection, &mut writer).await?;
+    }
+    Ok(RejectReason::RateLimited)
+}
+
+async fn read_request(reader: &mut (impl AsyncRead + Unpin)) -> io::Result<Result<FileRequest, RejectReason>> {
+    let mut buffer = [0; FileRequest::MAX_FRAME_BYTES];
+    let Some(payload) = buffer.get_mut(..reader.read_u16_le().await?.into()) else {
+        return Ok(Err(RejectReason::TooLong));
+    };
+    reader.read_exact(payload).await?;
+    Ok(FileRequest::from_payload(payload).ok_or(RejectReason::Malformed))
+}
+
+async fn send_file(
+    file: &OfferedFile,
+    mut offset: u64,
+    permit: &DownloadPermit<'_>,
+    connection: &ConnectionPermit,
+    writer: &mut (impl AsyncWrite + Unpin),
+) -> io::Result<()> {
+    while offset < file.size {
+        let length = permit.wait_for_turn(file.size - offset).await;
+        if connection.idle_timer.is_evicted() {
+            return Err(io::Error::other("a player needed the connection"));
+        }
+        let chunk = file.read(offset, length).await.inspect_err(|error| {
+            tracing::warn!("cannot read the handheld's update: {error}; restart the server after replacing it");
+        })?;
+        timeout(TIMEOUT, writer.write_all(&chunk)).await??;
+        metrics::update_bytes_sent(length);
+        offset += length as u64;
+    }
+    Ok(())
+}
