@@ -18,6 +18,7 @@ use self::packing::Packing;
 const ASSETS: &str = "../assets";
 
 fn main() -> Result<()> {
+    println!("cargo::rustc-env=BLACKTHORN_TARGET={}", std::env::var("TARGET")?);
     // The library embeds this folder as it is.
     println!("cargo::rerun-if-changed={ASSETS}/packs");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);

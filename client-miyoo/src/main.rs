@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use blackthorn::app::{App, AppDeps, LaunchView};
@@ -10,10 +11,13 @@ use blackthorn::dev::script::Script;
 use blackthorn::dev::{bench, determinism};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::net::transport::{Address, ServerTarget};
-use blackthorn::offline::{self, NativeNetwork, args};
+use blackthorn::net::updater::NoUpdater;
+use blackthorn::offline::{self, NativeNetwork, OfflineWorld, args};
 use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
 use blackthorn::platform::linux::signals::Signals;
 use blackthorn::platform::packs::PackFolder;
+use blackthorn::platform::report::DeviceReport;
+use blackthorn::platform::update::{Launcher, NativeUpdater, RESTART_EXIT_CODE};
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions, data_folder, entropy, logging, main_loop};
 use blackthorn::saves::{StyleId, Zoom};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -41,7 +45,7 @@ struct Args {
     lan: SocketAddr,
 
     /// The folder for the settings, the device's key, the log and the offline world
-    /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
+    /// [default: ~/.local/share/blackthorn, or the handheld's saves folder]
     #[arg(long, value_name = "DIR", value_parser = args::path_parser())]
     data_dir: Option<PathBuf>,
 
@@ -70,7 +74,7 @@ struct Args {
     #[arg(long, value_enum, default_value_t = DisplayBackend::Auto)]
     display: DisplayBackend,
 
-    /// Rotate the framebuffer's image by this many degrees [default: 180 on Onion, 0 elsewhere]
+    /// Rotate the framebuffer's image by this many degrees [default: 180 on a Miyoo, 0 elsewhere]
     #[arg(long, value_enum)]
     rotate: Option<Rotation>,
 
@@ -109,7 +113,7 @@ enum Rotation {
 
 fn main() -> ExitCode {
     match start(args::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             tracing::info!("stopped: {error:#}");
             eprintln!("blackthorn: {error:#}");
@@ -118,13 +122,13 @@ fn main() -> ExitCode {
     }
 }
 
-fn start(args: Args) -> Result<()> {
+fn start(args: Args) -> Result<ExitCode> {
     if let Some(folder) = &args.export_art {
         println!("Wrote {} files to {}.", Atlas::embedded()?.export(folder)?, folder.display());
-        return Ok(());
+        return Ok(ExitCode::SUCCESS);
     }
     if args.determinism {
-        return determinism::run(&mut std::io::stdout());
+        return determinism::run(&mut std::io::stdout()).map(|()| ExitCode::SUCCESS);
     }
     let script = args.script.as_deref().map(Script::open).transpose()?;
     let platform_options = PlatformOptions {
@@ -136,14 +140,24 @@ fn start(args: Args) -> Result<()> {
     };
     let launch_view = LaunchView { style: args.style, zoom: args.zoom };
     if args.bench {
-        return bench::run(platform::open(&platform_options)?.as_mut(), launch_view, &mut std::io::stdout());
+        bench::run(platform::open(&platform_options)?.as_mut(), launch_view, &mut std::io::stdout())?;
+        return Ok(ExitCode::SUCCESS);
     }
+    play(&args, platform_options, launch_view, script)
+}
+
+fn play(
+    args: &Args,
+    platform_options: PlatformOptions,
+    launch_view: LaunchView,
+    script: Option<Script>,
+) -> Result<ExitCode> {
     let signals = Signals::register()?;
-    let folder =
-        args.data_dir.or_else(data_folder::default_path).context("HOME is not set; name a folder with --data-dir")?;
-    let saves = data_folder::open_saves(&folder);
+    let folder = args.data_dir.clone().or_else(data_folder::default_path);
+    let folder = folder.context("HOME is not set; name a folder with --data-dir")?;
+    let launcher = Launcher::from_environment();
     logging::start(&folder);
-    let custom = args.content.or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
+    let custom = args.content.clone().or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
     if let Some(custom) = &custom {
         ensure!(custom.is_dir(), "the content folder {} does not exist", custom.display());
     }
@@ -155,16 +169,44 @@ fn start(args: Args) -> Result<()> {
     };
     let mut platform = platform::open(&PlatformOptions { data_folder: Some(&folder), ..platform_options })?;
     let speaker = AudioThread::start(args.audio, args.record_audio.as_deref())?;
-    let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
-    let target = args.server.map(ServerTarget::Server).or(local);
+    let mut report = DeviceReport::new(&folder, launcher.as_ref().map(Launcher::game_folder));
+    let mut run =
+        |app: &mut App, script| main_loop::run(app, platform.as_mut(), &speaker, script, &signals, &mut report);
+
     let custom_files =
         custom.as_deref().map(|folder| offline::content_dir::count_tables(folder) + atlas.override_file_count());
-    let packs = Box::new(PackFolder::new(&folder, custom.clone().filter(|_| art_error.is_none())));
-    let mut problems = packs.misplaced();
+    let packs = || Box::new(PackFolder::new(&folder, custom.clone().filter(|_| art_error.is_none())));
+    let mut problems = packs().misplaced();
     problems.extend(custom.as_deref().and_then(catalogue_problem));
-    let network = Box::new(NativeNetwork::new(&folder, custom, args.lan));
-    let deps = AppDeps { atlas: atlas.into(), packs, launch_view, saves, network, seed: entropy::seed() };
-    let mut app = App::new(deps, target, args.name);
+    let world = OfflineWorld::new(&folder, custom.clone());
+    let atlas = Rc::new(atlas);
+    let deps = |saves, updater| AppDeps {
+        atlas: atlas.clone(),
+        packs: packs(),
+        launch_view,
+        saves,
+        network: Box::new(NativeNetwork::new(world.clone(), args.lan)),
+        updater,
+        seed: entropy::seed(),
+    };
+
+    // A new version changes no save until it has had a good start, so that the old version can still take over.
+    if launcher.as_ref().is_some_and(Launcher::is_first_start) {
+        let mut app = App::new(deps(data_folder::preview_saves(&folder), Box::new(NoUpdater)), None, None);
+        app.show_first_start();
+        run(&mut app, None)?;
+        if !app.has_quit() {
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    let failed_version = launcher.as_ref().and_then(Launcher::confirm_start);
+    let saves = data_folder::open_saves(&folder);
+
+    let (target, name) = first_destination(args, launcher.as_ref().filter(|_| failed_version.is_none()));
+    let mut app = App::new(deps(saves, Box::new(NativeUpdater::new(launcher.clone(), world.clone()))), target, name);
+    if let Some(failed_version) = failed_version {
+        app.show_rollback(failed_version);
+    }
     for message in problems {
         tracing::error!("{message}");
         app.show_error(&message);
@@ -174,11 +216,24 @@ fn start(args: Args) -> Result<()> {
         tracing::info!("{text}");
         app.show_message(&text);
     }
-    if let Some(art_error) = art_error {
+    if let Some(art_error) = &art_error {
         tracing::error!("{art_error:#}");
         app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
-    main_loop::run(app, platform.as_mut(), &speaker, script, &signals)
+    run(&mut app, script)?;
+    match launcher.zip(app.take_restart()) {
+        Some((launcher, rejoin)) => launcher.prepare_restart(&rejoin).map(|()| RESTART_EXIT_CODE.into()),
+        None => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// Returns the server to join and the character to play at once, if any: those of before an update, or the flags'.
+fn first_destination(args: &Args, launcher: Option<&Launcher>) -> (Option<ServerTarget>, Option<String>) {
+    if let Some(rejoin) = launcher.and_then(|launcher| launcher.rejoin.clone()) {
+        return (rejoin.server.parse().ok().map(ServerTarget::Server), rejoin.character.or(args.name.clone()));
+    }
+    let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
+    (args.server.clone().map(ServerTarget::Server).or(local), args.name.clone())
 }
 
 /// Returns the message for a content folder's catalogue, if it has one that cannot be used.

@@ -1,4 +1,4 @@
-//! Screenshots of character editing, text entry, being logged out and recovery from a damaged world.
+//! Screenshots of character editing, text entry, being logged out, updating and recovery from a damaged world.
 
 use std::fs;
 use std::path::Path;
@@ -33,6 +33,17 @@ pub async fn capture_online(folder: &Path, scratch: &Path) -> Result<()> {
     host.restart(1).await;
     camera.capture_after("until error; tap A; until loggedout; wait 400", "logged-out").await;
     Ok(())
+}
+
+pub async fn capture_update(folder: &Path, scratch: &Path) {
+    let mut host = Host::new(&scratch.join("server"), Some("192.168.1.20"));
+    host.updater.version = Some("0.2.1");
+    host.restart(1).await;
+    let mut camera = SoloCamera { folder: folder.into(), player: host.launch(&scratch.join("device"), Some("Wren")) };
+    camera.capture_after("until update; tap Down", "update-offer").await;
+    camera.player.play("tap A; wait 800").await;
+    host.updater.report_percent(62);
+    camera.capture_after("wait 100", "update").await;
 }
 
 pub async fn capture_offline(folder: &Path, scratch: &Path) -> Result<()> {

@@ -103,6 +103,7 @@ async fn main() -> Result<()> {
     }
     if is_wanted("accounts") {
         accounts::capture_online(&folder, &scratch.path().join("accounts")).await?;
+        accounts::capture_update(&folder, &scratch.path().join("update")).await;
         accounts::capture_offline(&folder, &scratch.path().join("accounts")).await?;
     }
     if is_wanted("run") {

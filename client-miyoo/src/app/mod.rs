@@ -29,8 +29,9 @@ use crate::input::button::{Button, KeyNames, RawInput};
 use crate::input::state::InputState;
 use crate::modes::registry::new_mode_states;
 use crate::net::discovery::ServerDiscovery;
-use crate::net::session::Session;
+use crate::net::session::{Phase, Session, UpdatePhase};
 use crate::net::transport::{Network, ServerTarget};
+use crate::net::updater::{Rejoin, Updater};
 use crate::packs::PackLibrary;
 use crate::saves::Saves;
 pub use crate::screens::ScreenId;
@@ -38,6 +39,7 @@ use crate::screens::appearance::Appearance;
 pub use crate::screens::appearance::LaunchView;
 use crate::screens::start::create::auto_select;
 use crate::screens::town::portal::run_select::JoinQueueWatcher;
+use crate::screens::update::OfferWatcher;
 use crate::screens::{Context, Route, ScreenFlags};
 use crate::ui::Toasts;
 use crate::world::ClientWorld;
@@ -51,6 +53,7 @@ pub struct AppDeps {
     pub launch_view: LaunchView,
     pub saves: Saves,
     pub network: Box<dyn Network>,
+    pub updater: Box<dyn Updater>,
     /// The seed of request ids and suggested names. It must differ on every launch.
     pub seed: u64,
 }
@@ -63,6 +66,7 @@ pub struct App {
     /// The name of the character to select or create without asking (`--name`).
     auto_select_name: Option<String>,
     join_queue_watcher: JoinQueueWatcher,
+    offer_watcher: OfferWatcher,
     draw_list: DrawList,
     /// The time since the app started. It wraps.
     now_ms: u32,
@@ -74,7 +78,7 @@ impl App {
     /// Creates the app. With a `target`, it skips the title screen and connects. With a `name`, it selects or creates
     /// that character.
     pub fn new(deps: AppDeps, target: Option<ServerTarget>, name: Option<String>) -> Self {
-        let AppDeps { atlas, packs, launch_view, saves, network, seed } = deps;
+        let AppDeps { atlas, packs, launch_view, saves, network, updater, seed } = deps;
         let appearance = Appearance::new(packs, launch_view, &saves.settings);
         let mut rng = Rng::new(seed);
         let mut session = Session::idle(new_mode_states, rng.random());
@@ -88,6 +92,9 @@ impl App {
             is_waiting_to_resume: false,
             is_going_again: false,
             is_prologue_due: false,
+            is_report_due: false,
+            restart: None,
+            updater,
             saves,
             session,
             discovery: ServerDiscovery::default(),
@@ -107,6 +114,7 @@ impl App {
             fade: Fade::FROM_BLACK,
             auto_select_name: name,
             join_queue_watcher: JoinQueueWatcher::default(),
+            offer_watcher: OfferWatcher::default(),
             draw_list: DrawList::default(),
             now_ms: 0,
             has_quit: false,
@@ -159,7 +167,7 @@ impl App {
     }
 
     /// Selects the `--name` character, if any, and opens the screens that the session's state requires: a new base
-    /// screen, or a prompt to join a party member at the portal.
+    /// screen, a prompt to join a party member at the portal, or the offer of an update.
     fn follow_session(&mut self) {
         if let Some(name) = &self.auto_select_name
             && self.context.session.local_server.data_losses.is_empty()
@@ -178,6 +186,10 @@ impl App {
             // The answer to the prompt replaces a request to go again.
             self.context.is_going_again = false;
             self.stack.push_unique(prompt);
+        }
+        let is_idle = routing::allows_update_offer(route) && self.stack.is_base_uncovered() && !self.is_typing();
+        if let Some(prompt) = self.offer_watcher.update(&mut self.context, is_idle && self.fade.is_over()) {
+            self.stack.push(prompt);
         }
     }
 
@@ -221,6 +233,28 @@ impl App {
 
     pub fn show_message(&mut self, message: &str) {
         self.context.toasts.show(message, None);
+    }
+
+    /// Shows a new version's first start, after which the app quits.
+    pub fn show_first_start(&mut self) {
+        self.context.session.leave_for(UpdatePhase::FirstStart);
+    }
+
+    /// Tells the player that `failed_version` did not start, before joining any server.
+    pub fn show_rollback(&mut self, failed_version: String) {
+        let session = &mut self.context.session;
+        let then_join = matches!(session.phase, Phase::Connecting).then(|| session.target.clone());
+        session.leave_for(UpdatePhase::RolledBack { failed_version, then_join });
+    }
+
+    /// Returns where to return to, if the app has quit in order to restart as a newer version.
+    pub fn take_restart(&mut self) -> Option<Rejoin> {
+        self.context.restart.take()
+    }
+
+    /// Returns whether the player has asked for a device report since the last call.
+    pub fn take_report_request(&mut self) -> bool {
+        std::mem::take(&mut self.context.is_report_due)
     }
 
     /// Reconnects after the handheld has slept.

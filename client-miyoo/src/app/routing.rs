@@ -2,7 +2,7 @@
 
 use crate::modes::dungeon::{DungeonScreen, RunResultScreen};
 use crate::modes::registry::MODES;
-use crate::net::session::{Phase, Session};
+use crate::net::session::{Phase, Session, UpdatePhase};
 use crate::screens::start::characters::CharacterSelect;
 use crate::screens::start::connecting::{Connecting, ConnectionError, KeyChanged};
 use crate::screens::start::create::CreateCharacter;
@@ -11,12 +11,16 @@ use crate::screens::start::losses::DataLossNotice;
 use crate::screens::start::title::Title;
 use crate::screens::town::hub::Hub;
 use crate::screens::town::queue::QueueScreen;
+use crate::screens::update::{FirstStart, RolledBack, UpdateScreen};
 use crate::screens::{Route, ScreenId};
 
 pub(super) const TITLE: Route = Route::new(ScreenId::Title, |context| Box::new(Title::new(context)));
 const CONNECTING: Route = Route::new(ScreenId::Connecting, |_| Box::new(Connecting));
 const KEY_CHANGED: Route = Route::new(ScreenId::Trust, |context| Box::new(KeyChanged::new(&context.session.phase)));
 const FAILED: Route = Route::new(ScreenId::Error, |_| Box::new(ConnectionError));
+const UPDATE: Route = Route::new(ScreenId::Update, |context| Box::new(UpdateScreen::new(context)));
+const FIRST_START: Route = Route::new(ScreenId::Update, |_| Box::new(FirstStart::default()));
+const ROLLED_BACK: Route = Route::new(ScreenId::Rollback, |_| Box::new(RolledBack));
 const DATA_LOSS: Route = Route::new(ScreenId::Losses, |_| Box::new(DataLossNotice::default()));
 const LOGGED_OUT: Route = Route::new(ScreenId::LoggedOut, |context| Box::new(LoggedOut::new(&context.session)));
 const CHARACTERS: Route = Route::new(ScreenId::Characters, |_| Box::new(CharacterSelect::default()));
@@ -37,6 +41,9 @@ pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_s
         Phase::Connecting => CONNECTING,
         Phase::Untrusted { .. } => KEY_CHANGED,
         Phase::Failed(_) => FAILED,
+        Phase::Updating(UpdatePhase::Required(_) | UpdatePhase::Accepted(_)) => UPDATE,
+        Phase::Updating(UpdatePhase::FirstStart) => FIRST_START,
+        Phase::Updating(UpdatePhase::RolledBack { .. }) => ROLLED_BACK,
         Phase::CharacterSelect if is_entering_town && matches!(current.id, ScreenId::Connecting | ScreenId::Losses) => {
             current
         }
@@ -64,6 +71,11 @@ pub(super) fn is_login(route: Route) -> bool {
 /// Whether `route` is the title or the connection error screen, on which the in-process server can be stopped.
 pub(super) fn should_disconnect(route: Route) -> bool {
     route.id == TITLE.id || route.id == FAILED.id
+}
+
+/// Whether the player is idle enough on `route` to be offered an update.
+pub(super) fn allows_update_offer(route: Route) -> bool {
+    [CHARACTERS, FIRST_CHARACTER, TOWN].iter().any(|idle| idle.id == route.id)
 }
 
 /// Whether this change of screen is the start of a dungeon run, from its queue.

@@ -5,3 +5,4 @@ mod connection;
 pub mod discovery;
 pub mod session;
 pub mod transport;
+pub mod updater;

@@ -3,37 +3,22 @@
 
 use std::net::SocketAddr;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Context, Error, Result};
-use server::os::{catalogue_file, content_dir};
-use server::{
-    Database, Entropy, Listener, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode,
-    system_wall_clock,
-};
+use anyhow::{Context, Result};
+use server::{Listener, OpenOutcome, Peer, Server};
 use tokio::sync::oneshot;
 
+use super::world::{OfflineWorld, block_on};
 use crate::net::discovery::DiscoveryReceiver;
 use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 use crate::platform::tcp::Connector;
 use crate::platform::{entropy, lan};
 
-/// The limit on concurrent runs, since a handheld has only one core to spare.
-const MAX_RUNS: u16 = 4;
-
-/// The offline world's data folder, and its custom content folder if it has one.
-#[derive(Clone)]
-struct WorldPaths {
-    folder: PathBuf,
-    content: Option<PathBuf>,
-}
-
 /// The real `Network`: connects over TCP, or starts the in-process server.
 pub struct NativeNetwork {
-    paths: WorldPaths,
+    world: OfflineWorld,
     /// The address that hosting listens on and discovery queries.
     lan: SocketAddr,
     server_thread: Option<ServerThread>,
@@ -41,13 +26,8 @@ pub struct NativeNetwork {
 }
 
 impl NativeNetwork {
-    pub fn new(data_folder: &Path, content: Option<PathBuf>, lan: SocketAddr) -> Self {
-        Self {
-            paths: WorldPaths { folder: data_folder.join("offline"), content },
-            lan,
-            server_thread: None,
-            connector: None,
-        }
+    pub fn new(world: OfflineWorld, lan: SocketAddr) -> Self {
+        Self { world, lan, server_thread: None, connector: None }
     }
 }
 
@@ -57,7 +37,7 @@ impl Network for NativeNetwork {
         let ServerTarget::Server(address) = target else {
             let (sender, pending) = mpsc::channel();
             self.server_thread = Some(ServerThread::start(
-                self.paths.clone(),
+                self.world.clone(),
                 (*target == ServerTarget::Host).then_some(self.lan),
                 sender,
             ));
@@ -89,13 +69,14 @@ struct ServerThread {
 }
 
 impl ServerThread {
-    fn start(paths: WorldPaths, lan: Option<SocketAddr>, result_sender: Sender<Result<OpenedStream, String>>) -> Self {
+    fn start(
+        world: OfflineWorld,
+        lan: Option<SocketAddr>,
+        result_sender: Sender<Result<OpenedStream, String>>,
+    ) -> Self {
         let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
-            if let Err(error) =
-                runtime.and_then(|runtime| runtime.block_on(serve(&paths, lan, &result_sender, stopped)))
-            {
+            if let Err(error) = block_on(serve(&world, lan, &result_sender, stopped)) {
                 // The send below fails harmlessly if the player has already cancelled.
                 let failed = if lan.is_some() { "hosted" } else { "opened" };
                 let _ = result_sender.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
@@ -128,7 +109,7 @@ pub fn offline_stream(stream: impl Stream + 'static, outcome: OpenOutcome) -> Op
 }
 
 async fn serve(
-    paths: &WorldPaths,
+    world: &OfflineWorld,
     lan: Option<SocketAddr>,
     result_sender: &Sender<Result<OpenedStream, String>>,
     stopped: oneshot::Receiver<()>,
@@ -138,31 +119,12 @@ async fn serve(
         None => None,
     };
     let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(lan::own_address).ok()).map(Into::into);
-    let entropy = Entropy::from_system().map_err(Error::msg)?;
-    let mut content = content_dir::load(paths.content.as_deref())?;
-    // The player was shown this at launch.
-    if let Err(error) = catalogue_file::apply(&mut content, None, paths.content.as_deref()) {
-        tracing::warn!("{error:#}; the built-in catalogue is in use");
-    }
-    let database = Database::open(&paths.folder, StorageKind::SdCard, system_wall_clock, &entropy)?;
-    let opening = database.open_outcome().clone();
+    let deps = world.open(lan.is_none())?;
+    let opening = deps.database.open_outcome().clone();
     let (client_end, server_end) = UnixStream::pair()?;
     client_end.set_nonblocking(true).and(server_end.set_nonblocking(true))?;
     let server_end = tokio::net::UnixStream::from_std(server_end)?;
-    let settings = Settings { name: "A friend's game".into(), max_runs: MAX_RUNS, ..Settings::default() };
-    let writer = WriterMode::OwnThread;
-    let instance_runtime = tokio::runtime::Handle::current();
-    let offline = lan.is_none();
-    let server = Server::start(ServerDeps {
-        content: Arc::new(content),
-        database,
-        writer,
-        instance_runtime,
-        entropy,
-        settings,
-        is_offline: offline,
-    })
-    .await?;
+    let server = Server::start(deps).await?;
     server.serve_connection(server_end, Peer::Local);
     if result_sender.send(Ok(OpenedStream { hosted_at, ..offline_stream(client_end, opening) })).is_ok() {
         match listener {

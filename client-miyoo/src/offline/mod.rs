@@ -1,7 +1,9 @@
 //! Offline play: hosts a server in this process.
 
 mod host;
+mod world;
 
 pub use server::os::{args, catalogue_file, content_dir};
 
 pub use self::host::{NativeNetwork, offline_stream};
+pub use self::world::OfflineWorld;

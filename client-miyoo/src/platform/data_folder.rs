@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use server::os::files;
 
-use super::{entropy, onion};
+use super::entropy;
+use super::miyoo::Firmware;
 use crate::saves::{Durability, Saves, Storage, StorageLock};
 
 /// Returns the data folder to use without `--data-dir`, or `None` if there is no home folder.
 pub fn default_path() -> Option<PathBuf> {
-    if onion::is_running_on_onion() {
-        return Some(onion::SAVES_FOLDER.into());
+    if let Some(firmware) = Firmware::detect() {
+        return Some(firmware.saves_folder());
     }
     let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     Some(data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("blackthorn"))
@@ -21,6 +22,11 @@ pub fn default_path() -> Option<PathBuf> {
 /// Loads the saves in `folder`, which is created if it is missing.
 pub fn open_saves(folder: &Path) -> Saves {
     Saves::open(Box::new(DataFolder(folder.into())), entropy::secret)
+}
+
+/// Loads the saves in `folder`, and never changes a file.
+pub fn preview_saves(folder: &Path) -> Saves {
+    Saves::preview(Box::new(DataFolder(folder.into())))
 }
 
 struct DataFolder(PathBuf);

@@ -6,15 +6,18 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use rustix::fs::OFlags;
+use server::os::files;
 use tracing::Level;
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt};
 
+pub(super) const LOG_FILE: &str = "blackthorn.log";
 /// A log larger than this is rotated at the next start, replacing the previous old log.
 const MAX_LOG_BYTES: u64 = 256 * 1024;
 
 /// Starts logging. An unwritable folder gets no log file; [`crate::saves::Saves`] reports that to the player.
 pub fn start(folder: &Path) {
-    let path = folder.join("blackthorn.log");
+    let _ = files::make_folder(folder);
+    let path = folder.join(LOG_FILE);
     if fs::metadata(&path).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
         // Sync the folder, so that the replaced log's entry is gone before any write marks its space as free. Otherwise
         // a power cut could leave a FAT32 card read-only.

@@ -12,18 +12,20 @@ use crate::platform::Platform;
 use crate::platform::frame_pacer::{FramePacer, Timer};
 use crate::platform::linux::audio_thread::AudioThread;
 use crate::platform::linux::signals::Signals;
-use crate::platform::onion::FlagFile;
+use crate::platform::miyoo::FlagFile;
+use crate::platform::report::DeviceReport;
 use crate::timer::RepeatTimer;
 
 const BATTERY_POLL_MS: u32 = 5000;
 
 /// Runs the game until the player quits, the script ends, or a signal stops it.
 pub fn run(
-    mut app: App,
+    app: &mut App,
     platform: &mut dyn Platform,
     speaker: &AudioThread,
     mut script: Option<Script>,
     signals: &Signals,
+    report: &mut DeviceReport,
 ) -> Result<()> {
     let mut renderer = Renderer::new(app.atlas());
     let mut stay_awake = FlagFile::stay_awake();
@@ -44,9 +46,10 @@ pub fn run(
         }
         let mut raw_input = device_input.clone();
         let elapsed_ms = pacer.take_elapsed_ms(Instant::now());
+        report.record_frame(device_input.held, elapsed_ms, app.session().is_in_gameplay());
         device_input.clear_events();
         if let Some(script) = &mut script
-            && !script.update(&app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
+            && !script.update(app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
         {
             break;
         }
@@ -58,6 +61,12 @@ pub fn run(
             battery_display.ensure_set();
         }
         app.frame(&raw_input, elapsed_ms, platform.key_names());
+        if app.take_report_request() {
+            match report.save(platform.battery()) {
+                Ok(path) => app.show_message(&format!("Saved {}", path.display())),
+                Err(error) => app.show_error(&format!("{error:#}.")),
+            }
+        }
         for command in app.drain_audio_commands() {
             speaker.send(command);
         }

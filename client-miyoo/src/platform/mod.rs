@@ -10,11 +10,13 @@ pub mod lan;
 pub mod linux;
 pub mod logging;
 pub mod main_loop;
-pub mod onion;
+mod miyoo;
 pub mod packs;
+pub mod report;
 #[cfg(feature = "desktop")]
 mod sdl;
 pub(crate) mod tcp;
+pub mod update;
 
 use std::path::Path;
 use std::time::Duration;
@@ -25,7 +27,7 @@ pub use self::backend::Platform;
 use self::linux::evdev::Keypad;
 use self::linux::framebuffer;
 use self::linux::framebuffer::LinuxFramebuffer;
-use self::onion::RumbleMotor;
+use self::miyoo::{Firmware, RumbleMotor};
 use crate::battery::Battery;
 use crate::gfx::render::{RenderedFrame, Scaler};
 use crate::input::button::RawInput;
@@ -41,7 +43,7 @@ pub enum DisplayBackend {
 
 pub struct PlatformOptions<'a> {
     pub display: DisplayBackend,
-    /// Whether to rotate the display by 180 degrees. `None` rotates it on Onion, whose panels are mounted upside down.
+    /// Whether to rotate the display by 180 degrees. `None` rotates it on a Miyoo, whose panel is mounted upside down.
     pub rotated: Option<bool>,
     /// The evdev device to read. `None` detects it.
     pub input: Option<&'a Path>,
@@ -68,11 +70,11 @@ pub fn open(options: &PlatformOptions) -> Result<Box<dyn Platform>> {
                 Err(_) if options.unattended && options.input.is_none() => None,
                 keypad => Some(keypad?),
             };
-            let screen = LinuxFramebuffer::open(options.rotated.unwrap_or_else(onion::is_running_on_onion))?;
-            // Only Onion devices have the motor on this GPIO pin. On another machine the pin could control anything.
-            let motor =
-                onion::is_running_on_onion().then(|| RumbleMotor::open(Path::new(onion::GPIO_FOLDER))).flatten();
-            Ok(Box::new(Handheld { screen, keypad, motor }))
+            let firmware = Firmware::detect();
+            let screen = LinuxFramebuffer::open(options.rotated.unwrap_or(firmware.is_some()))?;
+            // Only a Miyoo has the motor on this GPIO pin. On another machine the pin could control anything.
+            let motor = firmware.and_then(|_| RumbleMotor::open(Path::new(miyoo::GPIO_FOLDER)));
+            Ok(Box::new(Handheld { screen, keypad, motor, firmware }))
         }
     }
 }
@@ -91,6 +93,7 @@ struct Handheld {
     screen: LinuxFramebuffer,
     keypad: Option<Keypad>,
     motor: Option<RumbleMotor>,
+    firmware: Option<Firmware>,
 }
 
 impl Platform for Handheld {
@@ -110,7 +113,7 @@ impl Platform for Handheld {
     }
 
     fn battery(&self) -> Option<Battery> {
-        onion::read_battery(Path::new(onion::BATTERY_FILE))
+        miyoo::read_battery(self.firmware?.battery_file()?)
     }
 
     fn wait_for_vsync(&mut self) -> bool {

@@ -42,14 +42,26 @@ impl Connector {
         let resolved = self.resolved.clone();
         let attempts = self.attempts.clone();
         std::thread::spawn(move || {
-            let stream = connect_tcp(&address, &resolved).inspect(|_| attempts.store(0, Ordering::Relaxed));
+            let stream =
+                connect_tcp(&address, &resolved, Blocking::No).inspect(|_| attempts.store(0, Ordering::Relaxed));
             sender.send(stream.map(OpenedStream::new))
         });
         pending
     }
 }
 
-fn connect_tcp(address: &Address, resolved: &OnceLock<SocketAddr>) -> Result<TcpStream, String> {
+/// Resolves and connects on this thread, and returns a stream that blocks.
+pub(super) fn connect_blocking(address: &Address) -> Result<TcpStream, String> {
+    connect_tcp(address, &OnceLock::new(), Blocking::Yes)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Blocking {
+    Yes,
+    No,
+}
+
+fn connect_tcp(address: &Address, resolved: &OnceLock<SocketAddr>, blocking: Blocking) -> Result<TcpStream, String> {
     let Address { host, port } = address;
     let (candidates, timeout) = match resolved.get() {
         Some(&known) => (vec![known], RECONNECT_TIMEOUT),
@@ -60,8 +72,9 @@ fn connect_tcp(address: &Address, resolved: &OnceLock<SocketAddr>) -> Result<Tcp
     ));
     for candidate in candidates {
         let stream = TcpStream::connect_timeout(&candidate, timeout);
-        let stream =
-            stream.and_then(|stream| stream.set_nodelay(true).and(stream.set_nonblocking(true)).map(|()| stream));
+        let stream = stream.and_then(|stream| {
+            stream.set_nodelay(true).and(stream.set_nonblocking(blocking == Blocking::No)).map(|()| stream)
+        });
         outcome = stream.map_err(|error| match error.kind() {
             ErrorKind::ConnectionRefused => {
                 format!("No server is running at {address}. Check the address and the port, or start the server.")

@@ -22,7 +22,7 @@ pub use self::device_key::KeySource;
 pub use self::history::{FairnessStatus, History};
 use self::integrity::{read_checked, read_text, set_aside, with_checksum};
 pub use self::settings::Settings;
-use self::storage::NoStorage;
+use self::storage::ReadOnlyStorage;
 pub use self::storage::{Durability, Storage, StorageLock};
 pub(crate) use self::toml_file::parse_toml;
 pub use self::view::{StyleId, Zoom};
@@ -79,7 +79,16 @@ impl Saves {
 
     /// Returns default saves that are stored nowhere. They have no device key, so only a local server accepts them.
     pub fn temporary() -> Self {
-        Self::open(Box::new(NoStorage), || Err("none was provided".into()))
+        Self::open_read_only(None)
+    }
+
+    /// Loads the saves, and never writes to them. Their problems are left for a later `open` to report.
+    pub fn preview(storage: Box<dyn Storage>) -> Self {
+        Self { errors: Vec::new(), ..Self::open_read_only(Some(storage)) }
+    }
+
+    fn open_read_only(storage: Option<Box<dyn Storage>>) -> Self {
+        Self::open(Box::new(ReadOnlyStorage(storage)), || Err("none was provided".into()))
     }
 
     /// Writes the settings and the history, if they have changed.

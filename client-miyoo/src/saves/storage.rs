@@ -43,10 +43,10 @@ pub trait Storage {
     fn make_private(&self, name: &str);
 }
 
-/// A storage that is always empty, and discards what is written to it.
-pub(super) struct NoStorage;
+/// A storage that discards what is written to it. It reads from the storage inside it, or else is empty.
+pub(super) struct ReadOnlyStorage(pub Option<Box<dyn Storage>>);
 
-impl Storage for NoStorage {
+impl Storage for ReadOnlyStorage {
     fn location(&self) -> String {
         String::new()
     }
@@ -59,12 +59,12 @@ impl Storage for NoStorage {
         None
     }
 
-    fn exists(&self, _: &str) -> bool {
-        false
+    fn exists(&self, name: &str) -> bool {
+        self.0.as_ref().is_some_and(|storage| storage.exists(name))
     }
 
-    fn read(&self, _: &str) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.0.as_ref().ok_or(io::ErrorKind::NotFound)?.read(name)
     }
 
     fn write(&self, _: &str, _: &str, _: Durability) -> io::Result<()> {

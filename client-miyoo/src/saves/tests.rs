@@ -7,7 +7,7 @@ use std::rc::Rc;
 use server::os::files;
 
 use super::*;
-use crate::platform::data_folder::open_saves;
+use crate::platform::data_folder::{open_saves, preview_saves};
 
 fn saved() -> (tempfile::TempDir, Settings, SecretKey) {
     let folder = tempfile::tempdir().unwrap();
@@ -160,7 +160,7 @@ impl Storage for WriteLog {
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        NoStorage.read(name)
+        ReadOnlyStorage(None).read(name)
     }
 
     fn write(&self, name: &str, _: &str, durability: Durability) -> io::Result<()> {
@@ -194,4 +194,17 @@ fn files_are_written_and_synced_in_an_order_that_survives_a_power_cut() {
         ("history.json", Durability::Padded),
     ];
     assert_eq!(*writes.borrow(), expected.map(|(name, durability)| (name.to_owned(), durability)));
+}
+
+#[test]
+fn a_preview_reads_the_saves_and_changes_no_file_even_to_repair_it() {
+    let (folder, settings, _) = saved();
+    fs::write(folder.path().join(SETTINGS), "music = loud").unwrap();
+    let contents = || Vec::from_iter(files::list_dir(folder.path()).map(|file| (fs::read(&file).unwrap(), file)));
+    let before = contents();
+    let mut saves = preview_saves(folder.path());
+    assert_eq!((&saves.settings, saves.errors.len()), (&settings, 0));
+    saves.settings.music = 9;
+    saves.store();
+    assert_eq!(contents(), before);
 }

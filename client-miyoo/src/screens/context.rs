@@ -14,6 +14,7 @@ use crate::gfx::rng::Rng;
 use crate::input::state::InputState;
 use crate::net::discovery::ServerDiscovery;
 use crate::net::session::Session;
+use crate::net::updater::{Rejoin, Updater};
 use crate::saves::Saves;
 use crate::ui::{Painter, Toasts, colour};
 use crate::world::ClientWorld;
@@ -31,6 +32,11 @@ pub(crate) struct Context {
     pub is_going_again: bool,
     /// Whether the player has just created a character with the buttons, and has yet to dismiss its prologue.
     pub is_prologue_due: bool,
+    /// Whether the player has asked for a device report, which the platform has yet to write.
+    pub is_report_due: bool,
+    /// Where to return to, once an update is installed and the game is ending to restart.
+    pub restart: Option<Rejoin>,
+    pub updater: Box<dyn Updater>,
     pub saves: Saves,
     pub session: Session,
     pub discovery: ServerDiscovery,

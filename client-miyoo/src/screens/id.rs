@@ -104,6 +104,10 @@ pub enum ScreenId {
     Invoice,
     /// Linking a Nostr key to the account.
     KeyLink,
+    /// The offer and the download of a newer version of the game.
+    Update,
+    /// The notice that a newer version did not start.
+    Rollback,
 }
 
 impl ScreenId {

@@ -16,6 +16,7 @@ mod screen;
 pub(crate) mod start;
 pub(crate) mod terms;
 pub(crate) mod town;
+pub(crate) mod update;
 
 pub(crate) use self::context::Context;
 pub use self::id::ScreenId;

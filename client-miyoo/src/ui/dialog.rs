@@ -27,6 +27,11 @@ impl Dialog {
         Self { title, text: text.into(), answers: [no, yes], list: List::default(), is_drawn: Cell::new(false) }
     }
 
+    /// Puts the cursor on "yes", for a question whose "yes" loses nothing.
+    pub fn starting_on_yes(self) -> Self {
+        Self { list: List::at(1), ..self }
+    }
+
     /// Handles input, and returns the answer once the player gives one. Cancelling counts as "no".
     pub fn update(&mut self, input: &InputState, sound: &mut AudioQueue) -> Option<bool> {
         if !self.is_drawn.get() {

@@ -118,9 +118,23 @@ fn an_address_pasted_as_a_url_is_accepted() {
 }
 
 #[test]
-fn a_version_mismatch_names_both_versions() {
+fn a_version_mismatch_names_both_versions_and_the_end_that_is_too_old() {
     let text = connection_error(b"\x08\x00BLKT\x07\x00\x09\x00");
-    assert!(text.contains("speaks version 7 to 9, and this game speaks version 2. Update this game."), "{text}");
+    assert!(text.contains("This game is too old") && text.contains("protocol 7 to 9, and this game speaks protocol 2"));
+    let text = connection_error(b"\x08\x00BLKT\x01\x00\x01\x00");
+    assert!(text.contains("The server is too old") && text.contains("protocol 1, and this game speaks protocol 2"));
+}
+
+#[test]
+fn settings_saves_a_report_without_the_device_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let key = "a29631dacaa9afeae8cf04328edf39d250e17c331f925e6f6bf2b4f161b08ca0";
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/release-1/device.key"), folder.path().join("device.key"))
+        .unwrap();
+    let outcome = play(folder.path(), "", "until title; tap Up; tap Up; tap A; until settings; tap X; wait 100; state");
+    assert!(outcome.text().contains("blackthorn-report.txt"), "{}", outcome.text());
+    let report = fs::read_to_string(folder.path().join("blackthorn-report.txt")).unwrap();
+    assert!(report.contains("sound output: Silence") && report.contains("MemTotal") && !report.contains(key));
 }
 
 #[test]

@@ -6,3 +6,4 @@ mod command;
 mod discovery;
 mod played;
 mod rig;
+mod update;

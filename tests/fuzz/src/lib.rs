@@ -14,9 +14,10 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 6] = [
+pub const TARGETS: [Target; 7] = [
     Target { name: "frames", run: wire::frames, seeds: wire::frame_seeds },
     Target { name: "messages", run: wire::messages, seeds: wire::message_seeds },
+    Target { name: "updates", run: wire::updates, seeds: wire::update_seeds },
     Target { name: "replays", run: replays::run, seeds: replays::seeds },
     Target { name: "scripts", run: files::script, seeds: files::script_seeds },
     Target { name: "sprites", run: files::sprites, seeds: files::sprite_seeds },

@@ -1,8 +1,9 @@
-//! The fuzz targets for network input: frames before decryption, and messages after it.
+//! The fuzz targets for network input: frames before decryption, messages after it, and updates.
 
 use game::modes::dungeon::bot::Bot;
 use protocol::{
-    Beacon, ClientLink, ClientMessage, LinkEvent, Predictor, Replica, SecretKey, ServerLink, ServerMessage, decode,
+    Beacon, ClientLink, ClientMessage, FileReply, FileRequest, LinkEvent, Predictor, Replica, SecretKey, ServerLink,
+    ServerMessage, decode,
 };
 
 const KEY: SecretKey = SecretKey([7; 32]);
@@ -80,4 +81,15 @@ pub fn message_seeds() -> Vec<Vec<u8>> {
     let lines = files.iter().flat_map(|file| file.rsplit("---\n").next()).flat_map(str::lines);
     let (snapshots, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with("Snapshot "));
     others.into_iter().map(framed).chain([snapshots.into_iter().flat_map(framed).collect()]).collect()
+}
+
+/// Splits the input at "|" into a manifest, its signature and the public keys. Also parses it as a download's frames.
+pub fn updates(bytes: &[u8]) -> bool {
+    std::hint::black_box((FileRequest::from_payload(bytes), FileReply::from_payload(bytes)));
+    let [manifest, signature, keys] = Vec::from_iter(bytes.splitn(3, |&byte| byte == b'|'))[..] else { return false };
+    blackthorn::platform::update::is_authentic(manifest, signature, keys)
+}
+
+pub fn update_seeds() -> Vec<Vec<u8>> {
+    vec![include_bytes!("../seeds/update.txt").into()]
 }

@@ -29,6 +29,7 @@ use crate::gfx::draw_list::{HEIGHT, WIDTH};
 use crate::gfx::render::{Renderer, Scaler};
 use crate::input::button::{Buttons, RawInput};
 use crate::net::transport::ServerTarget;
+use crate::net::updater::NoUpdater;
 use crate::packs::NoPacks;
 use crate::platform::Platform;
 use crate::saves::{Saves, Zoom};
@@ -140,7 +141,15 @@ impl BenchRun {
         saves.settings.learnt.extend(tip_ids().map(String::from));
         (saves.settings.style, saves.settings.zoom) = scene.view;
         let (packs, launch_view) = (Box::new(NoPacks), LaunchView::default());
-        let deps = AppDeps { atlas: atlas.clone(), packs, launch_view, saves, network: server.network(), seed: SEED };
+        let deps = AppDeps {
+            atlas: atlas.clone(),
+            packs,
+            launch_view,
+            saves,
+            network: server.network(),
+            updater: Box::new(NoUpdater),
+            seed: SEED,
+        };
         let mut bench_run = Self {
             app: App::new(deps, target, Some(HERO_NAME.into())),
             screen: scene.screen,

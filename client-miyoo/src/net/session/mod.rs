@@ -20,7 +20,7 @@ use rand::RngExt;
 
 pub use self::inbox::{Inbox, Notification};
 pub(crate) use self::mode_state::{ModeState, NewModeStates, SessionParts};
-pub use self::phase::Phase;
+pub use self::phase::{Phase, UpdatePhase};
 use self::seed_audit::SeedAudit;
 use super::connection::Connection;
 use super::transport::{Address, ServerTarget};
@@ -139,6 +139,13 @@ impl Session {
         self.send(&ClientMessage::Quit);
         self.flush();
         self.reset();
+    }
+
+    /// Leaves the server, if connected, for a step of an update. The target and the profile stay, to return to.
+    pub(crate) fn leave_for(&mut self, update: UpdatePhase) {
+        self.send(&ClientMessage::Quit);
+        self.flush();
+        self.stop(Phase::Updating(update));
     }
 
     fn reset(&mut self) {

@@ -4,6 +4,9 @@ use std::any::Any;
 
 use protocol::{PublicKey, RunReport};
 
+use crate::net::transport::ServerTarget;
+use crate::net::updater::Offer;
+
 #[derive(Debug)]
 pub enum Phase {
     /// No server has been chosen.
@@ -25,6 +28,20 @@ pub enum Phase {
     Result(Box<RunReport>),
     /// The session has ended, for this reason.
     Failed(String),
+    /// The game is updating itself, and has no game connection.
+    Updating(UpdatePhase),
+}
+
+#[derive(Debug)]
+pub enum UpdatePhase {
+    /// The server's protocol is too new. The text says so, and is shown if no update can be had.
+    Required(String),
+    /// The player has agreed to an update that they could have gone without.
+    Accepted(Offer),
+    /// This version is starting for the first time.
+    FirstStart,
+    /// The launcher has started this version because a newer one did not start.
+    RolledBack { failed_version: String, then_join: Option<ServerTarget> },
 }
 
 impl Phase {

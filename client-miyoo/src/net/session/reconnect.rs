@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use protocol::{ClientEvent, LinkError, PublicKey, Replica, SecretKey};
 
-use super::{LocalServer, Phase, Session};
+use super::{LocalServer, Phase, Session, UpdatePhase};
 use crate::net::connection::{ConnectOutcome, Connection, ConnectionError};
 use crate::net::transport::{Network, OpenedStream, ServerTarget};
 use crate::saves::Saves;
@@ -30,7 +30,7 @@ impl Session {
         saves: &mut Saves,
         mut on_snapshot: impl FnMut(&Replica),
     ) {
-        if matches!(self.phase, Phase::Idle | Phase::Failed(_) | Phase::Untrusted { .. }) {
+        if matches!(self.phase, Phase::Idle | Phase::Failed(_) | Phase::Untrusted { .. } | Phase::Updating(_)) {
             return;
         }
         for state in &mut self.modes.states {
@@ -122,10 +122,12 @@ impl Session {
         let lost = || format!("The connection to {server_name} was lost: {error}.");
         match error {
             ConnectionError::Link(LinkError::Version { ours, theirs }) => {
-                let older = if theirs.newest > ours.newest { "this game" } else { "the server" };
-                self.fail(format!(
-                    "The server at {server_name} speaks version {theirs}, and this game speaks version {ours}. Update {older}."
-                ));
+                let versions = format!("{server_name} speaks protocol {theirs}, and this game speaks protocol {ours}.");
+                if theirs.newest > ours.newest {
+                    self.stop(Phase::Updating(UpdatePhase::Required(format!("This game is too old: {versions}"))));
+                } else {
+                    self.fail(format!("The server is too old: {versions} Ask its owner to upgrade it."));
+                }
             }
             ConnectionError::Link(LinkError::WrongProtocol) => self.fail(format!(
                 "What answers at {server_name} is not a Blackthorn server. Check the address and the port."
@@ -174,13 +176,13 @@ impl Session {
         self.is_paused = false;
     }
 
-    pub(super) fn fail(&mut self, reason: String) {
+    pub(crate) fn fail(&mut self, reason: String) {
         tracing::error!("{reason}");
         self.stop(Phase::Failed(reason));
     }
 
     /// Disconnects, and enters a phase that only the player can end.
-    fn stop(&mut self, phase: Phase) {
+    pub(super) fn stop(&mut self, phase: Phase) {
         self.close_connection(0);
         self.outage = None;
         self.phase = phase;

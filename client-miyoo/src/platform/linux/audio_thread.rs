@@ -15,7 +15,7 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 use super::alsa::Alsa;
 use super::music_paging::MusicPager;
 use crate::audio::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
-use crate::platform::onion::audioserver::{self, AudioServer};
+use crate::platform::miyoo::audioserver::{self, AudioServer};
 
 const COMMAND_QUEUE_CAPACITY: usize = 256;
 /// The longest wait for the audio thread on exit. The game must exit within a second even if the device hangs.
@@ -26,12 +26,14 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 pub enum AudioBackend {
     Auto,
     Alsa,
+    /// The Miyoo's sound server, under any firmware
     Onion,
     None,
 }
 
+#[derive(strum::IntoStaticStr)]
 enum AudioOutput {
-    Onion(AudioServer),
+    SoundServer(AudioServer),
     Alsa(Alsa),
     /// No device: blocks are discarded in real time. The value is the time at which the next block is due.
     Silence(Instant),
@@ -39,8 +41,11 @@ enum AudioOutput {
 
 impl AudioOutput {
     fn open(backend: AudioBackend) -> Result<Self> {
-        let onion =
-            || AudioServer::open(Path::new(audioserver::FIFO_FOLDER)).map(Self::Onion).context("Onion's sound server");
+        let onion = || {
+            AudioServer::open(Path::new(audioserver::FIFO_FOLDER))
+                .map(Self::SoundServer)
+                .context("the Miyoo's sound server")
+        };
         let alsa = || Alsa::open().map(Self::Alsa).context("ALSA");
         match backend {
             AudioBackend::Auto => {
@@ -54,7 +59,7 @@ impl AudioOutput {
 
     fn play(&mut self, block: &Block) -> Result<()> {
         match self {
-            Self::Onion(server) => server.play(block),
+            Self::SoundServer(server) => server.play(block),
             Self::Alsa(device) => device.play(block),
             Self::Silence(due) => {
                 // Do not catch up on time spent suspended.
@@ -129,6 +134,7 @@ fn run_mixer(
         AudioOutput::Silence(Instant::now())
     };
     let mut output = AudioOutput::open(backend).unwrap_or_else(fall_back_to_silence);
+    tracing::info!("sound output: {}", <&str>::from(&output));
     let mut mixer = Mixer::default();
     let mut pager = MusicPager::default();
     let mut block = [[0; 2]; BLOCK_FRAMES];

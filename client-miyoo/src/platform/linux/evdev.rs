@@ -1,4 +1,4 @@
-//! The handheld's button input, through evdev. The device is never grabbed, because Onion reads it too.
+//! The handheld's button input, through evdev. The device is never grabbed, because the firmware reads it too.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use evdev::{Device, EventSummary, KeyCode};
 
 use crate::input::button::{Button, Buttons, RawInput};
-use crate::platform::onion;
+use crate::platform::miyoo::Firmware;
 
 /// The evdev key code of each button, in the order of [`Button::ALL`].
 const KEY_CODES: [KeyCode; Button::ALL.len()] = [
@@ -27,7 +27,7 @@ const KEY_CODES: [KeyCode; Button::ALL.len()] = [
     KeyCode::KEY_ENTER,
     KeyCode::KEY_ESC,
 ];
-const ONION_DEVICE: &str = "/dev/input/event0";
+const MIYOO_DEVICE: &str = "/dev/input/event0";
 const RELEASE: i32 = 0;
 const PRESS: i32 = 1;
 
@@ -46,8 +46,8 @@ impl Keypad {
             Some(path) => open(path)?,
             None => match evdev::enumerate().filter(|(_, device)| has_buttons(device)).min_by(|a, b| a.0.cmp(&b.0)) {
                 Some((_, device)) => device,
-                // Fall back to Onion's usual device, in case its driver does not advertise its keys.
-                None if onion::is_running_on_onion() => open(Path::new(ONION_DEVICE))?,
+                // Fall back to the Miyoo's usual device, in case its driver does not advertise its keys.
+                None if Firmware::detect().is_some() => open(Path::new(MIYOO_DEVICE))?,
                 None => anyhow::bail!("no device in /dev/input has a D-pad and buttons; name one with --input"),
             },
         };

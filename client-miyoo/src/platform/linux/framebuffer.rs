@@ -107,6 +107,8 @@ impl LinuxFramebuffer {
             channels,
             rotated,
         };
+        let (pages, bits, stride) = (variable.virtual_size[1] / variable.size[1].max(1), variable.bits, fixed.stride);
+        tracing::info!("{DEVICE}: {width}x{height}, {bits} bits, stride {stride}, {pages} pages, rotated: {rotated}");
         format.validate()?;
         let length = (fixed.memory_length as usize).min(format.stride * variable.virtual_size[1] as usize);
         // SAFETY: other processes also draw into this memory, but this one only writes to it, and any bytes are valid.

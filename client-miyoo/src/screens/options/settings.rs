@@ -76,6 +76,10 @@ impl Screen for SettingsScreen {
             }
             context.sound.play(Sound::MenuConfirm);
         }
+        if context.input.pressed(Button::X) {
+            context.is_report_due = true;
+            context.sound.play(Sound::Page);
+        }
         let is_done = context.cancels();
         if is_done {
             context.saves.store();
@@ -104,7 +108,7 @@ impl Screen for SettingsScreen {
                 Setting::View => draw_switch(ui, rest, true, ["", context.appearance.style.label()]),
             }
         }
-        button_hints::draw_bar(ui, &[(Button::Left, "Change"), (Button::B, "Back")]);
+        button_hints::draw_bar(ui, &[(Button::Left, "Change"), (Button::X, "Save a report"), (Button::B, "Back")]);
     }
 }
 

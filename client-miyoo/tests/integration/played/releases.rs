@@ -1,14 +1,17 @@
-//! Tests that what earlier releases saved still loads, or is refunded.
+//! Tests that what earlier releases saved still loads or is refunded, and that an update loses no saved run.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use blackthorn::app::App;
 use blackthorn::net::session::Phase;
 use blackthorn::platform::data_folder::open_saves;
 use game::content::Content;
 use game::mode::replay::{Header, replay, verify};
 use protocol::{RunOutcome, Slot};
+use server::Server;
 
 use super::story;
 use crate::rig::{self, Host, shows};
@@ -78,4 +81,37 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     host.stop().await;
     assert_eq!(fs::read(&file).unwrap(), older);
     assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_saved_run_that_is_ended_for_an_update_keeps_its_bag_under_any_later_rules() {
+    let folder = tempfile::tempdir().unwrap();
+    let device = folder.path().join("device");
+    let host = Host::new(&folder.path().join("offline"), None).at_30_fps();
+    let content = rig::easy_content();
+    host.restart(6).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    let has_loot = |app: &App| app.replica_and_body().is_some_and(|(world, _)| !world.loadout().bag.is_empty());
+    assert!(player.play_until("autoplay result", has_loot).await);
+    let in_run = player.play("").await;
+    let bag = player.app.session().replica().loadout().bag.clone();
+    drop(player);
+    host.stop().await;
+
+    assert!(Server::has_saved_run(host.open(7, &content)).await.unwrap());
+    for _ in 0..2 {
+        Server::extract_saved_runs(host.open(7, &content)).await.unwrap();
+        assert!(!Server::has_saved_run(host.open(7, &content)).await.unwrap());
+    }
+    let log = fs::read(folder.path().join("offline/replays/run-1.replay")).unwrap();
+    assert!(verify(&log, Arc::new(Content::load(&content).unwrap())).is_ok());
+
+    host.restart_with(8, &rig::edit_content(content, "content/loot.toml", "stash = 80", "stash = 79")).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    let after = player.play("until result").await;
+    assert_eq!(player.app.session().phase.report().unwrap().outcome, RunOutcome::Extracted);
+    let ids = |state: &serde_json::Value| {
+        BTreeSet::from_iter(state["items"].as_array().unwrap().iter().flat_map(|id| id.as_i64()))
+    };
+    assert_eq!(ids(&after), ids(&in_run).into_iter().chain(bag.iter().map(|item| item.id.0)).collect());
 }

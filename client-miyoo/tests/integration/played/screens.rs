@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::ScreenId;
+use blackthorn::net::updater::InstallEvent;
 use game::content::Content;
 use game::progression::character::LevelProgress;
 use protocol::{Beacon, MAX_CHAT_CHARS};
@@ -13,6 +14,7 @@ use crate::rig::{self, GIVE_UP, Host, Player, play_all_until, text_problems};
 
 /// The widest possible names: no letter is wider than W or M.
 const NAMES: [&str; 4] = ["WWWWWWWWWWWW", "MMMMMMMMMMMM", "WMWMWMWMWMWM", "MWMWMWMWMWMW"];
+const VERSION: &str = "10.20.30-beta.40";
 const ADDRESS: &str = "192.168.100.200";
 /// Half of the largest balance that the database can hold, so that there is room to earn more.
 const LARGE_BALANCE: i64 = i64::MAX / 2;
@@ -269,6 +271,31 @@ impl ScreenTour {
         self.play_first("until error; wait 500; tap A; until loggedout; wait 500").await;
     }
 
+    async fn visit_update(&mut self) {
+        let mut host = self.host.clone();
+        host.updater.version = Some(VERSION);
+        let newcomer = host.launch(&self.folder.path().join("outdated"), Some("Outdated"));
+        let players = std::mem::replace(&mut self.players, vec![newcomer]);
+        self.play_first("until update; tap Down; tap A; wait 800").await;
+        host.updater.report(InstallEvent::FoundSavedRun);
+        self.play_first("wait 300; tap Down; tap A").await;
+        host.updater.report_percent(99);
+        let unreachable =
+            format!("No server is running at {ADDRESS}. Check the address and the port, or start the server.");
+        for event in [InstallEvent::Interrupted(unreachable), InstallEvent::Verifying, InstallEvent::Installed] {
+            self.play_first("wait 100").await;
+            host.updater.report(event);
+        }
+        self.play_first("wait 1500").await;
+        let rejoin = self.players[0].app.take_restart().unwrap();
+        assert_eq!((rejoin.server.as_str(), rejoin.character.as_deref()), (ADDRESS, Some("Outdated")));
+
+        self.players = vec![self.launch("outdated", false)];
+        self.players[0].app.show_rollback(VERSION.into());
+        self.play_first("until rollback; tap A; until title").await;
+        self.players = players;
+    }
+
     async fn visit_losses(&mut self) {
         self.host.stop().await;
         let offline = self.folder.path().join("offline");
@@ -309,6 +336,7 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     tour.visit_tower().await;
     tour.visit_arena().await;
     tour.visit_services().await;
+    tour.visit_update().await;
     tour.visit_logged_out().await;
     tour.visit_losses().await;
     tour.visit_changed_key_warning().await;

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
 
 mod legibility;
+mod updater;
 mod veteran;
 mod wifi;
 
@@ -33,6 +34,7 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
 #[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
 pub use self::legibility::{assert_legible, text_problems};
+use self::updater::FakeUpdater;
 #[allow(unused_imports, reason = "the tests and the screenshots each use a part of the rig")]
 pub use self::veteran::skip_story_to;
 pub use self::wifi::Wifi;
@@ -105,6 +107,7 @@ pub struct Host {
     /// The fixed value that clients contribute to every seed, so that the server's seed alone decides the dungeons.
     pub seed_contribution: [u8; 32],
     pub name: String,
+    pub updater: FakeUpdater,
     /// The server's flags for outside services, and its catalogue. The services are offered, and never connected to.
     pub services: Option<(&'static str, &'static str)>,
 }
@@ -123,6 +126,7 @@ impl Host {
             has_battery_saver: false,
             seed_contribution: [3; 32],
             name,
+            updater: FakeUpdater::default(),
             services: None,
         }
     }
@@ -151,27 +155,36 @@ impl Host {
 
     pub async fn restart_with(&self, seed: u8, sources: &Sources) {
         self.stop().await;
+        let flags = self.services.map_or("", |(flags, _)| flags);
+        let command = connectors::Options::augment_args(clap::Command::new("server").no_binary_name(true));
+        let options =
+            connectors::Options::from_arg_matches(&command.get_matches_from(flags.split_whitespace())).unwrap();
+        let (server, connectors) = connectors::start_server(self.open(seed, sources), &options).await.unwrap();
+        drop(connectors);
+        self.server.replace(Some(server));
+    }
+
+    /// Opens the world of a stopped server.
+    pub fn open(&self, seed: u8, sources: &Sources) -> ServerDeps {
         let entropy = Entropy::from_seed([seed; 32]);
-        let offline = self.target == ServerTarget::Offline;
-        let storage = if offline { StorageKind::SdCard } else { StorageKind::Disk };
+        let is_offline = self.target == ServerTarget::Offline;
+        let storage = if is_offline { StorageKind::SdCard } else { StorageKind::Disk };
         let database = Database::open(&self.folder, storage, || 0, &entropy).unwrap();
         self.open_outcome.replace(Some(database.open_outcome().clone()));
         let mut content = Content::load(sources).unwrap();
-        let (flags, catalogue) = self.services.unzip();
-        if let Some(catalogue) = catalogue {
+        if let Some((_, catalogue)) = self.services {
             content.catalogue = content.parse_catalogue("catalogue", catalogue.as_bytes()).unwrap();
         }
-        let command = connectors::Options::augment_args(clap::Command::new("server").no_binary_name(true));
-        let matches = command.get_matches_from(flags.unwrap_or_default().split_whitespace());
-        let options = connectors::Options::from_arg_matches(&matches).unwrap();
-        let content = Arc::new(content);
-        let settings = Settings { name: self.name.clone(), ..Settings::default() };
-        let writer = WriterMode::Task;
-        let instance_runtime = tokio::runtime::Handle::current();
-        let deps = ServerDeps { content, database, writer, instance_runtime, entropy, settings, is_offline: offline };
-        let (server, connectors) = connectors::start_server(deps, &options).await.unwrap();
-        drop(connectors);
-        self.server.replace(Some(server));
+        ServerDeps {
+            content: Arc::new(content),
+            database,
+            writer: WriterMode::Task,
+            instance_runtime: tokio::runtime::Handle::current(),
+            entropy,
+            settings: Settings { name: self.name.clone(), ..Settings::default() },
+            updates: Default::default(),
+            is_offline,
+        }
     }
 
     pub async fn stop(&self) {
@@ -191,6 +204,7 @@ impl Host {
             launch_view: LaunchView::default(),
             saves,
             network: Box::new(self.clone()),
+            updater: Box::new(self.updater.clone()),
             seed: blackthorn::platform::entropy::seed(),
         };
         Player { app: App::new(deps, target, name.map(Into::into)) }

@@ -1,4 +1,5 @@
-//! Audio output through Onion's `audioserver`, which owns the hardware and takes OSS requests over three FIFOs.
+//! Audio output through the Miyoo's `audioserver`, which owns the hardware and takes OSS requests over three FIFOs.
+//! Onion, MinUI and Allium all start it.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};

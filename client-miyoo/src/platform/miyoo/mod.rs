@@ -1,4 +1,4 @@
-//! Onion OS integration through files: detection, battery level, the rumble motor and flag files.
+//! The Miyoo and its firmwares, through files: detection, battery level, the rumble motor and flag files.
 
 pub(crate) mod audioserver;
 
@@ -11,15 +11,42 @@ use crate::battery::Battery;
 
 /// The number of the GPIO pin that drives the rumble motor.
 const MOTOR_PIN: &str = "48";
-pub const SAVES_FOLDER: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
-
-pub(super) const BATTERY_FILE: &str = "/tmp/percBat";
+pub(super) const CARD: &str = "/mnt/SDCARD";
 pub(super) const GPIO_FOLDER: &str = "/sys/class/gpio";
-/// The value that the battery file holds instead of a percentage while charging.
+/// The value that Onion's battery file holds instead of a percentage while charging.
 const CHARGING: u32 = 500;
 
-pub fn is_running_on_onion() -> bool {
-    Path::new("/tmp/deviceModel").exists()
+/// The system that runs on a Miyoo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Firmware {
+    Onion,
+    MinUi,
+    Allium,
+}
+
+impl Firmware {
+    /// Returns the firmware that the launcher names, or else Onion if its model file exists. `None` is another device.
+    pub fn detect() -> Option<Self> {
+        let named = std::env::var("BLACKTHORN_FIRMWARE").ok().and_then(|name| name.parse().ok());
+        named.or_else(|| Path::new("/tmp/deviceModel").exists().then_some(Self::Onion))
+    }
+
+    pub fn saves_folder(self) -> PathBuf {
+        Path::new(CARD).join(match self {
+            Self::Onion | Self::Allium => "Saves/CurrentProfile/saves/Blackthorn",
+            Self::MinUi => "Saves/Blackthorn",
+        })
+    }
+
+    /// Returns the file in which the firmware keeps the battery's charge, if it has one.
+    pub fn battery_file(self) -> Option<&'static Path> {
+        match self {
+            Self::Onion => Some(Path::new("/tmp/percBat")),
+            Self::MinUi => Some(Path::new("/tmp/battery")),
+            Self::Allium => None,
+        }
+    }
 }
 
 pub(super) fn read_battery(battery_file: &Path) -> Option<Battery> {
@@ -37,7 +64,7 @@ pub(super) struct RumbleMotor(File);
 
 impl RumbleMotor {
     pub fn open(gpio: &Path) -> Option<Self> {
-        // Ignore the error: the export fails if Onion has already exported the pin.
+        // Ignore the error: the export fails if the firmware has already exported the pin.
         let _ = fs::write(gpio.join("export"), MOTOR_PIN);
         // Use "high", because "out" would start the pin low and run the motor.
         let pin = fs::write(gpio.join(format!("gpio{MOTOR_PIN}/direction")), "high")
@@ -58,23 +85,23 @@ impl Drop for RumbleMotor {
     }
 }
 
-/// A file whose existence is a flag to Onion. It is removed on drop, unless another program created it.
+/// A file whose existence is a flag to the firmware. It is removed on drop, unless another program created it.
 pub struct FlagFile {
-    /// The file's path, or `None` when not running on Onion.
+    /// The file's path, or `None` when no such firmware is running.
     path: Option<PathBuf>,
     is_set: bool,
     is_ours: bool,
 }
 
 impl FlagFile {
-    /// Returns the flag that stops Onion from suspending an idle handheld.
+    /// Returns the flag that stops Onion and Allium from suspending an idle handheld.
     pub fn stay_awake() -> Self {
-        Self::at(is_running_on_onion().then(|| "/tmp/stay_awake".into()))
+        Self::at(Firmware::detect().map(|_| "/tmp/stay_awake".into()))
     }
 
     /// Returns the flag that stops Onion from drawing its low-battery icon over the game, which has its own.
     pub fn battery_display() -> Self {
-        Self::at(is_running_on_onion().then(|| "/tmp/hasBatteryDisplay".into()))
+        Self::at((Firmware::detect() == Some(Firmware::Onion)).then(|| "/tmp/hasBatteryDisplay".into()))
     }
 
     fn at(path: Option<PathBuf>) -> Self {
