@@ -2,8 +2,10 @@
 
 # The cross-compiler: zig, or cross, which needs Docker or Podman.
 BUILDER ?= zig
+# The minisign secret key that signs updates. By default, one is made in ~/.config/blackthorn/.
+export RELEASE_KEY ?=
 # The cases that `make smoke` runs.
-CASES ?= determinism kernels bench online offline
+CASES ?= determinism kernels bench online offline minui allium
 # Whether its playthroughs use the game's own content (full), or play a run of a few seconds at 30 fps (short).
 LENGTH ?= full
 # How long `make fuzz` runs each fuzz target, and which targets; all by default.
@@ -31,9 +33,11 @@ TRIPLE_aarch64 := aarch64-unknown-linux-gnu
 TRIPLE_armv7 := armv7-unknown-linux-gnueabihf
 ARMV7_OUT := $(CROSS_DIR)/$(TRIPLE_armv7)/release
 SERVERS := server-x86_64 server-aarch64 server-armv7
+FIRMWARES := onion minui allium
+HOST_ARCH := $(patsubst armv7%,armv7,$(shell uname -m))
 
 SOUND_EFFECTS := $(basename $(notdir $(wildcard assets/audio/sounds/*.toml)))
-SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard .ci/*.sh toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
+SHELL_SCRIPTS := .ci/run toolchain/qemu/init toolchain/cross/shim/rustup $(wildcard .ci/*.sh toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 # The examples that `host-programs` builds.
 EXAMPLES := --example bandwidth
@@ -41,9 +45,10 @@ EXAMPLES := --example bandwidth
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
 WORKSPACE := --workspace --locked
 
-.PHONY: help run check test test-unit test-python test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts dist onion $(SERVERS) smoke bandwidth
+.PHONY: help run check test test-unit test-python test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts smoke bandwidth
+.PHONY: dist $(FIRMWARES) updates $(SERVERS) desktop image test-image handheld-program
 .PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz services ordeal-tool
-.PHONY: host-programs guest-programs host-tools python-tools window-tools guest-tools
+.PHONY: host-programs guest-programs host-tools python-tools signing-tools window-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -54,15 +59,16 @@ run: host-tools ## play in a window; ARGS are passed to the game
 
 check: lint-layout lint-clippy test-unit ## the quick check after an edit: Rust's lints and the unit tests
 
-test: host-tools test-unit test-python test-window ## run every host test, the long ones at a reduced size
+test: host-tools signing-tools test-unit test-python test-window ## run every host test, the long ones at a reduced size
 	cargo test $(WORKSPACE) --doc
 	cargo test $(WORKSPACE) --test '*'
 
 test-unit: host-tools
 	cargo test $(WORKSPACE) --lib
 
-test-python: python-tools
-	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
+test-python: python-tools signing-tools
+	python -m unittest --quiet toolchain.package.test_launcher toolchain.package.test_update \
+		toolchain.lint.test_structure toolchain.synth.test_synth
 
 test-long: host-tools python-tools ## run the long tests at their full size, and check the music against its scores
 	cargo test $(WORKSPACE) --tests -- --ignored
@@ -93,18 +99,36 @@ lint-scripts: python-tools
 	shellcheck --external-sources --source-path=toolchain/setup --source-path=toolchain $(SHELL_SCRIPTS)
 	@python -m toolchain.synth --check $(SOUND_EFFECTS)
 
-dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/
+dist: $(FIRMWARES) updates $(SERVERS) desktop ## build every package, and the handheld's signed update, into dist/
 
-onion: host-tools python-tools ## build the Onion zip alone
+onion: ## build the Onion zip alone; `make minui` and `make allium` build the other two
+$(FIRMWARES): handheld-program
+	python -m toolchain.package.handheld $@ $(ARMV7_OUT)/blackthorn
+
+updates: handheld-program ## sign the handheld's update with RELEASE_KEY, into dist/updates/
+	python -m toolchain.package.update $(ARMV7_OUT)/blackthorn
+
+$(SERVERS): server-%: updates
+	$(CROSS_BUILD) $(TRIPLE_$*) -p blackthorn-server
+	python -m toolchain.package.server $(TRIPLE_$*) $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
+
+# The image for `cross` has no SDL2, so zig builds this package whatever BUILDER is.
+desktop: host-tools python-tools ## build the desktop tarball alone
+	python -m toolchain.cross.sdl_stand_in .tools/sdl-stand-in
+	BUILDER=zig toolchain/cross/build.sh $(TRIPLE_x86_64) -p blackthorn
+	python -m toolchain.package.desktop target/$(TRIPLE_x86_64)/release/blackthorn
+
+image: server-$(HOST_ARCH) ## build the server's container image, with Docker or Podman
+	toolchain/server/image.sh dist/blackthorn-$<.tar.gz
+
+test-image: image host-programs ## play a run on the server's image, and restart it
+	python -m unittest --quiet toolchain.server.test_image
+
+handheld-program: host-tools python-tools signing-tools
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn --no-default-features
 	python -m toolchain.package.dependencies
-	python -m toolchain.package.onion $(ARMV7_OUT)/blackthorn dist/blackthorn-onion.zip
 
-$(SERVERS): server-%: host-tools python-tools
-	$(CROSS_BUILD) $(TRIPLE_$*) -p blackthorn-server
-	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
-
-smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU handheld; CASES picks some of the cases
+smoke: guest-programs guest-tools host-programs ## play the zips on the QEMU handheld; CASES picks some of the cases
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) --length $(LENGTH) $(CASES)
 
 # The programs are built with the tests, since the tests' dependencies turn on features that would otherwise differ.
@@ -112,7 +136,11 @@ host-programs: host-tools
 	cargo build $(WORKSPACE) --bins --tests $(EXAMPLES)
 
 # The NEON kernels compile only for ARM, so clippy checks them here, as the compiler of their tests.
-guest-programs: onion
+guest-programs: onion $(filter $(FIRMWARES),$(CASES)) $(if $(filter update%,$(CASES)),updates)
+ifneq ($(filter update%,$(CASES)),)
+	@$(SETUP)/packages.sh dosfstools
+	toolchain/qemu/older_build.sh
+endif
 ifneq ($(filter kernels,$(CASES)),)
 	@$(SETUP)/rust.sh clippy
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver CARGO_PROFILE_RELEASE_LTO=off \
@@ -126,8 +154,9 @@ endif
 bandwidth: host-programs ## count the bytes of an eight-player fight
 	target/debug/examples/bandwidth
 
-capacity: ordeal-tool ## measure the server on one core, with 100 and 1,000 players and under a flood
+capacity: ordeal-tool ## measure the server on one core, with 100 and 1,000 players, under a flood and during downloads
 	$(ORDEAL) siege
+	$(ORDEAL) downloads
 	$(ORDEAL) capacity
 
 bench: bandwidth ## run bandwidth and capacity, and measure instructions and memory on the QEMU handheld
@@ -140,9 +169,9 @@ faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds
 soak: ordeal-tool ## run the server under load for an hour, and check for leaks
 	$(ORDEAL) soak $(ARGS)
 
-ordeals: faults server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers and power cuts
+ordeals: faults server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers, power cuts and updates
 	toolchain/ordeals.sh
-	$(MAKE) smoke CASES=power
+	$(MAKE) smoke CASES="power update update-refusals update-power"
 
 services: host-programs python-tools ## test payments, live chains and World chat against real daemons and relays; TESTS picks some
 	toolchain/services/run.sh $(TESTS)
@@ -164,11 +193,14 @@ ordeal-tool: host-programs
 	cargo build --release --locked -p blackthorn-server
 
 host-tools:
-	@$(SETUP)/packages.sh build-essential pkg-config libsdl2-dev libasound2-dev
+	@$(SETUP)/packages.sh build-essential pkg-config libsdl2-dev
 	@$(SETUP)/rust.sh
 
 python-tools:
 	@$(SETUP)/python.sh
+
+signing-tools:
+	@$(SETUP)/packages.sh minisign
 
 window-tools:
 	@$(SETUP)/packages.sh xvfb x11-xkb-utils xdotool xclip openbox

@@ -1,13 +1,13 @@
-# The image for `make dist BUILDER=cross`. The stock images' glibc and libasound do not match the handheld's,
-# so this one links as the default builder does. `cross` mounts the host's Rust into it.
+# The image for `make dist BUILDER=cross`. The stock images' glibc is newer than the handheld's, so this one links
+# with zig, as the default builder does. `cross` mounts the host's Rust into it.
 FROM debian:12-slim
 
 WORKDIR /opt/blackthorn
-COPY setup toolchain/setup
-COPY cross toolchain/cross
-RUN toolchain/setup/zig.sh && rm -rf .tools/cache /var/lib/apt/lists/*
+COPY setup/common.sh setup/packages.sh setup/python.sh setup/requirements.txt toolchain/setup/
+RUN toolchain/setup/packages.sh build-essential && toolchain/setup/python.sh \
+    && rm -rf /root/.cache /var/lib/apt/lists/*
+COPY cross/cc.sh toolchain/cross/
 
 # The build runs as the host's user, who has no home here to keep zig's cache in.
 ENV PATH=/opt/blackthorn/.tools/venv/bin:$PATH \
-    PKG_CONFIG_LIBDIR=/opt/blackthorn/.tools/alsa \
     XDG_CACHE_HOME=/target/cache

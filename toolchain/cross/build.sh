@@ -14,7 +14,7 @@ export CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUSTFLAGS="-C target-cpu=corte
 export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon -g0"
 
 build_with_zig() {
-    toolchain/setup/zig.sh
+    toolchain/setup/python.sh
     toolchain/setup/rust-target.sh "$target"
     if ! has_prebuilt_std "$target"; then
         RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$(rust_source)/library
@@ -22,15 +22,21 @@ build_with_zig() {
         arguments+=(-Zbuild-std)
     fi
     export CC_armv7_unknown_linux_gnueabihf=$PWD/toolchain/cross/cc.sh ZIG_TARGET=arm-linux-gnueabihf.2.28 ZIG_CPU=cortex_a7
-    export PKG_CONFIG_ALLOW_CROSS=1 PKG_CONFIG_LIBDIR=$TOOLS/alsa PKG_CONFIG_PATH=
+    export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-L native=.tools/sdl-stand-in"
     cargo zigbuild --target "$target.2.28" "${arguments[@]}"
 }
 
 build_with_cross() {
-    local engine=${CROSS_CONTAINER_ENGINE:-$(command -v docker || echo podman)}
-    "$engine" info &>/dev/null || die "BUILDER=cross needs Docker or Podman running; the default builder does not"
-    have cross || cargo install cross --version 0.2.5 --locked --root "$TOOLS"
-    CROSS_CONFIG=$PWD/cross.toml cross build --target "$target" "${arguments[@]}"
+    [[ $(rustc --print host-tuple) == x86_64-unknown-linux-gnu ]] ||
+        die "BUILDER=cross runs this machine's Rust in its container, so it needs x86-64 Linux; use the default builder"
+    CROSS_CONTAINER_ENGINE=$(container_engine)
+    export CROSS_CONTAINER_ENGINE
+    has_prebuilt_std "$target" || rustup target add "$target" ||
+        die "BUILDER=cross needs Rust's standard library for $target; the default builder can do without"
+    [[ -x $TOOLS/bin/cross ]] || cargo install cross --version 0.2.5 --locked --root "$TOOLS"
+    # With a custom toolchain, cross installs no component. The shim keeps it from installing a toolchain.
+    CROSS_CUSTOM_TOOLCHAIN=1 CROSS_TARGET=$target CROSS_CONFIG=$PWD/cross.toml PATH=$PWD/toolchain/cross/shim:$PATH \
+        cross build --target "$target" "${arguments[@]}"
 }
 
 case ${BUILDER:-zig} in

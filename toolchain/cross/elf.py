@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
-from elftools.elf.gnuversions import GNUVerDefSection, GNUVerNeedSection, GNUVerSymSection
+from elftools.elf.gnuversions import GNUVerNeedSection, GNUVerSymSection
 from elftools.elf.sections import Section, Symbol, SymbolTableSection
 
 S = TypeVar("S", bound=Section)
@@ -42,16 +42,12 @@ class Elf:
             if symbol.name and symbol["st_shndx"] == "SHN_UNDEF"
         }
 
-    def exported_functions(self) -> dict[str, str]:
-        """Returns each exported function, with its default version."""
-        definitions = self._section(".gnu.version_d", GNUVerDefSection).iter_versions()
-        versions = {definition["vd_ndx"]: next(names).name for definition, names in definitions}
-        # A superseded version has the top bit of its index set, and so is not found.
-        return {
-            symbol.name: versions[index]
-            for symbol, index in self._symbols()
-            if symbol["st_info"]["type"] == "STT_FUNC" and index in versions
-        }
+    def exported_functions(self) -> list[str]:
+        return [
+            symbol.name
+            for symbol, _ in self._symbols()
+            if symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
+        ]
 
     def _symbols(self) -> Iterator[tuple[Symbol, int | str]]:
         """Returns the dynamic symbols, each with the index of its version."""

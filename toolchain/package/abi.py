@@ -3,6 +3,7 @@
 import numpy as np
 
 from toolchain.cross.elf import Elf
+from toolchain.cross.sdl_stand_in import SONAME as SDL_LIBRARY
 
 MAX_GLIBC_VERSION = (2, 28)
 GLIBC_LIBRARIES = {
@@ -27,12 +28,11 @@ def server_problems(binary: Elf) -> list[str]:
 def handheld_problems(binary: Elf) -> list[str]:
     if binary.machine() != "ARM":
         return [f"it is for {binary.machine()}, not 32-bit ARM"]
-    return [
-        *_library_problems(binary, GLIBC_LIBRARIES | {"libasound.so.2"}),
-        *_glibc_problems(binary),
-        *_alsa_problems(binary),
-        *_neon_problems(binary),
-    ]
+    return server_problems(binary) + _neon_problems(binary)
+
+
+def desktop_problems(binary: Elf) -> list[str]:
+    return _library_problems(binary, GLIBC_LIBRARIES | {SDL_LIBRARY}) + _glibc_problems(binary)
 
 
 def _library_problems(binary: Elf, allowed: set[str]) -> list[str]:
@@ -47,14 +47,6 @@ def _glibc_problems(binary: Elf) -> list[str]:
         f"it needs {name} from {version}, which is too new"
         for name, version in binary.imports().items()
         if version and version.startswith("GLIBC_") and too_new(version)
-    ]
-
-
-def _alsa_problems(binary: Elf) -> list[str]:
-    return [
-        f"{name} has no version, so it would bind to ALSA's oldest interface"
-        for name, version in binary.imports().items()
-        if name.startswith("snd_") and version is None
     ]
 
 

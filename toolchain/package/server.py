@@ -1,39 +1,27 @@
-"""Checks a server binary, and packs it into a tarball with its systemd unit, its manual and the licence."""
+"""Checks a server binary, and packs it with the handheld's update and what an owner installs it with."""
 
 import argparse
 import sys
-import tarfile
 from pathlib import Path
 
 from toolchain.cross.elf import Elf
+from toolchain.package import licences, tarball
 from toolchain.package.abi import server_problems
 
+PROGRAM = "blackthorn-server"
 EXTRA_FILES = (
     "toolchain/server/blackthorn.service",
     "toolchain/server/blackthorn.toml",
+    "toolchain/server/Containerfile",
     "docs/hosting.md",
     "docs/services.md",
     "LICENSE",
 )
 
 
-def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    """Makes root the owner. Otherwise root would unpack the files with the builder's user id."""
-    entry.uid = entry.gid = 0
-    entry.uname = entry.gname = "root"
-    return entry
-
-
-def pack(binary: Path, output: Path) -> None:
-    folder = output.name.removesuffix(".tar.gz")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(output, "w:gz") as archive:
-        for source in (binary, *map(Path, EXTRA_FILES)):
-            archive.add(source, f"{folder}/{source.name}", filter=owned_by_root)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", help="the Rust target that the binary was built for")
     parser.add_argument("binary", type=Path)
     parser.add_argument("output", type=Path, help="NAME.tar.gz, which unpacks to the folder NAME")
     args = parser.parse_args()
@@ -41,8 +29,13 @@ def main() -> None:
     args.output.unlink(missing_ok=True)
     if problems := server_problems(Elf.read(args.binary)):
         sys.exit("\n  ".join([f"error: {args.binary} is not portable:", *problems]))
-    pack(args.binary, args.output)
-    print(f"{args.output}: {args.output.stat().st_size / 1e6:.1f} MB")
+    files = {
+        PROGRAM: args.binary.read_bytes(),
+        **{path.name: path.read_bytes() for path in map(Path, EXTRA_FILES)},
+        licences.FILE: licences.listing(args.target, "-p", PROGRAM),
+        **{f"updates/{path.name}": path.read_bytes() for path in sorted(Path("dist/updates").iterdir())},
+    }
+    tarball.pack(files, PROGRAM, args.output)
 
 
 if __name__ == "__main__":

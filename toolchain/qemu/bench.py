@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from toolchain.package import onion
+from toolchain.package.handheld import ONION_GAME
 from toolchain.qemu.failure import require
 from toolchain.qemu.handheld import CARD, LAUNCHER, Handheld, boot, card_files
 
@@ -69,7 +69,7 @@ def bench(folder: Path) -> None:
 
 def _run_scenes(handheld: Handheld, flags: list[str]) -> list[str]:
     # Load the binary into the page cache, so that no frame's time includes reading the card.
-    handheld.run(f"cat {CARD}/{onion.GAME} >/dev/null")
+    handheld.run(f"cat {CARD}/{ONION_GAME} >/dev/null")
     command = f"{LAUNCHER} --bench --display fb --rotate 180 --audio none {' '.join(flags)}"
     return handheld.run(command, timeout=600)
 

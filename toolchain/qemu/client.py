@@ -91,7 +91,11 @@ def describe(state: State) -> str:
 
 def start(handheld: Handheld, *arguments: str) -> Client:
     """Starts the game as Onion's Apps menu does."""
-    game = shlex.join([LAUNCHER, *arguments, "--data-dir", DATA_DIR, "--script", "-"])
+    return start_command(handheld, [LAUNCHER, *arguments, "--data-dir", DATA_DIR])
+
+
+def start_command(handheld: Handheld, command: list[str]) -> Client:
+    game = shlex.join([*command, "--script", "-"])
     # The script goes through a FIFO that the guest's shell holds as file 3, so that it can be closed.
     handheld.run("trap '' PIPE; rm -f /tmp/script; mkfifo /tmp/script")
     handheld.run(f'({game} </tmp/script; echo "{EXITED}$?") >/dev/game &')

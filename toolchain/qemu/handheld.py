@@ -12,13 +12,13 @@ from enum import Enum
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from toolchain.package import onion
+from toolchain.package.handheld import ONION_LAUNCHER, zip_path
 from toolchain.qemu import initramfs, picture, sdcard
 from toolchain.qemu.channel import Channel
 from toolchain.qemu.failure import require
 
 CARD = "/mnt/SDCARD"
-LAUNCHER = f"{CARD}/{onion.LAUNCHER}"
+LAUNCHER = f"{CARD}/{ONION_LAUNCHER}"
 # This address exists only inside QEMU, which relays it to one port on the host's loopback.
 SERVER_ADDRESS = "10.0.2.100"
 # The timeout for operations that should be quick. It is generous because the host may be busy.
@@ -37,10 +37,11 @@ class Button(Enum):
     L2 = "tab"
 
 
-def card_files(onion_zip: Path = Path("dist/blackthorn-onion.zip")) -> dict[str, bytes]:
-    """Returns the files of the Onion zip, keyed by their paths on the guest's card."""
-    require(onion_zip.is_file(), f"there is no {onion_zip}; run `make onion`")
-    with zipfile.ZipFile(onion_zip) as archive:
+def card_files(firmware: str = "onion") -> dict[str, bytes]:
+    """Returns the files of a firmware's zip, keyed by their paths on the guest's card."""
+    package = zip_path(firmware)
+    require(package.is_file(), f"there is no {package}; run `make {firmware}`")
+    with zipfile.ZipFile(package) as archive:
         return {f"{CARD}/{name}": archive.read(name) for name in archive.namelist()}
 
 
@@ -110,18 +111,21 @@ def boot(
     server_port: int | None = None,
     count_instructions: bool = False,
     disk: Path | None = None,
+    write_log: Path | None = None,
     screen: tuple[int, int] = (640, 480),
+    has_alsa: bool = True,
 ) -> Iterator[Handheld]:
     """Boots a guest that holds `files`. Without `server_port` it has no network device at all.
 
     `disk` is a card image that persists across boots. The files are written to it only if it is empty.
+    `write_log` receives every write to the card.
     """
     handheld = Handheld(folder)
     channels = (handheld.monitor, handheld.shell, handheld.game)
     with ExitStack() as stack:
         image = stack.enter_context(NamedTemporaryFile(suffix=".cpio"))
         on_card = {name: content for name, content in files.items() if name.startswith(f"{CARD}/")}
-        image.write(initramfs.build({name: files[name] for name in files if name not in on_card}))
+        image.write(initramfs.build({name: files[name] for name in files if name not in on_card}, has_alsa))
         image.flush()
         disk = disk or Path(stack.enter_context(NamedTemporaryFile(suffix=".img")).name)
         if not disk.stat().st_size:
@@ -137,8 +141,7 @@ def boot(
             *("-device", "virtserialport,chardev=shell,nr=1", "-device", "virtserialport,chardev=game,nr=2"),
             *("-device", f"virtio-gpu-pci,xres={screen[0]},yres={screen[1]}"),
             *("-device", "virtio-keyboard-pci"),
-            *("-drive", f"file={disk},format=raw,if=none,id=card,cache=unsafe"),
-            *("-device", "virtio-blk-pci,drive=card"),
+            *_card_arguments(disk, write_log),
             *_cpu_arguments(count_instructions),
             *(_sound_arguments(handheld.recording) if sound else []),
             *(_network_arguments(server_port) if server_port else []),
@@ -160,6 +163,16 @@ def boot(
         handheld.run_qmp("qmp_capabilities")
         require(handheld.shell.receive(TIMEOUT_SECONDS) == "ready", "the guest did not boot")
         yield handheld
+
+
+def _card_arguments(disk: Path, write_log: Path | None) -> list[str]:
+    drive = f"file={disk},format=raw"
+    if write_log:
+        write_log.touch()
+        drive = (
+            f"driver=blklogwrites,file.filename={disk},log.filename={write_log},log-super-update-interval=1"
+        )
+    return ["-drive", f"{drive},if=none,id=card,cache=unsafe", "-device", "virtio-blk-pci,drive=card"]
 
 
 def _cpu_arguments(count_instructions: bool) -> list[str]:

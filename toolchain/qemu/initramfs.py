@@ -22,10 +22,9 @@ DRIVERS = [
     "xhci_pci",
     "snd_usb_audio",
 ]
-# The libraries that the handheld provides. A binary that needs any other fails here, as it would there.
+# The libraries that every firmware provides. A binary that needs any other fails here, as it would there.
 LIBRARIES = [
     "ld-linux-armhf.so.3",
-    "libasound.so.2",
     "libc.so.6",
     "libdl.so.2",
     "libgcc_s.so.1",
@@ -40,14 +39,14 @@ def kernel() -> Path:
     return _find("boot/vmlinuz-*")
 
 
-def build(extra_files: Mapping[str, bytes]) -> bytes:
+def build(extra_files: Mapping[str, bytes], has_alsa: bool) -> bytes:
     files = {
         "init": Path(__file__).with_name("init").read_bytes(),
         "bin/busybox": _find("**/bin/busybox").read_bytes(),
         # ALSA's default device looks this group up, and does not open without it.
         "etc/group": b"root:x:0:\naudio:x:29:\n",
     }
-    for name in LIBRARIES:
+    for name in [*LIBRARIES, "libasound.so.2"] if has_alsa else LIBRARIES:
         files[f"lib/{name}"] = _find(f"**/arm-linux-gnueabihf/{name}").read_bytes()
     for path in DEBIAN.glob("usr/share/alsa/**/*.conf"):
         files[str(path.relative_to(DEBIAN))] = path.read_bytes()

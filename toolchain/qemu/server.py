@@ -2,7 +2,7 @@
 
 import socket
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,14 +10,21 @@ from toolchain.qemu.failure import Failure, attempts, require
 
 
 @contextmanager
-def serve(binary: Path, folder: Path, content: Mapping[str, bytes]) -> Iterator[int]:
+def serve(
+    binary: Path,
+    folder: Path,
+    content: Mapping[str, bytes],
+    flags: Sequence[str] = (),
+    port: int | None = None,
+) -> Iterator[int]:
     """Yields the port once the server is listening, and checks at the end that it stops on SIGTERM.
 
     `content` holds any files that replace the built-in content.
     """
-    port = _free_port()
+    port = port or free_port()
     log = folder / "server.log"
     command = [str(binary), "--listen", f"127.0.0.1:{port}", "--data-dir", str(folder / "server-data")]
+    command += flags
     for name, text in content.items():
         file = folder / "server-content" / name
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -37,7 +44,7 @@ def serve(binary: Path, folder: Path, content: Mapping[str, bytes]) -> Iterator[
         server.wait()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
 

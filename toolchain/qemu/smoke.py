@@ -1,4 +1,4 @@
-"""Smoke tests of the Onion zip on the QEMU handheld. `make smoke` builds what they need, then runs this."""
+"""Smoke tests of the packages on the QEMU handheld. `make smoke` builds what they need, then runs this."""
 
 import argparse
 import re
@@ -6,18 +6,22 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from toolchain.package import onion
+from toolchain.package.handheld import ONION_GAME
 from toolchain.qemu import runner
 from toolchain.qemu.baseline import baseline
 from toolchain.qemu.bench import bench
 from toolchain.qemu.client import DATA_DIR
 from toolchain.qemu.failure import Failure, require
+from toolchain.qemu.firmware import pak
 from toolchain.qemu.handheld import CARD, SERVER_ADDRESS, boot, card_files
 from toolchain.qemu.memory import memory
 from toolchain.qemu.playthrough import play
 from toolchain.qemu.power import power
 from toolchain.qemu.server import serve
 from toolchain.qemu.short_content import short_content
+from toolchain.qemu.update.playthrough import update
+from toolchain.qemu.update.power_cuts import update_power
+from toolchain.qemu.update.refusals import update_refusals
 
 HOST_BUILD = Path("target/debug")
 # A short playthrough turns the battery saver on, which halves the frames that the guest must emulate.
@@ -52,7 +56,7 @@ def determinism(folder: Path) -> None:
     require(host.returncode == 0, f"--determinism exited with {host.returncode} on the host")
     on_host = host.stdout.splitlines()
     with boot(folder, card_files()) as handheld:
-        on_armv7 = handheld.run(f"{CARD}/{onion.GAME} --determinism", timeout=600)
+        on_armv7 = handheld.run(f"{CARD}/{ONION_GAME} --determinism", timeout=600)
 
     for name, lines in (("host", on_host), ("armv7", on_armv7)):
         (folder / f"{name}.log").write_text("".join(f"{line}\n" for line in lines))
@@ -119,7 +123,12 @@ def main() -> None:
         "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
         "online": partial(online, is_short=args.length == "short"),
         "offline": partial(offline, is_short=args.length == "short"),
+        "minui": partial(pak, name="minui"),
+        "allium": partial(pak, name="allium"),
         "power": power,
+        "update": update,
+        "update-refusals": update_refusals,
+        "update-power": update_power,
     }
     if unknown := [name for name in args.cases if name not in cases]:
         parser.error(f"there is no case called {unknown[0]}; choose from {', '.join(cases)}")

@@ -23,3 +23,12 @@ rust_version() { rustc --version | cut -d ' ' -f 2; }
 # Prints the folder where rust-target.sh puts the standard library's source if rustup cannot supply a target.
 rust_source() { echo "$TOOLS/rust-src-$(rust_version)"; }
 has_prebuilt_std() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }
+
+# Prints the first container engine that works. Docker's client is often installed without its daemon.
+container_engine() {
+    local engine
+    for engine in ${CROSS_CONTAINER_ENGINE:-docker podman}; do
+        "$engine" info &>/dev/null && echo "$engine" && return
+    done
+    die "neither Docker nor Podman is running; only BUILDER=cross and the server's image need one"
+}

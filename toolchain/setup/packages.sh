@@ -9,8 +9,8 @@ present() {
         build-essential) have cc && echo '#include <stdio.h>' | cc -E - ;;
         ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt || -s /etc/ssl/cert.pem ]] ;;
         debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
+        dosfstools) PATH=$PATH:/usr/sbin have fsck.vfat ;;
         iproute2) PATH=$PATH:/usr/sbin have ip ;;
-        libasound2-dev) pkg-config --exists alsa ;;
         libc6-arm64-cross) [[ -e /usr/aarch64-linux-gnu/lib/libc.so.6 ]] ;;
         libc6-armhf-cross) [[ -e /usr/arm-linux-gnueabihf/lib/libc.so.6 ]] ;;
         libsdl2-dev) pkg-config --exists sdl2 ;;
