@@ -202,10 +202,14 @@ fn play(
     let failed_version = launcher.as_ref().and_then(Launcher::confirm_start);
     let saves = data_folder::open_saves(&folder);
 
-    let (target, name) = first_destination(args, launcher.as_ref().filter(|_| failed_version.is_none()));
-    let mut app = App::new(deps(saves, Box::new(NativeUpdater::new(launcher.clone(), world.clone()))), target, name);
+    let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
+    let target = args.server.clone().map(ServerTarget::Server).or(local);
+    let updater = Box::new(NativeUpdater::new(launcher.clone(), world.clone()));
+    let mut app = App::new(deps(saves, updater), target, args.name.clone());
     if let Some(failed_version) = failed_version {
         app.show_rollback(failed_version);
+    } else if let Some(rejoin) = launcher.as_ref().and_then(|launcher| launcher.rejoin.clone()) {
+        app.rejoin(rejoin);
     }
     for message in problems {
         tracing::error!("{message}");
@@ -225,15 +229,6 @@ fn play(
         Some((launcher, rejoin)) => launcher.prepare_restart(&rejoin).map(|()| RESTART_EXIT_CODE.into()),
         None => Ok(ExitCode::SUCCESS),
     }
-}
-
-/// Returns the server to join and the character to play at once, if any: those of before an update, or the flags'.
-fn first_destination(args: &Args, launcher: Option<&Launcher>) -> (Option<ServerTarget>, Option<String>) {
-    if let Some(rejoin) = launcher.and_then(|launcher| launcher.rejoin.clone()) {
-        return (rejoin.server.parse().ok().map(ServerTarget::Server), rejoin.character.or(args.name.clone()));
-    }
-    let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
-    (args.server.clone().map(ServerTarget::Server).or(local), args.name.clone())
 }
 
 /// Returns the message for a content folder's catalogue, if it has one that cannot be used.

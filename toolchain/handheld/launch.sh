@@ -10,8 +10,8 @@ FIRMWARE=onion
 ONION_GAME_FOLDER=Roms/PORTS/Games/Blackthorn
 MAX_LOG_BYTES=65536
 RESTART_STATUS=75
-# A new version is given up after this many starts that a power cut or a frozen device has ended.
-MAX_FIRST_STARTS=3
+# A slot is given up after this many bad starts in a row.
+MAX_ATTEMPTS=3
 FIRST_START_TIMEOUT_SECONDS=60
 
 # The log is copied to the card only when the game exits: a power cut after an unsynced append can leave FAT32 read-only.
@@ -45,18 +45,20 @@ report() {
 installed_slots() {
     for slot in slot-a slot-b; do
         read -r serial state attempts _ <"$slot.txt" || continue
-        if [ "$state" = good ] || { [ "$state" = new ] && [ "$attempts" -lt "$MAX_FIRST_STARTS" ]; }; then
-            echo "$serial $slot"
-        fi
+        case $state in
+            new | good) [ "$attempts" -lt "$MAX_ATTEMPTS" ] && [ -s "$slot/blackthorn" ] && echo "$serial $slot" ;;
+        esac
     done 2>/dev/null | sort -r | cut -d ' ' -f 2
 }
 
-# Counts an attempt to start a slot that has never started well, and fails for any other.
-count_first_start() {
-    [ "$1" != . ] && read -r serial state attempts version <"$1.txt" && [ "$state" = new ] || return
+# Usage: count_attempt FOLDER STATE
+# Adds one to a slot's attempts, which the game resets after a good start. Fails unless the slot is in that state.
+count_attempt() {
+    [ "$1" != . ] && read -r serial state attempts version <"$1.txt" && [ "$state" = "$2" ] || return
     # The marker is overwritten in place, at the same length, so that a power cut cannot damage the card.
-    printf '%-63s\n' "$serial new $((attempts + 1)) $version" 1<>"$1.txt"
+    printf '%-63s\n' "$serial $state $((attempts + 1)) $version" 1<>"$1.txt"
     sync
+    return 0
 }
 
 is_suspended() {
@@ -91,7 +93,9 @@ run_game() {
     shift
     rm -f "$status_file"
     is_first_start=false
-    count_first_start "$folder" && is_first_start=true
+    # A first start is counted beforehand, in case it freezes the device.
+    count_attempt "$folder" new && is_first_start=true
+    $is_stopping && exit 0
     # The game runs in the background, so that a signal to this script can be passed on for it to save and exit.
     (
         # The firmware preloads a bridge from OSS to its sound server. The game talks to that server directly.
@@ -144,12 +148,17 @@ save_log() {
     sync
 }
 
-# Runs each version in turn, until one starts or has no need to, as with --help.
+# Runs the newest version. If that is a new one and it does not start, runs the one before.
 run_newest() {
     for candidate in $(installed_slots) .; do
         run_game "$candidate" "$@"
         save_log
         if $is_stopping || [ "$status" -eq 0 ] || [ -e "$status_file" ]; then
+            return
+        elif ! $is_first_start; then
+            # This version may have migrated the saves, so it is given up only if it keeps crashing. It exits with
+            # 1 or 2 for an error that it can name.
+            [ "$status" -le 2 ] || count_attempt "$candidate" good
             return
         fi
     done

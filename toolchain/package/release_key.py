@@ -24,9 +24,10 @@ class ReleaseKey:
             key.create()
             print(f"Made the release key {key.secret_file}. Keep it secret, and back it up:")
             print("handhelds with these packages accept only the updates that it signs.")
-        for file in (key.secret_file, key.public_file):
-            if not file.is_file():
-                sys.exit(f"error: {file} is missing; a release key is a minisign key with its .pub beside it")
+        if not key.public_file.is_file():
+            sys.exit(
+                f"error: {key.public_file} is missing; it must be beside the release key {key.secret_file}"
+            )
         return key
 
     @property

@@ -163,8 +163,19 @@ class SlotTest(CardTest):
         self.fill("slot-b", 3, "new", "kill -SEGV $$")
         self.assertEqual((self.launch(), self.panel()), (["slot-a"], ""))
         self.assertIn("slot-b/blackthorn: exit status 139", (self.card / LOG).read_text())
-        (self.game_folder / "slot-a/blackthorn").unlink()
+        (self.game_folder / "slot-a/blackthorn").write_text("")
         self.assertEqual(self.launch(), ["."])
+
+    def test_a_version_that_has_worked_is_given_up_only_after_three_crashes_at_start(self) -> None:
+        self.fill("slot-a", 2, "good", "echo tried; exit 1")
+        self.assertEqual([self.launch() for _ in range(4)], [["tried"]] * 4)
+        self.fill("slot-a", 2, "good", "echo tried; kill -SEGV $$")
+        self.assertEqual([self.launch() for _ in range(4)], [["tried"], ["tried"], ["tried"], ["."]])
+
+    def test_a_signal_just_before_the_game_starts_is_not_lost(self) -> None:
+        self.fill("slot-a", 2, "new", "sleep 5; echo played on")
+        write_script(self.card / "bin/sync", "kill $PPID")
+        self.assertEqual(self.launch(), [])
 
     def test_a_crash_after_a_good_start_is_reported_and_not_rolled_back(self) -> None:
         self.fill("slot-a", 2, "good", f"{STARTS_WELL}; exit 101")

@@ -49,7 +49,7 @@ class UpdateTest(unittest.TestCase):
 
     def test_a_named_key_must_exist_and_be_outside_the_checkout(self) -> None:
         for path, cause in [
-            (self.folder / "typo.key", "typo.key is missing"),
+            (self.folder / "typo.key", "typo.pub is missing"),
             ("a.key", "outside the checkout"),
         ]:
             os.environ["RELEASE_KEY"] = str(path)

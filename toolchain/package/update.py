@@ -53,7 +53,7 @@ def _serial(binary: Path) -> int:
     built = int(binary.stat().st_mtime)
     try:
         committed = int(git("log", "-1", "--format=%ct"))
-        return max(committed, built) if git("status", "--porcelain") else committed
+        return max(committed, built) if git("status", "--porcelain", "--untracked-files=no") else committed
     except (OSError, subprocess.CalledProcessError):
         return built
 

@@ -65,6 +65,8 @@ pub struct App {
     fade: Fade,
     /// The name of the character to select or create without asking (`--name`).
     auto_select_name: Option<String>,
+    /// The name of the character that was being played before an update. It is selected only on that same server.
+    rejoin_name: Option<String>,
     join_queue_watcher: JoinQueueWatcher,
     offer_watcher: OfferWatcher,
     draw_list: DrawList,
@@ -113,6 +115,7 @@ impl App {
             context,
             fade: Fade::FROM_BLACK,
             auto_select_name: name,
+            rejoin_name: None,
             join_queue_watcher: JoinQueueWatcher::default(),
             offer_watcher: OfferWatcher::default(),
             draw_list: DrawList::default(),
@@ -175,6 +178,7 @@ impl App {
         {
             self.auto_select_name = None;
         }
+        self.select_rejoined_character();
         let current = self.stack.route;
         let route = routing::choose(&self.context.session, current, self.screen(), self.auto_select_name.is_some());
         if route.id != current.id || route.stage != current.stage {
@@ -190,6 +194,18 @@ impl App {
         let is_idle = routing::allows_update_offer(route) && self.stack.is_base_uncovered() && !self.is_typing();
         if let Some(prompt) = self.offer_watcher.update(&mut self.context, is_idle && self.fade.is_over()) {
             self.stack.push(prompt);
+        }
+    }
+
+    fn select_rejoined_character(&mut self) {
+        let session = &mut self.context.session;
+        if matches!(session.phase, Phase::Idle) {
+            self.rejoin_name = None;
+        } else if let Some(list) = &session.character_list
+            && let Some(name) = self.rejoin_name.take()
+            && let Some(character) = list.characters.iter().find(|character| character.name == name)
+        {
+            session.select_character(character.id);
         }
     }
 
@@ -238,6 +254,14 @@ impl App {
     /// Shows a new version's first start, after which the app quits.
     pub fn show_first_start(&mut self) {
         self.context.session.leave_for(UpdatePhase::FirstStart);
+    }
+
+    /// Returns to the server and the character of before an update.
+    pub fn rejoin(&mut self, rejoin: Rejoin) {
+        if let Ok(server) = rejoin.server.parse() {
+            self.context.session.connect(ServerTarget::Server(server));
+            self.rejoin_name = rejoin.character;
+        }
     }
 
     /// Tells the player that `failed_version` did not start, before joining any server.

@@ -187,7 +187,9 @@ fn updates_alternate_between_the_slots_and_a_failed_one_is_remembered() {
         assert!(fixture.check(spare).unwrap_err().contains("the version that you have"));
     }
 
+    fs::write(fixture.path("slot-b.txt"), "12 good 2 v12").unwrap();
     assert_eq!(fixture.launcher("slot-b").confirm_start().as_deref(), Some("v13"));
+    assert!(fixture.read("slot-b.txt").contains("12 good 0 v12"));
     assert_eq!(fixture.launcher("slot-b").confirm_start(), None);
     assert!(fixture.check("slot-b").unwrap().has_failed_before);
 }

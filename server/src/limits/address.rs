@@ -22,6 +22,7 @@ const HOUR: Duration = Duration::from_secs(60 * 60);
 /// The rate limit on new connections from all addresses together, so that their handshakes cannot take the CPU from the
 /// game's ticks. Exempt connections are not counted.
 const GLOBAL_CONNECT_QUOTA: Quota = Quota { burst: 250, interval: Duration::from_millis(4) };
+const ADDRESS_DOWNLOAD_MB_PER_HOUR: u32 = 500;
 const MAX_ADDRESSES: usize = 50_000;
 
 /// An action that is rate limited per address.
@@ -31,6 +32,7 @@ pub(crate) enum LimitedAction {
     OpenAccount,
     TryPassword,
     StartRun,
+    DownloadMegabyte,
 }
 
 #[derive(Default)]
@@ -133,6 +135,7 @@ impl AddressLimiter {
             LimitedAction::Connect => Quota::per(MINUTE, self.limits.address_connects_a_minute),
             LimitedAction::OpenAccount => Quota::per(HOUR, self.limits.address_accounts_an_hour),
             LimitedAction::StartRun => Quota::per(HOUR, self.limits.address_runs_an_hour),
+            LimitedAction::DownloadMegabyte => Quota::per(HOUR, ADDRESS_DOWNLOAD_MB_PER_HOUR),
             LimitedAction::TryPassword => Quota::per(MINUTE, self.limits.address_passwords_a_minute),
         }
     }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 pub(crate) enum EvictionClass {
     /// No character is selected. Messages do not reset the idle timer.
     CharacterSelect,
-    /// A character is selected, and is in town, between Tower floors or viewing a result.
+    /// A character is selected, and is in town, between Tower floors or viewing a result. A download counts too.
     Town,
     /// In a match, or queueing for one. Such a connection is never evicted.
     Match,

@@ -4,6 +4,7 @@ use protocol::{FileReply, FileRequest, Manifest, RejectReason};
 use tokio::task::JoinSet;
 
 use super::*;
+use crate::limits::address::LimitedAction;
 
 const PROGRAM_BYTES: usize = 100_000;
 const BYTES_PER_SECOND: u32 = 500_000;
@@ -117,6 +118,19 @@ async fn one_address_has_four_downloads_until_they_stall_and_none_delays_a_shutd
     let began = Instant::now();
     server.stop().await;
     assert!(began.elapsed() < Duration::from_secs(1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_address_that_has_used_its_quota_is_refused_until_it_refills() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start_with_update(folder.path()).await;
+    let permit = server.0.address_limiter.try_admit(Some([192, 0, 2, 1].into())).unwrap();
+    assert_eq!((0..1000).filter(|_| permit.try_acquire(LimitedAction::DownloadMegabyte)).count(), 500);
+    let download = async || request(&mut open_stream_from("192.0.2.1", &server), "blackthorn", 0).await;
+    assert_eq!(download().await, FileReply::Rejected(RejectReason::RateLimited));
+    tokio::time::sleep(Duration::from_secs(8)).await;
+    assert_eq!(download().await, FileReply::Size(PROGRAM_BYTES as u64));
+    assert_eq!(download().await, FileReply::Rejected(RejectReason::RateLimited));
 }
 
 #[test]

@@ -10,12 +10,30 @@ use tokio::time::timeout;
 use super::Updates;
 use super::folder::OfferedFile;
 use super::limiter::DownloadPermit;
-use crate::limits::address::ConnectionPermit;
+use crate::limits::address::{ConnectionPermit, LimitedAction};
+use crate::limits::idle::EvictionClass;
 use crate::runtime::metrics;
 
 const MAX_REQUESTS_PER_CONNECTION: usize = 32;
-/// The timeout for a client to send a request, or to accept a chunk. A client that is cut off resumes.
-const TIMEOUT: Duration = Duration::from_secs(20);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+/// The timeout for a client to accept a chunk. A client that is cut off resumes.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(20);
+const BYTES_PER_MB: usize = 1_000_000;
+
+/// Counts a connection's bytes against its address's quota, a megabyte at a time and in advance.
+struct ByteQuota<'a> {
+    connection: &'a ConnectionPermit,
+    prepaid_bytes: usize,
+}
+
+impl ByteQuota<'_> {
+    fn try_spend(&mut self, bytes: usize) -> bool {
+        if self.prepaid_bytes < bytes && self.connection.try_acquire(LimitedAction::DownloadMegabyte) {
+            self.prepaid_bytes += BYTES_PER_MB;
+        }
+        self.prepaid_bytes.checked_sub(bytes).map(|rest| self.prepaid_bytes = rest).is_some()
+    }
+}
 
 /// Answers requests for files until the client stops. Returns the reason to send, if it is to be rejected.
 pub(crate) async fn serve_downloads(
@@ -29,14 +47,21 @@ pub(crate) async fn serve_downloads(
         Ok(permit) => permit,
         Err(reason) => return Ok(reason),
     };
+    // A full server then evicts a download only if it has stalled.
+    connection.idle_timer.set_class(EvictionClass::Town);
+    let mut quota = ByteQuota { connection, prepaid_bytes: 0 };
     for _ in 0..MAX_REQUESTS_PER_CONNECTION {
-        let request = match timeout(TIMEOUT, read_request(&mut reader)).await?? {
+        let request = match timeout(REQUEST_TIMEOUT, read_request(&mut reader)).await?? {
             Ok(request) => request,
             Err(reason) => return Ok(reason),
         };
         let Some(file) = offer.folder.file(&request.name) else { return Ok(RejectReason::NoUpdate) };
-        timeout(TIMEOUT, writer.write_all(&FileReply::Size(file.size).to_frame())).await??;
-        send_file(file, request.offset, &permit, connection, &mut writer).await?;
+        let reply = FileReply::Size(file.size).to_frame();
+        if !quota.try_spend(reply.len()) {
+            break;
+        }
+        timeout(WRITE_TIMEOUT, writer.write_all(&reply)).await??;
+        send_file(file, request.offset, &permit, &mut quota, &mut writer).await?;
     }
     Ok(RejectReason::RateLimited)
 }
@@ -54,18 +79,19 @@ async fn send_file(
     file: &OfferedFile,
     mut offset: u64,
     permit: &DownloadPermit<'_>,
-    connection: &ConnectionPermit,
+    quota: &mut ByteQuota<'_>,
     writer: &mut (impl AsyncWrite + Unpin),
 ) -> io::Result<()> {
     while offset < file.size {
         let length = permit.wait_for_turn(file.size - offset).await;
-        if connection.idle_timer.is_evicted() {
-            return Err(io::Error::other("a player needed the connection"));
+        if quota.connection.idle_timer.is_evicted() || !quota.try_spend(length) {
+            return Err(io::Error::other("the download was evicted, or its address has used its quota"));
         }
+        quota.connection.idle_timer.record_activity();
         let chunk = file.read(offset, length).await.inspect_err(|error| {
             tracing::warn!("cannot read the handheld's update: {error}; restart the server after replacing it");
         })?;
-        timeout(TIMEOUT, writer.write_all(&chunk)).await??;
+        timeout(WRITE_TIMEOUT, writer.write_all(&chunk)).await??;
         metrics::update_bytes_sent(length);
         offset += length as u64;
     }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from toolchain.package.handheld import zip_path
 from toolchain.qemu.client import DATA_DIR, Client, describe, launch
-from toolchain.qemu.failure import require
+from toolchain.qemu.failure import attempts, require
 from toolchain.qemu.handheld import CARD, SERVER_ADDRESS, Button, Handheld, boot
 from toolchain.qemu.playthrough import log_progress, saved_progress
 from toolchain.qemu.server import free_port, serve
@@ -80,7 +80,8 @@ def update_to_join(client: Client) -> None:
     kept = int(rig.marker(handheld, "slot-a")[2])
     handheld.run("ip link set eth0 up")
     rig.wait_for_text(client, "Downloading")
-    require(int(rig.marker(handheld, "slot-a")[2]) >= kept, "the download began again")
+    counts = (int(rig.marker(handheld, "slot-a")[2]) for _ in attempts(rig.DOWNLOAD_TIMEOUT_SECONDS))
+    require(next((count for count in counts if count != kept), 0) > kept, "the download began again")
     log_progress(f"after the network was lost, the download has resumed from {kept / 1e6:.1f} MB")
 
     rig.wait_for_slot(handheld, "slot-a", "good")

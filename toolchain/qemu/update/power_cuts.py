@@ -138,34 +138,45 @@ def summarise(state: CardState) -> str:
 
 def check_after_cut(handheld: Handheld, saves: Saves, should_finish: bool) -> str:
     """Checks that the game starts with its saves. With `should_finish`, it also completes the update."""
-    version = check_saves(handheld, saves)
+    version, run = check_saves(handheld, saves)
     is_old = version == rig.OLDER_VERSION
+    require(run == "extracted" or (run == "saved" and is_old), f"version {version} finds the run {run}")
+    outcome = f"version {version} starts, with the run {run}"
     if is_old and should_finish:
         install_update(handheld)
-        require(check_saves(handheld, saves) != rig.OLDER_VERSION, "the update did not take")
+        after = check_saves(handheld, saves)
+        expected = (rig.dist_release().version, "extracted" if run == "saved" else "over")
+        require(after == expected, f"completing the update gave {after}, and not {expected}")
+        outcome += ", and completes the update"
     # Linux makes a FAT32 card read-only when it finds it inconsistent.
     handheld.run(f"echo writable >{CARD}/probe && sync")
-    return f"version {version} starts" + (", and the update is completed" if is_old and should_finish else "")
+    return outcome
 
 
-def check_saves(handheld: Handheld, saves: Saves) -> str:
-    """Starts the game, checks its offline character and its files, and returns its version."""
+def check_saves(handheld: Handheld, saves: Saves) -> tuple[str, str]:
+    """Starts the game, and checks its offline character and its files.
+
+    Returns the game's version, and whether the run is "saved", has just been "extracted", or is "over".
+    """
     client = start(handheld, "--name", "Wren", *QUIET)
     title = client.wait_for("title")
     client.state(after="tap A")
     for _ in attempts(TIMEOUT_SECONDS):
-        if (state := client.state())["screen"] not in ("title", "connecting"):
+        if client.state()["screen"] not in ("title", "connecting"):
             break
     state = client.settle()
-    # The run is still saved, or has been ended as an extraction.
-    is_resumed = state["screen"] == "dungeon"
-    require(is_resumed or rig.shows(state, "Extracted") or state["screen"] == "hub", describe(state))
+    run = (
+        "extracted"
+        if rig.shows(state, "Extracted")
+        else {"dungeon": "saved", "hub": "over"}.get(state["screen"])
+    )
+    require(run is not None, describe(state))
     require(saved_progress(state) == saves.progress, f"{saves.progress} has become {saved_progress(state)}")
-    if not is_resumed:
+    if run == "extracted":
         client.state(after="autoplay hub")
     client.end_script()
 
     require(handheld.run(f"cat {DATA_DIR}/device.key") == saves.device_key, "the device key has changed")
     require("music = 3" in handheld.run(f"cat {DATA_DIR}/settings.toml"), "the settings are lost")
     require(not handheld.run(f"find {DATA_DIR} -name '*damaged*'"), "a file was found damaged")
-    return next(text for text in title["text"] if re.fullmatch(r"\d+\.\d+\.\d+", text))
+    return next(text for text in title["text"] if re.fullmatch(r"\d+\.\d+\.\d+", text)), str(run)

@@ -53,8 +53,7 @@ impl Launcher {
 
     /// Records a good start. Returns the version that the launcher tried before this one, if any.
     ///
-    /// A slot is marked as failed only here, once another version has started in its place. A fault that stops every
-    /// version, such as a wrong flag, therefore costs no update.
+    /// The launcher tries the slots from the newest down, so one that is newer than this program has failed.
     pub fn confirm_start(&self) -> Option<String> {
         let mut failed_version = None;
         for slot in self.slots() {
@@ -68,7 +67,7 @@ impl Launcher {
             } else {
                 continue;
             };
-            if state != marker.state
+            if (state, 0) != (marker.state, marker.count)
                 && let Err(error) = slot.set_marker(Some(&Marker { state, count: 0, ..marker }))
             {
                 tracing::error!("cannot mark a slot as {state}: {error}");

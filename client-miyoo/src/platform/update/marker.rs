@@ -22,7 +22,7 @@ pub(super) enum SlotState {
 pub(super) struct Marker {
     pub serial: u64,
     pub state: SlotState,
-    /// The bytes that are on the card while `Loading`, and the launcher's attempts to start it while `New`.
+    /// The bytes that are on the card while `Loading`. After that, the launcher's attempts since a good start.
     pub count: u64,
     pub version: String,
 }

@@ -40,24 +40,26 @@ enum Refusal {
 }
 
 pub(super) fn check(server: &Address, launcher: Option<&Launcher>) -> Result<Offer, NoOffer> {
-    fetch_offer(server, launcher).map_err(|refusal| {
+    let refuse = |refusal: Refusal, is_notable| {
         tracing::info!("no update from {server}: {refusal}");
-        let is_notable = !matches!(refusal, Refusal::Download(_) | Refusal::SameVersion);
         NoOffer { reason: refusal.to_string(), is_notable }
-    })
+    };
+    let fetch = |mut connection: DownloadConnection| Ok((connection.fetch_small_file(Manifest::FILE)?, connection));
+    let (json, connection) = DownloadConnection::open(server).and_then(fetch).map_err(|it| refuse(it.into(), false))?;
+    // A server that was built from source has this same version under its owner's key, which is nothing to report.
+    let names_own_version = parse(&json).is_ok_and(|manifest| manifest.version == OWN_VERSION);
+    decide(&json, connection, launcher).map_err(|refusal| refuse(refusal, !names_own_version))
 }
 
-fn fetch_offer(server: &Address, launcher: Option<&Launcher>) -> Result<Offer, Refusal> {
-    let mut connection = DownloadConnection::open(server)?;
-    let json = connection.fetch_small_file(Manifest::FILE)?;
+fn decide(json: &[u8], mut connection: DownloadConnection, launcher: Option<&Launcher>) -> Result<Offer, Refusal> {
     let keys = launcher.and_then(|launcher| fs::read(launcher.game_folder().join(KEYS_FILE)).ok());
     let (Some(launcher), Some(keys)) = (launcher, keys) else {
-        let version = parse(&json)?.version;
+        let version = parse(json)?.version;
         return Err(if version == OWN_VERSION { Refusal::SameVersion } else { Refusal::UpdatingIsOff(version) });
     };
-    verify(&json, &connection.fetch_small_file(Manifest::SIGNATURE_FILE)?, &keys)?;
+    verify(json, &connection.fetch_small_file(Manifest::SIGNATURE_FILE)?, &keys)?;
 
-    let manifest = parse(&json)?;
+    let manifest = parse(json)?;
     if manifest.product != Manifest::PRODUCT || manifest.target != OWN_TARGET {
         return Err(Refusal::WrongTarget);
     }

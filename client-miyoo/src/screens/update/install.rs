@@ -146,7 +146,8 @@ impl Screen for UpdateScreen {
 
 impl BaseScreen for UpdateScreen {
     fn must_stay_awake(&self, _: &Session) -> bool {
-        matches!(self.stage, Stage::Installing(_))
+        // A server that stays away must not drain the battery.
+        matches!(&self.stage, Stage::Installing(it) if !matches!(it.latest, InstallEvent::Interrupted(_)))
     }
 }
 
@@ -205,7 +206,8 @@ impl Installation {
         let note = match &self.latest {
             InstallEvent::Interrupted(reason) => reason,
             InstallEvent::Installed => "The new version is installed.",
-            _ => "It is safe to stop or switch off. The download will go on from here.",
+            InstallEvent::Downloading(_) => "It is safe to stop or switch off. The download will go on from here.",
+            _ => "This takes a few seconds.",
         };
         ui.paragraph(inside.inset_top(116), TextStyle::new(ASH).centred(), note);
         button_hints::draw_bar(ui, &[(Button::B, if self.can_stop() { "Stop" } else { "" })]);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use blackthorn::app::App;
 use blackthorn::net::session::Phase;
+use blackthorn::net::updater::Rejoin;
 use blackthorn::platform::data_folder::open_saves;
 use game::content::Content;
 use game::mode::replay::{Header, replay, verify};
@@ -114,4 +115,24 @@ async fn a_saved_run_that_is_ended_for_an_update_keeps_its_bag_under_any_later_r
         BTreeSet::from_iter(state["items"].as_array().unwrap().iter().flat_map(|id| id.as_i64()))
     };
     assert_eq!(ids(&after), ids(&in_run).into_iter().chain(bag.iter().map(|item| item.id.0)).collect());
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_an_update_the_player_rejoins_their_character_and_none_is_created() {
+    let folder = tempfile::tempdir().unwrap();
+    let device = folder.path().join("device");
+    let host = Host::new(&folder.path().join("server"), Some("pi")).at_30_fps();
+    host.restart(1).await;
+    host.launch(&device, Some("Wren")).play("until hub").await;
+    for (server, name, script) in [
+        ("pi", "Wren", "until hub"),
+        ("pi", "Ash", "until characters"),
+        ("elsewhere", "Wren", "until error; tap B; until title; tap Down; tap A; until characters; wait 500"),
+    ] {
+        let mut player = host.launch(&device, None);
+        player.app.rejoin(Rejoin { server: server.into(), character: Some(name.into()) });
+        player.play(script).await;
+        assert_eq!(player.app.session().character_list.as_ref().unwrap().characters.len(), 1);
+        assert_eq!(player.app.session().character().is_some(), script == "until hub");
+    }
 }
