@@ -99,7 +99,7 @@ def install_update(handheld: Handheld) -> None:
         handheld.tap(Button.A)
         for _ in attempts(TIMEOUT_SECONDS):
             state = client.settle()
-            if rig.shows(state, "You have a saved run"):
+            if rig.shows(state, "You have a saved"):
                 handheld.screendump("saved-run")
                 rig.choose_second_answer(client)
                 break

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 
 use protocol::Gauge;
 
-use super::offer::offer_dialog;
+use super::offer::{BYTES_PER_MB, offer_dialog};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
@@ -18,7 +18,6 @@ use crate::ui::{Dialog, LINE_HEIGHT, Painter, TextStyle, button_hints};
 
 /// How long the finished bar is shown before the restart.
 const RESTART_DELAY_MS: u32 = 1200;
-const BYTES_PER_MB: f32 = 1e6;
 
 pub(crate) struct UpdateScreen {
     server: Address,
@@ -76,8 +75,8 @@ fn start_install(server: &Address, offer: Offer, saved_run: SavedRunPolicy, cont
 }
 
 fn saved_run_dialog() -> Dialog {
-    let text = "The new version may be unable to resume your offline run. Finish it, or leave it now and keep its bag.";
-    Dialog::new("You have a saved run", text, "Finish it first", "Extract and update")
+    let text = "The new version may be unable to resume it.\nFinish it, or leave it now and keep your bag.";
+    Dialog::new("You have a saved offline run", text, "Finish it first", "Extract and update")
 }
 
 impl Screen for UpdateScreen {
@@ -188,6 +187,7 @@ impl Installation {
             InstallEvent::Interrupted(_) => ("Reconnecting", CORAL),
             InstallEvent::Verifying => ("Checking", AETHER),
             InstallEvent::Installed => ("Restarting", LIME),
+            InstallEvent::Failed(_) => ("Stopped", CORAL),
             _ => ("Preparing", AETHER),
         };
         let Gauge { current, max } = self.progress;
@@ -206,7 +206,8 @@ impl Installation {
         let note = match &self.latest {
             InstallEvent::Interrupted(reason) => reason,
             InstallEvent::Installed => "The new version is installed.",
-            InstallEvent::Downloading(_) => "It is safe to stop or switch off. The download will go on from here.",
+            InstallEvent::Downloading(_) => "It is safe to stop or switch off.\nThe download will go on from here.",
+            InstallEvent::Failed(_) => "",
             _ => "This takes a few seconds.",
         };
         ui.paragraph(inside.inset_top(116), TextStyle::new(ASH).centred(), note);

@@ -3,13 +3,15 @@
 use std::sync::mpsc::TryRecvError;
 
 use crate::audio::Sound;
-use crate::net::session::UpdatePhase;
+use crate::net::session::{Phase, UpdatePhase};
 use crate::net::transport::{Address, ServerTarget};
 use crate::net::updater::{Offer, PendingOffer};
 use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::{Dialog, Painter};
 
-/// Asks each server that the player joins for an update, once per launch.
+pub(super) const BYTES_PER_MB: f32 = 1e6;
+
+/// Asks each server that the player joins for an update: once per launch, and again after an unfinished update.
 #[derive(Default)]
 pub(crate) struct OfferWatcher {
     checked: Vec<Address>,
@@ -20,7 +22,11 @@ impl OfferWatcher {
     /// Returns the prompt to open, if an offer has come and the player `can_answer` it now.
     pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
         let ServerTarget::Server(server) = &context.session.target else { return None };
-        if context.session.character_list.is_some() && !self.checked.contains(server) {
+        if matches!(context.session.phase, Phase::Updating(_)) {
+            self.checked.clear();
+        } else if matches!(context.session.phase, Phase::CharacterSelect | Phase::World)
+            && !self.checked.contains(server)
+        {
             self.checked.push(server.clone());
             self.pending = Some((server.clone(), context.updater.check(server)));
         }
@@ -45,11 +51,11 @@ impl OfferWatcher {
 /// Returns the dialog that asks whether to install `offer`. If it `is_required`, the player cannot join without it.
 pub(super) fn offer_dialog(offer: &Offer, is_required: bool) -> Dialog {
     let version = &offer.manifest.version;
-    let megabytes = offer.manifest.total_bytes().div_ceil(1_000_000);
+    let megabytes = offer.manifest.total_bytes() as f32 / BYTES_PER_MB;
     let verb = if is_required { "needs" } else { "offers" };
     let note =
         if offer.has_failed_before { "It did not start when you last tried it." } else { "Your saves are kept." };
-    let text = format!("This server {verb} version {version}. The download is {megabytes} MB.\n{note}");
+    let text = format!("This server {verb} version {version}.\nThe download is {megabytes:.1} MB.\n{note}");
     let dialog = Dialog::new("A new version", text, "Not now", "Update");
     if is_required && !offer.has_failed_before { dialog.starting_on_yes() } else { dialog }
 }

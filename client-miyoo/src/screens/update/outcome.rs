@@ -69,10 +69,10 @@ impl Screen for RolledBack {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Phase::Updating(UpdatePhase::RolledBack { failed_version, .. }) = &context.session.phase else { return };
-        let inside = ui.panel(Rect::centred(130, 540, 190));
+        let inside = ui.panel(Rect::centred(140, 540, 164));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(CORAL).centred(), "The update did not start");
         let text = format_args!(
-            "Version {failed_version} failed, so the game is back at version {VERSION}. Your saves are kept.\n\
+            "Version {failed_version} failed.\nThe game is back at version {VERSION}.\nYour saves are kept.\n\
              To help find the cause, save a report in Settings."
         );
         ui.paragraph(inside.inset_top(LINE_HEIGHT + 14), TextStyle::PLAIN.centred(), text);

@@ -8,7 +8,7 @@ use blackthorn::net::transport::Address;
 use blackthorn::net::updater::{InstallEvent, Offer, PendingOffer, SavedRunPolicy, Updater};
 use protocol::{Gauge, Manifest, ManifestFile};
 
-const PROGRAM_BYTES: u32 = 26_400_000;
+const PROGRAM_BYTES: u32 = 33_400_000;
 
 #[derive(Clone, Default)]
 pub struct FakeUpdater {
