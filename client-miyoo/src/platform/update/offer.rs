@@ -78,8 +78,8 @@ pub fn is_authentic(json: &[u8], signature: &[u8], keys: &[u8]) -> bool {
 fn verify(json: &[u8], signature: &[u8], keys: &[u8]) -> Result<(), Refusal> {
     let signature = Signature::decode(&String::from_utf8_lossy(signature)).or(Err(Refusal::BadSignature))?;
     let mut refusal = Refusal::NoKeys;
-    for line in String::from_utf8_lossy(keys).trim_start_matches('\u{feff}').lines() {
-        let Ok(key) = PublicKey::from_base64(line.trim()) else { continue };
+    for word in String::from_utf8_lossy(keys).trim_start_matches('\u{feff}').split_whitespace() {
+        let Ok(key) = PublicKey::from_base64(word) else { continue };
         match key.verify(json, &signature, false) {
             Ok(()) => return Ok(()),
             Err(minisign_verify::Error::UnexpectedKeyId) => refusal = Refusal::UnknownKey,
