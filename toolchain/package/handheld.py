@@ -20,6 +20,7 @@ ONION_APP = "App/Blackthorn"
 ONION_LAUNCHER = f"{ONION_APP}/launch.sh"
 ONION_SHORTCUT = "Roms/PORTS/Shortcuts/Action/Blackthorn.port"
 EXECUTABLES = {PRODUCT, "launch.sh", "Blackthorn.port"}
+SLOTS = ("slot-a", "slot-b")
 # Unzipping overwrites both slots' markers with this, so the unzipped program is then the one that runs.
 EMPTY_MARKER = b" " * 63 + b"\n"
 MAX_ZIP_BYTES = 20_000_000
@@ -39,8 +40,9 @@ def contents(firmware: str, release: Release, public_keys: bytes) -> dict[str, b
         "LICENSE": Path("LICENSE").read_bytes(),
         "update.pub": public_keys,
         "serial.txt": f"{release.serial}\n".encode(),
-        "slot-a.txt": EMPTY_MARKER,
-        "slot-b.txt": EMPTY_MARKER,
+        **{f"{slot}.txt": EMPTY_MARKER for slot in SLOTS},
+        # The slots' folders come with the package, because a power cut while one is made can damage FAT32.
+        **{f"{slot}/{PRODUCT}": b"" for slot in SLOTS},
     }
     files = {f"{GAME_FOLDERS[firmware]}/{name}": content for name, content in game_files.items()}
     if firmware == "onion":

@@ -2,10 +2,8 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustix::fs::OFlags;
 use server::os::files;
 use tracing::Level;
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt};
@@ -23,10 +21,24 @@ pub fn start(folder: &Path) {
         // a power cut could leave a FAT32 card read-only.
         let _ = fs::rename(&path, folder.join("blackthorn.old.log")).and_then(|()| File::open(folder)?.sync_all());
     }
-    // Each line is synced, because a power cut after a file has grown unsynced can leave a FAT32 card read-only.
-    let file = File::options().create(true).append(true).custom_flags(OFlags::SYNC.bits() as i32).open(path);
-    let file = file.map_or_else(|_| BoxMakeWriter::new(io::sink), BoxMakeWriter::new);
+    let file = match files::open_private(&path) {
+        Ok(_) => BoxMakeWriter::new(move || LogFile(path.clone())),
+        Err(_) => BoxMakeWriter::new(io::sink),
+    };
     tracing_subscriber::fmt().with_writer(file.and(io::stderr.with_max_level(Level::WARN))).with_target(false).init();
     // Panics go to the log, since standard error is not visible on a handheld.
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+}
+
+/// Syncs each line, because a power cut after a file has grown unsynced can leave a FAT32 card read-only.
+struct LogFile(PathBuf);
+
+impl io::Write for LogFile {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        files::append(&self.0, line)?.sync_all().map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -1,14 +1,20 @@
 //! Helpers for writing private files that survive a power cut on a FAT32 card. The server and the client both use them.
 //!
-//! On FAT32, syncing any file writes the card's whole allocation table, but not other files' directory entries. After a
-//! power cut, a file that was deleted or truncated and not synced at once can therefore point at free space, and one
-//! that grew can own more space than its length. In either case Linux makes the card read-only.
+//! On FAT32, syncing a file writes its directory entry and then the card's whole allocation table, but no other file's
+//! entry. Linux makes the card read-only if it meets an entry and a table that disagree, so:
+//!
+//! - A file that has been deleted or has shrunk is synced at once, before another sync writes its space as free.
+//! - Before a file that has grown is synced, its folder is, which writes the table first.
+//! - A power cut between those two syncs leaves the file with more space than its length. Setting the length again
+//!   frees that space, and is done before the file grows.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+/// The `f_type` that Linux reports for FAT.
+const MSDOS_SUPER_MAGIC: u16 = 0x4d44;
 const CHECKSUM_PREFIX: &str = "# checksum ";
 
 /// Creates a private folder if it is missing, and syncs it. Until a new folder's directory entry is written, even
@@ -52,9 +58,32 @@ pub fn make_private(path: &Path) {
 /// Overwrites a private file in place, so that it keeps its allocated space. The caller decides whether to sync it.
 pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
     let mut file = open_private(path)?;
-    file.write_all(bytes)?;
+    write_growing(&mut file, path, bytes)?;
     file.set_len(bytes.len() as u64)?;
     Ok(file)
+}
+
+/// Appends to a file that exists. The caller decides whether to sync it.
+pub fn append(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut file = File::options().append(true).open(path)?;
+    write_growing(&mut file, path, bytes)?;
+    Ok(file)
+}
+
+/// Writes bytes that may make a file grow, in the order that FAT32 needs.
+fn write_growing(file: &mut File, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if !is_on_fat(path) {
+        return file.write_all(bytes);
+    }
+    let before = file.metadata()?;
+    file.set_len(before.len())?;
+    file.write_all(bytes)?;
+    if file.metadata()?.blocks() > before.blocks() { sync_parent_dir(path) } else { Ok(()) }
+}
+
+/// Returns whether an existing file is on a FAT file system.
+pub(crate) fn is_on_fat(path: &Path) -> bool {
+    cfg!(target_os = "linux") && rustix::fs::statfs(path).is_ok_and(|it| it.f_type.try_into() == Ok(MSDOS_SUPER_MAGIC))
 }
 
 /// Overwrites a file that changes too often to sync each time. It is synced only when its length changes, because an

@@ -24,10 +24,8 @@ SPACED_CUTS = 12
 MIN_BOOTED_CUTS = 20
 QUIET = ("--audio", "none")
 SETTINGS = {f"{DATA_DIR}/settings.toml": b"battery_saver = true\nmusic = 3\n"}
-# The lines of fsck.vfat's report that name a fault, and not a file or a remedy.
-FAULT = re.compile(
-    r"FATs differ|Reclaimed|cluster chain length is >?|free cluster|share clusters|Bad|Expected"
-)
+# The faults in fsck.vfat's report. Any fault of a file follows its path, on an indented line.
+FAULT = re.compile(r"^(?:FATs differ|Reclaimed)|[^/\n]+\n  .*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -129,7 +127,8 @@ def inspect(card: Path) -> CardState:
     slot = " ".join(marker[1:3] if marker[1:2] == ["new"] else marker[1:2]) or "empty"
     files = tuple(Path(line).name for line in output("mdir", "-b", "-i", card, f"{game}/slot-a").splitlines())
     fsck = shutil.which("fsck.vfat") or "/usr/sbin/fsck.vfat"
-    return CardState(slot, files, frozenset(FAULT.findall(output(fsck, "-n", card))))
+    faults = (re.sub(r"[\d\s]+", " ", fault) for fault in FAULT.findall(output(fsck, "-n", card)))
+    return CardState(slot, files, frozenset(faults))
 
 
 def summarise(state: CardState) -> str:

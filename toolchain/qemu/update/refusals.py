@@ -63,7 +63,7 @@ def update_refusals(folder: Path) -> None:
             with running_server:
                 require_refusal(client, name, cause)
 
-        handheld.run(f"rm -r {rig.GAME_FOLDER}/slot-a")
+        handheld.run(f"rm {rig.GAME_FOLDER}/slot-a/*")
         free_kb = int(handheld.run(f"df -k {CARD}")[-1].split()[3])
         handheld.run(f"fallocate -l {free_kb - 10_000}k {CARD}/filler && sync")
         with server(good):
@@ -85,7 +85,9 @@ def require_refusal(client: Client, name: str, cause: str) -> None:
     states = [rig.marker(handheld, slot)[1:2] for slot in ("slot-a", "slot-b")]
     require(all(state in ([], ["loading"]) for state in states), f"{name} left the slots {states}")
     limit = len(rig.dist_release().files["blackthorn"])
-    require(not handheld.run(f"find {rig.GAME_FOLDER} -path '*/slot-?/*' -size +{limit}c"), "a file is too long")
+    require(
+        not handheld.run(f"find {rig.GAME_FOLDER} -path '*/slot-?/*' -size +{limit}c"), "a file is too long"
+    )
     log_progress(f"{name}: {cause}")
 
 

@@ -3,6 +3,7 @@
 pub(super) mod checks;
 pub(super) mod checksum;
 pub(super) mod columns;
+mod fat_vfs;
 pub mod idempotency;
 pub(super) mod schema;
 pub(super) mod tx;

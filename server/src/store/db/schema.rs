@@ -5,8 +5,9 @@ use std::path::Path;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Result};
 
-use super::checksum;
 use super::columns::scalar;
+use super::{checksum, fat_vfs};
+use crate::os::files;
 
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
 pub const MIGRATIONS: &[&str] = &[
@@ -42,7 +43,12 @@ pub fn open_writable(file: &Path) -> Result<Connection> {
 
 fn open(file: &Path, mode: OpenFlags) -> Result<Connection> {
     // Put "./" before a relative name, because SQLite reads a name that starts with "file:" as a URI.
-    let db = Connection::open_with_flags(Path::new(".").join(file), mode | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let path = Path::new(".").join(file);
+    let flags = mode | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = match files::is_on_fat(&path) {
+        true => Connection::open_with_flags_and_vfs(path, flags, fat_vfs::name())?,
+        false => Connection::open_with_flags(path, flags)?,
+    };
     checksum::register(&db)?;
     Ok(db)
 }

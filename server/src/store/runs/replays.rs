@@ -2,7 +2,6 @@
 //! short.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use protocol::RunId;
@@ -32,8 +31,7 @@ pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
 
 /// Appends to a replay file. With `sync`, waits until the bytes are on the storage device.
 pub fn append(tx: &Tx, run: RunId, bytes: &[u8], sync: bool) -> Result<()> {
-    let mut file = File::options().append(true).open(path(tx, run))?;
-    file.write_all(bytes)?;
+    let file = files::append(&path(tx, run), bytes)?;
     if sync {
         file.sync_data()?;
     }
