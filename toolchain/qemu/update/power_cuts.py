@@ -25,7 +25,7 @@ MIN_BOOTED_CUTS = 20
 QUIET = ("--audio", "none")
 SETTINGS = {f"{DATA_DIR}/settings.toml": b"battery_saver = true\nmusic = 3\n"}
 # The faults in fsck.vfat's report. Any fault of a file follows its path, on an indented line.
-FAULT = re.compile(r"^(?:FATs differ|Reclaimed)|[^/\n]+\n  .*", re.MULTILINE)
+FAULT = re.compile(r"^(?:FATs differ|Reclaimed)|^/.*/(?P<name>.*\n  .*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def update_power(folder: Path) -> None:
 def prepare_card(folder: Path, card: Path) -> Saves:
     """Makes a card with the older game, a device key, a character and a saved run."""
     card.touch()
-    key = {f"{DATA_DIR}/device.key": Path("client-miyoo/tests/release-1/device.key").read_bytes()}
+    key_files = Path("client-miyoo/tests/release-1").glob("device.key*")
+    key = {f"{DATA_DIR}/{file.name}": file.read_bytes() for file in key_files}
     with boot(folder, rig.older_card() | SETTINGS | key, disk=card) as handheld:
         with launch(handheld, "--offline", "--name", "Wren", *QUIET) as client:
             client.state(after="autoplay dungeon 120000")
@@ -127,7 +128,7 @@ def inspect(card: Path) -> CardState:
     slot = " ".join(marker[1:3] if marker[1:2] == ["new"] else marker[1:2]) or "empty"
     files = tuple(Path(line).name for line in output("mdir", "-b", "-i", card, f"{game}/slot-a").splitlines())
     fsck = shutil.which("fsck.vfat") or "/usr/sbin/fsck.vfat"
-    faults = (re.sub(r"[\d\s]+", " ", fault) for fault in FAULT.findall(output(fsck, "-n", card)))
+    faults = (re.sub(r"[\d\s]+", " ", it["name"] or it[0]) for it in FAULT.finditer(output(fsck, "-n", card)))
     return CardState(slot, files, frozenset(faults))
 
 
@@ -177,5 +178,6 @@ def check_saves(handheld: Handheld, saves: Saves) -> tuple[str, str]:
 
     require(handheld.run(f"cat {DATA_DIR}/device.key") == saves.device_key, "the device key has changed")
     require("music = 3" in handheld.run(f"cat {DATA_DIR}/settings.toml"), "the settings are lost")
-    require(not handheld.run(f"find {DATA_DIR} -name '*damaged*'"), "a file was found damaged")
+    damaged = handheld.run(f"find {DATA_DIR} -name '*damaged*'")
+    require(not damaged, f"{damaged} were found damaged")
     return next(text for text in title["text"] if re.fullmatch(r"\d+\.\d+\.\d+", text)), str(run)
