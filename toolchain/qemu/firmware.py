@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.package.handheld import GAME_FOLDERS
-from toolchain.qemu import picture, sound
+from toolchain.qemu import sound
 from toolchain.qemu.client import Client, start_command
 from toolchain.qemu.failure import attempts, require
 from toolchain.qemu.handheld import CARD, TIMEOUT_SECONDS, Button, Handheld, boot, card_files
-from toolchain.qemu.playthrough import log_progress
+from toolchain.qemu.playthrough import check_map, log_progress
 
 # The OSS requests for signed 16-bit samples, two channels and 48 kHz.
 AUDIO_SETTINGS = [(0xC0045005, 0x10), (0xC0045006, 2), (0xC0045002, 48_000)]
@@ -64,7 +64,8 @@ def pak(folder: Path, name: str) -> None:
 
         title = client.wait_for("title")
         check_sound(handheld)
-        check_picture(client)
+        enter_dungeon(client)
+        check_map(client, rotated=True)
         if name == "minui":
             require(any("73" in text for text in title["text"]), f"no battery is shown in {title['text']}")
             require(
@@ -87,17 +88,11 @@ def check_sound(handheld: Handheld) -> None:
     log_progress(f"the sound server is sent music, with {sound.check_music(samples)} pitches")
 
 
-def check_picture(client: Client) -> None:
-    """Compares the screen with the game's own screenshot, on the map because it is not animated."""
+def enter_dungeon(client: Client) -> None:
     client.press(Button.A, to_reach="create")
     client.press(Button.A, to_reach="hub")
     client.state(after="autoplay dungeon 120000")
     client.settle()
-    client.press(Button.L2, to_reach="map")
-    screen = client.handheld.screendump("map")
-    shared = picture.check_shows(screen, picture.upside_down(client.shot("map-shot")))
-    log_progress(f"the picture is turned for the Miyoo's panel: {shared:.1%} of pixels match")
-    client.press(Button.B, to_reach="dungeon")
 
 
 def check_suspension(handheld: Handheld) -> None:

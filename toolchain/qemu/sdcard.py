@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from toolchain.qemu.files import write_files
+
 SECTORS = 256 * 1024 * 1024 // 512
 
 
@@ -12,9 +14,6 @@ def write(image: Path, files: Mapping[str, bytes]) -> None:
     """Formats `image` and writes `files`, whose paths are relative to the card's root."""
     subprocess.run(["mformat", "-F", "-C", "-T", str(SECTORS), "-i", image, "::"], check=True)
     with TemporaryDirectory() as staging:
-        for name, content in files.items():
-            path = Path(staging, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_files(Path(staging), files)
         for entry in Path(staging).iterdir():
             subprocess.run(["mcopy", "-s", "-i", image, entry, "::"], check=True)

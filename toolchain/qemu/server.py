@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from toolchain.qemu.failure import Failure, attempts, require
+from toolchain.qemu.files import write_files
 
 
 @contextmanager
@@ -25,10 +26,7 @@ def serve(
     log = folder / "server.log"
     command = [str(binary), "--listen", f"127.0.0.1:{port}", "--data-dir", str(folder / "server-data")]
     command += flags
-    for name, text in content.items():
-        file = folder / "server-content" / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text)
+    write_files(folder / "server-content", content)
     if content:
         command += ["--content", str(folder / "server-content")]
     with log.open("w") as output:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from toolchain.qemu.failure import attempts
+from toolchain.qemu.files import write_files
 from toolchain.qemu.playthrough import saved_progress
 from toolchain.qemu.server import free_port
 from toolchain.qemu.short_content import short_content
@@ -21,9 +22,7 @@ class ImageTest(unittest.TestCase):
         self.name = f"blackthorn-test-{uuid.uuid4().hex}"
         self.address = f"127.0.0.1:{free_port()}"
         self.folder = Path(self.enterContext(TemporaryDirectory()))
-        for name, text in short_content().items():
-            (self.folder / "content" / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / "content" / name).write_bytes(text)
+        write_files(self.folder / "content", short_content())
         self.addCleanup(self.call, "volume", "rm", self.name)
         self.addCleanup(self.call, "rm", "--force", self.name)
 
