@@ -11,6 +11,7 @@ use rustix::fs::{Advice, fadvise};
 use serde_json::{Value, json};
 
 use crate::process::{ServerBinary, ServerProcess};
+use crate::socket_floor;
 
 const MEMORY_METRIC: &str = "process_resident_memory_bytes";
 const CPU_METRIC: &str = "blackthorn_cpu_milliseconds_total";
@@ -71,6 +72,7 @@ pub fn evict_from_page_cache(binary: &Path) -> Result<()> {
 
 /// Runs one load on a new server. Returns `load`'s report, plus the server's measurements from the end of the ramp-up.
 pub fn measure(binary: &ServerBinary, players: u32, duration: Duration) -> Result<Value> {
+    let floor_before_us = socket_floor::measure()?;
     let server = binary
         .pinned(0)
         .serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * PROBE_PLAYERS))?;
@@ -91,8 +93,12 @@ pub fn measure(binary: &ServerBinary, players: u32, duration: Duration) -> Resul
     load_report["peak_mb"] = round_to_hundredths(server.peak_memory_mb()?).into();
     load_report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
     load_report["cpu_percent"] = end.cpu_percent(&start).into();
-    load_report["cpu_us_per_player_s"] = (1e4 * end.cpu_percent(&start) / f64::from(players)).round().into();
     server.stop()?;
+    let player_us = 1e4 * end.cpu_percent(&start) / f64::from(players);
+    let floor_us = f64::midpoint(floor_before_us, socket_floor::measure()?);
+    load_report["cpu_us_per_player_s"] = player_us.round().into();
+    load_report["floor_us_per_player_s"] = floor_us.round().into();
+    load_report["player_times_floor"] = round_to_hundredths(player_us / floor_us).into();
     Ok(load_report)
 }
 

@@ -4,6 +4,7 @@
 //! what, using only what the clients received. [`faults`] runs this on a paused clock; the other scenarios run against
 //! a [`ServerProcess`].
 
+pub mod backfill;
 pub mod capacity;
 mod client;
 pub mod disk_faults;
@@ -16,6 +17,7 @@ pub mod kills;
 mod model;
 mod process;
 mod shared_state;
+mod socket_floor;
 mod transport;
 
 pub use harness::Harness;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use blackthorn_stress::{EventCounts, ServerBinary, capacity, disk_faults, downloads, faults, flood, kills};
+use blackthorn_stress::{EventCounts, ServerBinary, backfill, capacity, disk_faults, downloads, faults, flood, kills};
 use serde_json::Value;
 
 /// The largest number of players at which the performance targets below must be met. They also apply during a flood.
@@ -82,6 +82,11 @@ enum Scenario {
         #[arg(long, default_value_t = 180)]
         seconds: u64,
     },
+    /// Measure the processor time of a PvPvE match of one player and five bots
+    Backfill {
+        #[arg(long, default_value_t = 180)]
+        seconds: u64,
+    },
     /// Run a long load and check for leaks of memory, tasks and files
     Soak {
         #[arg(long, default_value_t = 240)]
@@ -135,6 +140,9 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
                 check_targets(&capacity::measure(&binary, players, Duration::from_secs(seconds))?, players)?;
             }
             return Ok(());
+        }
+        Scenario::Backfill { seconds } => {
+            return check_targets(&backfill::measure(&binary, Duration::from_secs(seconds))?, 1);
         }
         Scenario::Soak { players, minutes } => return capacity::soak(&binary, players, minutes, |it| println!("{it}")),
     };
