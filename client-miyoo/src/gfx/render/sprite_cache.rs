@@ -1,8 +1,8 @@
 //! The sprite cache: recently drawn frames, unpacked and already flipped or scaled.
 //!
 //! A cached sprite is a set of vertical strips, each one block wide and trimmed of transparent rows. The memory is
-//! reserved once. When it is full it keeps only what was drawn lately, so memory use does not grow with the art that is
-//! seen.
+//! reserved once. When it is full it keeps only what was drawn lately, and sets its next limit from that, so memory use
+//! follows what the style and zoom need, and does not grow with the art that is seen.
 
 use std::ops::Range;
 
@@ -12,11 +12,14 @@ use super::resize::{Bitmap, Resizer};
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::{Scale, VIEW};
 
-/// The number of 32-byte blocks above which the cache evicts: about four times what the busiest screen needs.
+/// The lowest limit on the cache's size, in 32-byte blocks.
+const MIN_BLOCKS: usize = 3 << 13;
+/// The highest limit, which is about four times what the busiest screen needs.
 const MAX_BLOCKS: usize = 3 << 15;
 const MAX_STRIPS: usize = MAX_BLOCKS / 8;
-/// An eviction keeps the sprites drawn within the first of these numbers of frames that frees a third of the cache.
-const KEPT_AGES: [u32; 5] = [240, 60, 15, 1, 0];
+/// An eviction keeps the sprites drawn within the first of these numbers of frames that leaves a third of
+/// `MAX_BLOCKS` free.
+const KEPT_AGES: [u32; 5] = [120, 60, 15, 1, 0];
 /// The side of a nine-slice frame's corner, in art pixels.
 const CORNER_PIXELS: i32 = 8;
 
@@ -135,6 +138,8 @@ pub(super) struct SpriteCache {
     list_heads: Vec<u32>,
     /// The number of frames rendered.
     clock: u32,
+    /// The size above which the cache evicts, in blocks.
+    limit: usize,
     /// The entries, oldest first. Their strips and blocks are in the same order.
     entries: Vec<Entry>,
     strips: Vec<Strip>,
@@ -151,6 +156,7 @@ impl SpriteCache {
         Self {
             list_heads: vec![u32::MAX; atlas.frame_count()],
             clock: 0,
+            limit: MIN_BLOCKS,
             entries: Vec::with_capacity(2 * MAX_STRIPS),
             strips: Vec::with_capacity(2 * MAX_STRIPS),
             blocks: Vec::with_capacity(2 * MAX_BLOCKS),
@@ -162,7 +168,8 @@ impl SpriteCache {
     /// Evicts sprites if the cache is over a limit. Call this before rendering each frame.
     pub fn begin_frame(&mut self) {
         let fullness = |blocks: usize, strips: usize| blocks.max(strips * (MAX_BLOCKS / MAX_STRIPS));
-        if fullness(self.blocks.len(), self.strips.len().max(self.entries.len())) > MAX_BLOCKS {
+        let size = |cache: &Self| fullness(cache.blocks.len(), cache.strips.len().max(cache.entries.len()));
+        if size(self) > self.limit {
             let frees_enough = |&max_age: &u32| {
                 let kept = self.entries.iter().filter(|entry| self.clock.wrapping_sub(entry.last_used) < max_age);
                 let sizes = kept
@@ -171,6 +178,7 @@ impl SpriteCache {
                 sizes.sum::<usize>() <= MAX_BLOCKS * 2 / 3
             };
             self.keep_newer_than(KEPT_AGES.into_iter().find(frees_enough).unwrap_or(0));
+            self.limit = (size(self) * 3 / 2).clamp(MIN_BLOCKS, MAX_BLOCKS);
         }
         self.clock = self.clock.wrapping_add(1);
     }
