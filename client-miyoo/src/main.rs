@@ -13,6 +13,7 @@ use blackthorn::gfx::atlas::Atlas;
 use blackthorn::net::transport::{Address, ServerTarget};
 use blackthorn::net::updater::NoUpdater;
 use blackthorn::offline::{self, NativeNetwork, OfflineWorld, args};
+use blackthorn::platform::linux::asset_paging;
 use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
 use blackthorn::platform::linux::signals::Signals;
 use blackthorn::platform::packs::PackFolder;
@@ -130,6 +131,7 @@ fn start(args: Args) -> Result<ExitCode> {
     if args.determinism {
         return determinism::run(&mut std::io::stdout()).map(|()| ExitCode::SUCCESS);
     }
+    asset_paging::start_unmapping()?;
     let script = args.script.as_deref().map(Script::open).transpose()?;
     let platform_options = PlatformOptions {
         display: args.display,

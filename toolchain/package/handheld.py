@@ -23,7 +23,7 @@ EXECUTABLES = {PRODUCT, "launch.sh", "Blackthorn.port"}
 SLOTS = ("slot-a", "slot-b")
 # Unzipping overwrites both slots' markers with this, so the unzipped program is then the one that runs.
 EMPTY_MARKER = b" " * 63 + b"\n"
-MAX_ZIP_BYTES = 20_000_000
+MAX_ZIP_BYTES = 60_000_000
 
 
 def contents(firmware: str, release: Release, public_keys: bytes) -> dict[str, bytes]:

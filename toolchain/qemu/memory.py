@@ -8,8 +8,8 @@ from toolchain.qemu.handheld import SERVER_ADDRESS, TIMEOUT_SECONDS, boot, card_
 from toolchain.qemu.playthrough import RUN_TIMEOUT_MS, log_progress
 from toolchain.qemu.server import serve
 
-MAX_ONLINE_BYTES = 24_000_000
-MAX_OFFLINE_BYTES = 40_000_000
+MAX_ONLINE_BYTES = 14_000_000
+MAX_OFFLINE_BYTES = 22_000_000
 BOTS = 7
 
 

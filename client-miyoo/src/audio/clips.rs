@@ -1,14 +1,15 @@
-//! Sound and music clips. An embedded one is decoded from the executable a few samples at a time as it plays, so it is
-//! never copied or decoded whole.
+//! Sound and music clips. An embedded one is read from the executable a few samples at a time as it plays.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::packing::Packing;
+/// Each clip's name and the range of its samples in `WAV_FILES`, sorted by name. The build script generates these
+/// tables.
+type ClipTable = &'static [(&'static str, Range<usize>)];
 
-/// Clip names and their samples, sorted by name. The build script generates these tables.
-type ClipTable = &'static [(&'static str, &'static [u8])];
-
+/// The WAV files of the sounds and the music, one after another.
+static WAV_FILES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/wav_files.bin"));
 static SOUNDS: ClipTable = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
 static MUSIC: ClipTable = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
@@ -18,18 +19,16 @@ pub struct Clip(Samples);
 
 #[derive(Clone, Debug)]
 enum Samples {
-    Embedded(&'static [u8], Packing),
+    /// Little-endian samples in the executable.
+    Embedded(&'static [[u8; 2]]),
     /// A pack's clip, which is silent until its samples have been read.
-    Loaded {
-        length: usize,
-        samples: Arc<OnceLock<Box<[i16]>>>,
-    },
+    Loaded { length: usize, samples: Arc<OnceLock<Box<[i16]>>> },
 }
 
 impl PartialEq for Clip {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
-            (Samples::Embedded(ours, _), Samples::Embedded(theirs, _)) => std::ptr::eq(*ours, *theirs),
+            (Samples::Embedded(ours), Samples::Embedded(theirs)) => std::ptr::eq(*ours, *theirs),
             (Samples::Loaded { samples: ours, .. }, Samples::Loaded { samples: theirs, .. }) => {
                 Arc::ptr_eq(ours, theirs)
             }
@@ -42,11 +41,11 @@ impl Clip {
     pub const SAMPLE_RATE_HZ: u32 = 22_050;
 
     pub fn sound(name: &str) -> Option<Self> {
-        Self::find(SOUNDS, name, Packing::Codes)
+        Self::find(SOUNDS, name)
     }
 
     pub fn music(name: &str) -> Option<Self> {
-        Self::find(MUSIC, name, Packing::Differences)
+        Self::find(MUSIC, name)
     }
 
     /// Creates a clip of `length` samples, which another thread may still be reading.
@@ -57,17 +56,24 @@ impl Clip {
     /// Returns the number of samples.
     pub fn length(&self) -> usize {
         match self.0 {
-            Samples::Embedded(bytes, _) => bytes.len(),
+            Samples::Embedded(samples) => samples.len(),
             Samples::Loaded { length, .. } => length,
         }
     }
 
-    /// Returns the encoded samples, if the clip is part of the executable.
-    pub fn embedded_bytes(&self) -> Option<&'static [u8]> {
-        if let Samples::Embedded(bytes, _) = self.0 { Some(bytes) } else { None }
+    /// Returns the part of the executable that holds every embedded clip.
+    pub fn embedded_files() -> &'static [u8] {
+        WAV_FILES
     }
 
-    /// Decodes into `samples`, from index `start`. Past the clip's end it wraps if `loops`, and otherwise writes
+    /// Returns the part of the executable that holds this range of samples, cut at the clip's end. It is empty for a
+    /// pack's clip.
+    pub fn embedded_bytes(&self, range: Range<usize>) -> &'static [u8] {
+        let Samples::Embedded(samples) = self.0 else { return &[] };
+        samples.get(range.start..range.end.min(samples.len())).unwrap_or_default().as_flattened()
+    }
+
+    /// Copies into `samples`, from index `start`. Past the clip's end it wraps if `loops`, and otherwise writes
     /// silence.
     pub fn read(&self, mut start: usize, mut samples: &mut [i16], loops: bool) {
         while !samples.is_empty() {
@@ -78,7 +84,12 @@ impl Clip {
                 start = 0;
             }
             let count = match &self.0 {
-                Samples::Embedded(bytes, packing) => packing.unpack(bytes, start, samples),
+                Samples::Embedded(embedded) => {
+                    for (sample, &bytes) in samples.iter_mut().zip(&embedded[start..]) {
+                        *sample = i16::from_le_bytes(bytes);
+                    }
+                    samples.len().min(embedded.len() - start)
+                }
                 Samples::Loaded { samples: loaded, .. } => {
                     let Some(rest @ [_, ..]) = loaded.get().and_then(|all| all.get(start..)) else {
                         return samples.fill(0);
@@ -93,9 +104,9 @@ impl Clip {
         }
     }
 
-    fn find(table: ClipTable, name: &str, packing: Packing) -> Option<Self> {
+    fn find(table: ClipTable, name: &str) -> Option<Self> {
         let index = table.binary_search_by_key(&name, |(name, _)| name).ok()?;
-        Some(Self(Samples::Embedded(table[index].1, packing)))
+        Some(Self(Samples::Embedded(WAV_FILES[table[index].1.clone()].as_chunks().0)))
     }
 }
 
@@ -114,40 +125,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn packing_leaves_every_clip_33_decibels_over_its_noise() {
-        for (folder, table, packing) in [("sounds", SOUNDS, Packing::Codes), ("music", MUSIC, Packing::Differences)] {
+    fn every_clip_has_exactly_the_samples_of_its_wav_file() {
+        for (folder, table) in [("sounds", SOUNDS), ("music", MUSIC)] {
             for (name, _) in table {
                 let wav = hound::WavReader::open(format!("../assets/{folder}/{name}.wav")).unwrap();
-                let mut packed = vec![0; wav.len() as usize];
-                Clip::find(table, name, packing).unwrap().read(0, &mut packed, false);
-                let pairs = wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap())).zip(packed);
-                let (signal, noise) = pairs.fold((0.0, 0.0), |sum, (original, decoded)| {
-                    (sum.0 + original * original, sum.1 + (original - f64::from(decoded)).powi(2))
-                });
-                let decibels = 10.0 * f64::log10(signal / noise);
-                assert!(decibels > 33.0, "{name} is {decibels:.1} dB over its noise");
+                let clip = Clip::find(table, name).unwrap();
+                let mut played = vec![0; clip.length()];
+                clip.read(0, &mut played, false);
+                assert!(wav.into_samples::<i16>().map(Result::unwrap).eq(played), "{name}");
             }
         }
     }
 
     #[test]
     fn reading_past_the_end_gives_the_start_again_or_silence() {
-        let clip = Clip(Samples::Embedded(Packing::Differences.pack(&[8, 16, 24]).leak(), Packing::Differences));
+        let clip = Clip(Samples::Embedded(&[[8, 0], [16, 0], [24, 0]]));
         let mut samples = [9; 6];
         clip.read(2, &mut samples, true);
         assert_eq!(samples, [24, 8, 16, 24, 8, 16]);
         clip.read(2, &mut samples, false);
         assert_eq!(samples, [24, 0, 0, 0, 0, 0]);
-    }
-
-    #[test]
-    fn reading_from_any_sample_gives_what_reading_from_the_first_does() {
-        let clip = Clip::music("title").unwrap();
-        let (mut whole, mut part) = ([0; 400], [0; 150]);
-        clip.read(0, &mut whole, true);
-        for start in 0..250 {
-            clip.read(start, &mut part, true);
-            assert_eq!(part, whole[start..start + 150]);
-        }
     }
 }

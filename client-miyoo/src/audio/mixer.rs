@@ -123,6 +123,11 @@ impl Mixer {
         }
     }
 
+    /// Returns each track that is playing or fading out, with the index of its next sample.
+    pub fn tracks(&self) -> impl Iterator<Item = (&Clip, usize)> {
+        self.tracks.iter().map(|track| (&track.clip, track.index))
+    }
+
     pub fn mix(&mut self, block: &mut Block) {
         let mut sum = [0; BLOCK_FRAMES];
         self.effects.retain_mut(|voice| voice.mix(&mut sum, self.effects_gain, false));

@@ -2,7 +2,6 @@
 
 mod clips;
 mod mixer;
-mod packing;
 mod sound;
 
 pub use self::clips::{Clip, MusicLoader, PackAudio};

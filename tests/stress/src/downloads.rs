@@ -14,7 +14,7 @@ use crate::capacity::{MetricsSample, round_to_hundredths};
 use crate::process::ServerBinary;
 
 pub const PLAYERS: u32 = 8;
-const PROGRAM_BYTES: u32 = 33_000_000;
+const PROGRAM_BYTES: u32 = 50_000_000;
 const GREETING_BYTES: usize = 10;
 const RAMP_UP: Duration = Duration::from_secs(5);
 

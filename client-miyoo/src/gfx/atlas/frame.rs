@@ -64,9 +64,15 @@ impl Frame {
             }
     }
 
-    pub(super) fn recolour(&mut self, change: impl Fn(u32) -> u32) {
+    /// Changes the frame's colours. `last_palette` is the palette that the same `change` last made, which the frame
+    /// shares if it can.
+    pub(super) fn recolour(&mut self, change: impl Fn(u32) -> u32, last_palette: &mut Option<Rc<Palette>>) {
         match &mut self.data {
-            FrameData::Packed(_, palette) => *palette = Rc::new(palette.map(change)),
+            FrameData::Packed(_, palette) => {
+                let changed = palette.map(change);
+                last_palette.take_if(|last| **last != changed);
+                *palette = last_palette.get_or_insert_with(|| Rc::new(changed)).clone();
+            }
             FrameData::Pixels(pixels) => {
                 for pixel in pixels {
                     *pixel = change(*pixel);

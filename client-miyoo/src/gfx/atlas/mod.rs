@@ -25,6 +25,8 @@ pub(crate) use self::strip::{decode_png, encode_png};
 const MAX_MEMORY_BYTES: usize = 28_000_000;
 const PALETTE: &str = include_str!("../../../../assets/palette.txt");
 static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
+/// The run-length encoded frames of every embedded sprite.
+static PIXELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pixels.bin"));
 
 const _: () = assert!(sheet::EMISSIVE == kernels::EMISSIVE);
 
@@ -34,12 +36,14 @@ struct Packed {
     line: usize,
     header: &'static str,
     size: (usize, usize),
-    frames: &'static [&'static [u8]],
+    /// Where each frame starts in `PIXELS`, and then where the last one ends.
+    offsets: &'static [usize],
 }
 
 impl Packed {
     fn entry<'a>(&self) -> Result<Entry<'a>> {
-        let drawing = Drawing { size: self.size, frames: self.frames.iter().map(|&keys| keys.into()).collect() };
+        let frames = self.offsets.windows(2).map(|ends| PIXELS[ends[0]..ends[1]].into());
+        let drawing = Drawing { size: self.size, frames: frames.collect() };
         let drawing = Some(drawing).filter(|it| !it.frames.is_empty());
         Ok(Entry { drawing, ..Entry::new(self.file, self.line, self.header)? })
     }
@@ -110,6 +114,11 @@ impl Atlas {
         Self::embedded_with(Overrides::default())
     }
 
+    /// Returns the part of the executable that holds the embedded sprites' pixels.
+    pub fn embedded_pixels() -> &'static [u8] {
+        PIXELS
+    }
+
     /// Loads the embedded art, replacing sprites with the overrides of the same name.
     pub(crate) fn embedded_with(overrides: Overrides) -> Result<Self> {
         Self::with_pack(PackArt::default(), overrides)
@@ -174,6 +183,7 @@ impl Atlas {
         }
         atlas.placeholder = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
         atlas.index_glyphs();
+        atlas.frames.shrink_to_fit();
         Ok(atlas)
     }
 
@@ -345,6 +355,7 @@ impl Atlas {
         });
         let family: Vec<(String, Sprite)> = family.collect();
         ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
+        let mut last_palette = None;
         for (name, sprite) in family {
             let first = self.frames.len();
             let frames = sprite.first as usize..(sprite.first + sprite.count) as usize;
@@ -353,7 +364,7 @@ impl Atlas {
             )?;
             self.frames.extend_from_within(frames);
             for frame in &mut self.frames[first..] {
-                frame.recolour(swapped);
+                frame.recolour(swapped, &mut last_palette);
             }
             self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
         }

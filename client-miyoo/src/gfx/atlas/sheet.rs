@@ -15,7 +15,7 @@ const TRANSPARENT: u8 = b'.';
 const LAST_KEY: u8 = 127;
 
 /// Maps each key, an ASCII character, to a pixel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Palette([u32; LAST_KEY as usize + 1]);
 
 impl Palette {

@@ -13,11 +13,12 @@ use anyhow::{Context, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 
 use super::alsa::Alsa;
-use super::music_paging::MusicPager;
+use super::asset_paging::read_music_ahead;
 use crate::audio::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
 use crate::platform::miyoo::audioserver::{self, AudioServer};
 
 const COMMAND_QUEUE_CAPACITY: usize = 256;
+const BLOCKS_PER_SECOND: usize = SAMPLE_RATE_HZ as usize / BLOCK_FRAMES;
 /// The longest wait for the audio thread on exit. The game must exit within a second even if the device hangs.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 
@@ -136,18 +137,23 @@ fn run_mixer(
     let mut output = AudioOutput::open(backend).unwrap_or_else(fall_back_to_silence);
     tracing::info!("sound output: {}", <&str>::from(&output));
     let mut mixer = Mixer::default();
-    let mut pager = MusicPager::default();
+    let mut blocks_until_read_ahead = 0;
     let mut block = [[0; 2]; BLOCK_FRAMES];
     while recording.is_some() || !matches!(output, AudioOutput::Silence(_)) {
         match commands.try_recv() {
             Ok(command) => {
-                if let AudioCommand::Music(wanted) = &command {
-                    pager.switch_to(wanted);
+                if let AudioCommand::Music(_) = command {
+                    blocks_until_read_ahead = 0;
                 }
                 mixer.apply(command);
             }
             Err(TryRecvError::Disconnected) => return,
             Err(TryRecvError::Empty) => {
+                if blocks_until_read_ahead == 0 {
+                    read_music_ahead(&mixer);
+                    blocks_until_read_ahead = BLOCKS_PER_SECOND;
+                }
+                blocks_until_read_ahead -= 1;
                 mixer.mix(&mut block);
                 let recorded = recording
                     .as_mut()
