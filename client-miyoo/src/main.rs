@@ -12,7 +12,7 @@ use blackthorn::dev::{bench, determinism};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::net::transport::{Address, ServerTarget};
 use blackthorn::net::updater::NoUpdater;
-use blackthorn::offline::{self, NativeNetwork, OfflineWorld, args};
+use blackthorn::offline::{self, NativeNetwork, OfflineWorld, args, memory};
 use blackthorn::platform::linux::asset_paging;
 use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
 use blackthorn::platform::linux::signals::Signals;
@@ -226,6 +226,7 @@ fn play(
         tracing::error!("{art_error:#}");
         app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
+    memory::release_start_up_pages();
     run(&mut app, script)?;
     match launcher.zip(app.take_restart()) {
         Some((launcher, rejoin)) => launcher.prepare_restart(&rejoin).map(|()| RESTART_EXIT_CODE.into()),

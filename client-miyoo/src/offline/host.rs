@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
+use server::os::memory::release_start_up_pages;
 use server::{Listener, OpenOutcome, Peer, Server};
 use tokio::sync::oneshot;
 
@@ -125,6 +126,7 @@ async fn serve(
     client_end.set_nonblocking(true).and(server_end.set_nonblocking(true))?;
     let server_end = tokio::net::UnixStream::from_std(server_end)?;
     let server = Server::start(deps).await?;
+    release_start_up_pages();
     server.serve_connection(server_end, Peer::Local);
     if result_sender.send(Ok(OpenedStream { hosted_at, ..offline_stream(client_end, opening) })).is_ok() {
         match listener {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
-use server::os::{catalogue_file, content_dir};
+use server::os::{catalogue_file, content_dir, memory};
 use server::{
     Database, Entropy, OpenOutcome, Server, ServerDeps, Settings, StorageKind, Updates, WriterMode, system_wall_clock,
 };
@@ -34,6 +34,7 @@ impl OfflineWorld {
         if let Err(error) = catalogue_file::apply(&mut content, None, self.content.as_deref()) {
             tracing::warn!("{error:#}; the built-in catalogue is in use");
         }
+        memory::release_start_up_pages();
         Ok(ServerDeps {
             content: Arc::new(content),
             database: Database::open(&self.folder, StorageKind::SdCard, system_wall_clock, &entropy)?,

@@ -20,6 +20,8 @@ use crate::admin::http::{self, MetricsServer};
 use crate::admin::server;
 use crate::connectors;
 use crate::net::connection::MAX_CONCURRENT_REJECTS;
+use crate::os::low_priority;
+use crate::os::memory::release_start_up_pages;
 use crate::{
     Database, Entropy, Listener, OpenOutcome, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
 };
@@ -30,6 +32,9 @@ const RESERVED_FDS: u64 = 64 + MAX_CONCURRENT_REJECTS as u64;
 /// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
 /// process.
 const SIGXFSZ: i32 = libc::SIGXFSZ;
+
+/// How many steps of `nice` every other thread runs below those that tick the instances.
+const BELOW_TICKS: i32 = 6;
 
 #[derive(clap::Args)]
 #[group(id = "serving")]
@@ -86,23 +91,15 @@ fn parse_optional_address(text: &str) -> Result<OptionalAddress, &'static str> {
 pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
     // The umask is the only way to make the admin socket private from its creation.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    let runtime = tokio::runtime::Runtime::new()?;
     let instance_runtime = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
+    // Every thread from here on inherits this, so that neither a connection nor the store delays a tick.
+    low_priority::lower_this_thread(BELOW_TICKS);
+    let runtime = tokio::runtime::Runtime::new()?;
     let served = runtime.block_on(serve(options, folder, content, instance_runtime.handle().clone()));
     // There is no need to wait for a backup in progress: it has not replaced anything yet.
     runtime.shutdown_background();
     instance_runtime.shutdown_background();
     served
-}
-
-/// Returns free heap memory to the system. Loading the content leaves much of glibc's heap free but resident.
-#[allow(unsafe_code, reason = "the allocator has no safe interface for this")]
-fn trim_heap() {
-    // SAFETY: `malloc_trim` takes no pointers, and locks each heap as `free` does.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance_runtime: Handle) -> Result<()> {
@@ -131,8 +128,6 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         is_offline: false,
     };
     let (server, mut tasks) = connectors::start_server(deps, &options.services).await?;
-
-    trim_heap();
 
     let mut lines = vec![format!("Listening on {}", game_listener.address()?)];
     if options.listen.ip().is_unspecified() {
@@ -168,6 +163,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
     lines.push(format!("Data folder: {}", full_path.display()));
     // The parent process may have closed stdout, which is no reason to stop serving.
     let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
+    release_start_up_pages();
 
     tokio::select! {
         () = server.listen(game_listener) => {}

@@ -7,3 +7,4 @@ pub mod content_dir;
 pub(crate) mod entropy;
 pub mod files;
 pub(crate) mod low_priority;
+pub mod memory;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use rustix::mm::{Advice, madvise};
+use server::os::memory::{unmap, whole_pages};
 
 use crate::audio::{Clip, Mixer};
 use crate::gfx::atlas::Atlas;
@@ -19,31 +20,30 @@ const READ_AHEAD_SAMPLES: usize = 4 * Clip::SAMPLE_RATE_HZ as usize;
 
 /// Spawns the thread that unmaps the pages that the mixer and the sprite cache have read. It runs until the game exits.
 pub fn start_unmapping() -> io::Result<()> {
-    let unmap = || {
+    let run = || {
         loop {
             thread::sleep(UNMAP_INTERVAL);
-            advise(Clip::embedded_files(), Advice::LinuxDontNeed);
-            advise(Atlas::embedded_pixels(), Advice::LinuxDontNeed);
+            for constant in [Clip::embedded_files(), Atlas::embedded_pixels()] {
+                // SAFETY: both are constants of the executable.
+                unsafe { unmap(constant) };
+            }
         }
     };
-    thread::Builder::new().name("paging".into()).spawn(unmap).map(drop)
+    thread::Builder::new().name("paging".into()).spawn(run).map(drop)
 }
 
 /// Starts reading the next seconds of each track that is playing.
 pub(super) fn read_music_ahead(mixer: &Mixer) {
     for (clip, position) in mixer.tracks() {
         let end = position + READ_AHEAD_SAMPLES;
-        advise(clip.embedded_bytes(position..end), Advice::WillNeed);
+        read_ahead(clip.embedded_bytes(position..end));
         // The track loops.
-        advise(clip.embedded_bytes(0..end.saturating_sub(clip.length())), Advice::WillNeed);
+        read_ahead(clip.embedded_bytes(0..end.saturating_sub(clip.length())));
     }
 }
 
-/// Gives advice on the whole pages within a constant of the executable.
-fn advise(constant: &'static [u8], advice: Advice) {
-    let page = rustix::param::page_size();
-    let pages = constant.get(constant.as_ptr().align_offset(page)..).unwrap_or_default();
-    // SAFETY: the bytes are a constant, so these whole pages are mapped from the executable and have never been
-    // written. A dropped page is read again when it is accessed. If the call fails, the game only uses more memory.
-    let _ = unsafe { madvise(pages.as_ptr().cast_mut().cast(), pages.len() / page * page, advice) };
+fn read_ahead(bytes: &[u8]) {
+    let pages = whole_pages(bytes);
+    // SAFETY: this advice changes no memory. If the call fails, the pages are read when they are played.
+    let _ = unsafe { madvise(pages.as_ptr().cast_mut().cast(), pages.len(), Advice::WillNeed) };
 }
