@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use game::content::Content;
 use protocol::SecretKey;
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
 use crate::os::clock::{GameClock, WallClock};
 use crate::os::entropy::Entropy;
@@ -138,7 +139,7 @@ impl Database {
         }
         // On closing, SQLite checkpoints and then deletes the write-ahead log by name. Stop the old connection doing
         // so, because by then that name belongs to the new connection's log.
-        self.db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         copy.install(&path)?;
         self.db = connect(&path)?;
         self.inodes = inodes(&path);
@@ -208,6 +209,8 @@ fn upgrade(path: &Path) -> Result<()> {
 fn connect(path: &Path) -> Result<Connection> {
     let db = open_in_wal_mode(path)?;
     db.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
+    // Otherwise SQLite compiles a cached statement again whenever a parameter might change its plan.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     checksum::track(&db)?;
     // The write-ahead log was just created. Without this sync, a power cut on FAT32 could lose its directory entry, and
     // every commit with it.
