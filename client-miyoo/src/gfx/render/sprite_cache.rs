@@ -1,8 +1,8 @@
 //! The sprite cache: recently drawn frames, unpacked and already flipped or scaled.
 //!
 //! A cached sprite is a set of vertical strips, each one block wide and trimmed of transparent rows. The memory is
-//! reserved once. When it is full it keeps only what was drawn lately, and sets its next limit from that, so memory use
-//! follows what the style and zoom need, and does not grow with the art that is seen.
+//! reserved once. When it is full it keeps only what was drawn lately. Its limit grows only if it fills too often, so
+//! memory use follows what the style and zoom need, and does not grow with the art that is seen.
 
 use std::ops::Range;
 
@@ -12,14 +12,17 @@ use super::resize::{Bitmap, Resizer};
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::{Scale, VIEW};
 
-/// The lowest limit on the cache's size, in 32-byte blocks.
+/// The first limit on the cache's size, in 32-byte blocks.
 const MIN_BLOCKS: usize = 3 << 13;
 /// The highest limit, which is about four times what the busiest screen needs.
 const MAX_BLOCKS: usize = 3 << 15;
 const MAX_STRIPS: usize = MAX_BLOCKS / 8;
-/// An eviction keeps the sprites drawn within the first of these numbers of frames that leaves a third of
-/// `MAX_BLOCKS` free.
-const KEPT_AGES: [u32; 5] = [120, 60, 15, 1, 0];
+/// An eviction keeps the sprites drawn within the first of these numbers of frames that frees a third of the cache.
+const KEPT_AGES: [u32; 5] = [120, 30, 8, 1, 0];
+/// The limit grows by a quarter when this many evictions in a row each come within `THRASH_FRAMES` of the one before. A
+/// change of scene causes fewer.
+const THRASH_EVICTIONS: u32 = 2;
+const THRASH_FRAMES: u32 = 60;
 /// The side of a nine-slice frame's corner, in art pixels.
 const CORNER_PIXELS: i32 = 8;
 
@@ -140,6 +143,10 @@ pub(super) struct SpriteCache {
     clock: u32,
     /// The size above which the cache evicts, in blocks.
     limit: usize,
+    /// The value of `clock` at the last eviction.
+    evicted_at: u32,
+    /// The number of evictions in a row that have come too soon.
+    early_evictions: u32,
     /// The entries, oldest first. Their strips and blocks are in the same order.
     entries: Vec<Entry>,
     strips: Vec<Strip>,
@@ -157,6 +164,8 @@ impl SpriteCache {
             list_heads: vec![u32::MAX; atlas.frame_count()],
             clock: 0,
             limit: MIN_BLOCKS,
+            evicted_at: 0,
+            early_evictions: 0,
             entries: Vec::with_capacity(2 * MAX_STRIPS),
             strips: Vec::with_capacity(2 * MAX_STRIPS),
             blocks: Vec::with_capacity(2 * MAX_BLOCKS),
@@ -168,17 +177,21 @@ impl SpriteCache {
     /// Evicts sprites if the cache is over a limit. Call this before rendering each frame.
     pub fn begin_frame(&mut self) {
         let fullness = |blocks: usize, strips: usize| blocks.max(strips * (MAX_BLOCKS / MAX_STRIPS));
-        let size = |cache: &Self| fullness(cache.blocks.len(), cache.strips.len().max(cache.entries.len()));
-        if size(self) > self.limit {
+        if fullness(self.blocks.len(), self.strips.len().max(self.entries.len())) > self.limit {
+            let is_early = self.clock.wrapping_sub(self.evicted_at) < THRASH_FRAMES;
+            self.evicted_at = self.clock;
+            self.early_evictions = if is_early { self.early_evictions.saturating_add(1) } else { 0 };
+            if self.early_evictions >= THRASH_EVICTIONS {
+                self.limit = (self.limit * 5 / 4).min(MAX_BLOCKS);
+            }
             let frees_enough = |&max_age: &u32| {
                 let kept = self.entries.iter().filter(|entry| self.clock.wrapping_sub(entry.last_used) < max_age);
                 let sizes = kept
                     .map(|entry| &self.strips[entry.strips.clone()])
                     .map(|strips| fullness(strips.iter().map(|strip| strip.rows as usize).sum(), strips.len().max(1)));
-                sizes.sum::<usize>() <= MAX_BLOCKS * 2 / 3
+                sizes.sum::<usize>() <= self.limit * 2 / 3
             };
             self.keep_newer_than(KEPT_AGES.into_iter().find(frees_enough).unwrap_or(0));
-            self.limit = (size(self) * 3 / 2).clamp(MIN_BLOCKS, MAX_BLOCKS);
         }
         self.clock = self.clock.wrapping_add(1);
     }
