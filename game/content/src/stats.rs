@@ -118,7 +118,10 @@ impl Stats {
 
     /// Returns a display line for each non-zero stat.
     pub fn lines(self) -> Vec<StatLine> {
-        self.non_zero().map(|stat| stat.line(self[stat])).collect()
+        // Every item that a hero carries keeps its lines, so they get no spare capacity.
+        let mut lines = Vec::with_capacity(self.non_zero().count());
+        lines.extend(self.non_zero().map(|stat| stat.line(self[stat])));
+        lines
     }
 
     pub fn format_bonuses(self) -> Vec<String> {

@@ -1,13 +1,18 @@
 //! Entity helpers: a world's archetype table, `Thing` id allocation, and pose updates.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use protocol::{Angle, Archetype, ArchetypeId, Move, MoveState, Point, Pose, Thing, ThingId};
+
+use super::shared_archetypes::share;
 
 /// The distinct archetypes that a world has used so far, and its counter for permanent `Thing` ids.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ArchetypeTable {
     archetypes: Arc<Vec<Arc<Archetype>>>,
+    /// A hash of each archetype, which is far quicker to search than their strings.
+    hashes: Vec<u64>,
     next_id: u16,
 }
 
@@ -18,9 +23,12 @@ impl ArchetypeTable {
 
     /// Returns the archetype's id, adding it to the table if it is new.
     pub fn intern(&mut self, archetype: Archetype) -> ArchetypeId {
-        let known = self.archetypes.iter().position(|other| **other == archetype);
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&archetype);
+        let is_same = |&index: &usize| self.hashes[index] == hash && *self.archetypes[index] == archetype;
+        let known = (0..self.hashes.len()).find(is_same);
         ArchetypeId(known.unwrap_or_else(|| {
-            Arc::make_mut(&mut self.archetypes).push(Arc::new(archetype));
+            self.hashes.push(hash);
+            Arc::make_mut(&mut self.archetypes).push(share(archetype));
             self.archetypes.len() - 1
         }) as u16)
     }

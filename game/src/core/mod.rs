@@ -3,4 +3,5 @@
 pub(crate) mod digest;
 pub(crate) mod entities;
 pub mod rng;
+mod shared_archetypes;
 pub mod text;
