@@ -33,9 +33,9 @@ pub use modes::candy::{
     Shot, Sweet,
 };
 pub use modes::tower::battle::{
-    Act, ActiveMechanic, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard,
-    BattlePlayerState, BattleStage, BattleState, BlowKind, Combatant, Cooldown, CooldownState, HitKind, IncomingAttack,
-    MAX_BATTLE_ENEMIES, MechanicCard, SafeWindow, Target, Tell,
+    ActiveMechanic, BATTLE_TICK_MS, BattleAction, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard,
+    BattlePlayerState, BattleStage, BattleState, Combatant, Cooldown, CooldownState, HitKind, IncomingAttack,
+    IncomingAttackKind, MAX_BATTLE_ENEMIES, MechanicCard, SafeWindow, Target, Tell,
 };
 pub use modes::tower::status::{EnemyStatus, TeamStatus, TraitCard, TraitKind};
 pub use modes::tower::{
@@ -64,6 +64,7 @@ pub use progression::currency::{Currency, CurrencyAmount};
 pub use progression::item::{ItemCard, ItemId, Rarity, SellValue, Slot, StatLine};
 pub use registry::{Channel, GameEvent, SocialState};
 pub use snapshot::encoder::Encoder;
+pub use snapshot::encoder::things::MAX_POSITION_ERROR;
 pub use snapshot::format::Snapshot;
 pub use snapshot::prediction::Predictor;
 pub use snapshot::replica::Replica;

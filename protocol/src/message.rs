@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::fairness::{Pledge, RunId, SeedReveal};
 use crate::modes::arena::{ArenaGameCard, ArenaLobbyListing, ArenaOrder};
 use crate::modes::candy::CandySnapshot;
-use crate::modes::tower::battle::{Act, BattleCard, BattleState};
+use crate::modes::tower::battle::{BattleAction, BattleCard, BattleState};
 use crate::modes::tower::{Leaderboard, TowerCard, TowerOrder};
 use crate::net::pooled_vec::PooledVec;
 use crate::notice::NoticeKind;
@@ -51,14 +51,18 @@ impl std::fmt::Debug for Password {
 }
 
 /// A player's input for one tick.
+///
+/// A client may leave out a single input whose buttons repeat those of the one before. The server fills in such a gap
+/// in the sequence numbers, and catches up within the same tick, so the input after the gap is not delayed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// The sequence number, which wraps. Snapshots acknowledge the last one applied.
-    pub sequence: u16,
+    pub sequence: u8,
     /// The buttons held.
     pub controls: Controls,
-    /// The world tick that was on the player's screen. Lag compensation resolves hits and dodges at this tick.
-    pub client_tick: u32,
+    /// The low byte of the world tick that was on the player's screen. Lag compensation resolves hits and dodges at
+    /// this tick.
+    pub client_tick: u8,
     /// The number of snapshots received on this connection, which wraps. The server stops sending snapshots while too
     /// many are unacknowledged.
     pub snapshots_received: u8,
@@ -208,7 +212,7 @@ pub enum Command {
     /// reach.
     Sell(ItemId),
     /// Performs a battle action. One that arrives slightly before its cooldown ends is buffered.
-    Act(Act),
+    Act(BattleAction),
     /// Takes an item in reach and equips it. What it replaces goes in the bag or, if that is full, on the ground.
     TakeAndWear(ItemId),
     /// Chooses the boon of this [`crate::BoonCard::number`] from [`crate::RunBuild::offer`].
@@ -220,7 +224,7 @@ pub enum Command {
 /// A message from a client. A message that is not allowed in the connection's current phase is ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClientMessage {
-    /// A keep-alive, sent once per second in every phase.
+    /// A keep-alive, sent after a second in which the client has sent nothing else.
     Heartbeat,
     /// One tick of input, in town, a run or Candy Cannon.
     Input(Input),
@@ -249,7 +253,7 @@ pub enum ClientMessage {
     /// Sends a chat message, anywhere but character selection. A refusal comes as a [`ServerMessage::Notice`].
     Chat(Channel, String),
     /// In town: asks for a new [`ServerMessage::Profile`], with any new bounties.
-    Refresh,
+    GetProfile,
     /// In town: asks for the [`ServerMessage::Codex`].
     GetCodex,
     /// In town or in the Tower: asks for the [`ServerMessage::Leaderboard`].
@@ -266,7 +270,7 @@ pub enum ClientMessage {
     /// In town: asks for the [`ServerMessage::Journal`].
     GetJournal,
     /// In town: the player has been shown the [`crate::KeeperLine`] with this id. A new profile follows.
-    Heard(String),
+    MarkLineHeard(String),
     /// In town: asks for the [`ServerMessage::Cosmetics`].
     GetCosmetics,
     /// In town: asks for the [`ServerMessage::Checkout`], if the server sells credits.
@@ -278,7 +282,7 @@ pub enum ClientMessage {
 /// A message from a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ServerMessage {
-    /// A keep-alive, sent once per second in every phase.
+    /// A keep-alive, sent once per second unless views of the world are being sent.
     Heartbeat,
     /// A delta update of the world.
     Snapshot(Snapshot),
@@ -339,7 +343,7 @@ pub enum ServerMessage {
         /// The match's state, without the parts that have not changed since the previous update.
         snapshot: CandySnapshot,
         /// The last [`Input::sequence`] that the server applied.
-        acked_input: Option<u16>,
+        acked_input: Option<u8>,
         /// The events since the previous update.
         events: PooledVec<GameEvent>,
     },

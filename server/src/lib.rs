@@ -51,6 +51,7 @@ use crate::modes::registry::Modes;
 use crate::net::connection::{self, MAX_CONCURRENT_REJECTS};
 pub use crate::net::listener::Listener;
 pub use crate::net::peer::Peer;
+use crate::net::stream::Stream;
 pub use crate::os::clock::{WallClock, system_wall_clock};
 pub use crate::os::entropy::Entropy;
 use crate::runtime::shutdown::Shutdown;
@@ -153,7 +154,7 @@ impl Server {
 
     /// Spawns the task that serves one client over `stream`, or that rejects it if it exceeds a connection limit.
     pub fn serve_connection(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
-        connection::serve(self.0.clone(), self.1.clone(), stream, peer);
+        connection::serve(self.0.clone(), self.1.clone(), Stream::Other(Box::pin(stream)), peer);
     }
 
     /// Accepts connections and answers discovery requests, until this future is dropped.
@@ -168,7 +169,7 @@ impl Server {
                 // backlog.
                 drop(self.0.reject_slots.acquire().await);
                 let (stream, peer) = listener.accept().await;
-                self.serve_connection(stream, Peer::Remote(peer));
+                connection::serve(self.0.clone(), self.1.clone(), Stream::Tcp(stream), Peer::Remote(peer));
             }
         };
         tokio::join!(accept_loop, listener.answer_discovery(beacon));

@@ -19,7 +19,7 @@ use crate::modes::candy::CandyScreen;
 pub(super) struct CandyAutoplay {
     bot: Option<Bot>,
     /// The sequence number of the client's latest input at the time of the bot's last decision.
-    last_sequence: u16,
+    last_sequence: u8,
 }
 
 impl CandyAutoplay {

@@ -8,7 +8,7 @@ use game::core::rng::{Rng, RngStream};
 use game::mode::{GameMode, Input, Seat};
 use game::modes::tower::{Battle, Bot, BotStyle, Floor, Setup};
 use game::sim::tower::{TeamPreset, player_setup, shop};
-use protocol::Act;
+use protocol::BattleAction;
 
 use super::autoplay::mode::{Decision, Entrance, ModeAutoplay};
 use super::bench::scene::{BenchInput, BenchScene, DEFAULT_VIEW};
@@ -20,7 +20,7 @@ use crate::modes::tower::BattleScreen;
 pub(super) struct TowerAutoplay {
     bot: Bot,
     /// The bot's last decision, made on `plan_tick`.
-    plan: Option<Act>,
+    plan: Option<BattleAction>,
     plan_tick: u32,
     /// Whether this frame releases all buttons. Such a frame follows each press.
     is_releasing: bool,
@@ -42,28 +42,28 @@ impl TowerAutoplay {
         }
         let Some(BattleScreen { view }) = app.base_screen() else { return Buttons::NONE };
         let is_ready =
-            |act: &Act| act.cooldown().is_none_or(|cooldown| view.cooldown_ms(cooldown, &battle.state).0 == 0);
+            |act: &BattleAction| act.cooldown().is_none_or(|cooldown| view.cooldown_ms(cooldown, &battle.state).0 == 0);
         let button = match (self.plan.filter(is_ready).filter(|_| view.queued_act.is_none()), &view.menu) {
             (Some(act), Some((choices, cursor))) if choices[*cursor].act == act => Button::A,
             (Some(act), Some((choices, _))) if choices.iter().any(|choice| choice.act == act) => Button::Right,
             (_, Some(_)) => Button::Y,
-            (Some(Act::Attack(enemy)), None) => {
+            (Some(BattleAction::Attack(enemy)), None) => {
                 if enemy == view.target {
                     Button::A
                 } else {
                     Button::Down
                 }
             }
-            (Some(Act::Defend), None) => Button::B,
-            (Some(Act::Heal(player)), None) => {
+            (Some(BattleAction::Defend), None) => Button::B,
+            (Some(BattleAction::Heal(player)), None) => {
                 if player == battle.card.me {
                     Button::X
                 } else {
                     Button::R2
                 }
             }
-            (Some(Act::Use { .. }), None) => Button::Y,
-            (Some(Act::Lead(animal)), None) => match battle.me() {
+            (Some(BattleAction::Use { .. }), None) => Button::Y,
+            (Some(BattleAction::Lead(animal)), None) => match battle.me() {
                 Some(me) if me.lead == animal => return Buttons::NONE,
                 Some(me) if usize::from(me.lead + 1) % me.health.len() == usize::from(animal) => Button::R1,
                 _ => Button::L1,

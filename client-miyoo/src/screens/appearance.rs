@@ -42,5 +42,6 @@ impl Appearance {
 
 /// Returns whether the server's catalogue keeps a style or a pack from this account.
 pub(crate) fn is_locked(profile: Option<&Profile>, kind: CosmeticKind, id: &str) -> bool {
-    profile.is_some_and(|profile| profile.locked_views.iter().any(|locked| locked.0 == kind && locked.1 == id))
+    profile
+        .is_some_and(|profile| profile.locked_styles_and_packs.iter().any(|locked| locked.0 == kind && locked.1 == id))
 }

@@ -61,7 +61,7 @@ const BUILDS: HelpPage = HelpPage {
 const FEATURES: HelpPage = HelpPage {
     label: "Finds",
     rules: [
-        ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
+        ("icon.boss", "A boss guards the best chest, in a far corner. In a paid portal it also holds an Aether Core."),
         ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
         ("icon.shrine", "A shrine offers a boon, once to each hero. Altars, wells and cursed chests name their price."),
         ("icon.compactor", "A Dungeon Compactor pays more than the town's. Its Crux must still be carried out."),

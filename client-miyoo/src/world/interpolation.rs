@@ -218,7 +218,7 @@ mod tests {
             if frame % 4 == 0 {
                 view.tick = frame / 2;
                 view.things.extend((frame == 100).then_some(Thing { pose_tick: view.tick, ..Thing::default() }));
-                replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+                replica.apply(encoder.encode(&view, None, &[])).unwrap();
                 buffer.record(&replica);
             }
             buffer.advance(0.5);

@@ -16,7 +16,7 @@ mod state;
 pub mod styles;
 pub mod view;
 
-use protocol::{Angle, Archetype, ClientMessage, Controls, MoveState, Point, Replica, Thing, TownScenery};
+use protocol::{Angle, Archetype, Controls, MoveState, Point, Replica, Thing, TownScenery};
 
 use self::feedback::Feedback;
 pub use self::landmarks::{Landmark, ping_art};
@@ -167,7 +167,7 @@ impl ClientWorld {
         if session.can_send_input() {
             self.state.player.advance(elapsed_ms, ticks, self.state.snapshots.render_tick());
             while let Some(input) = self.state.player.next_input(session.replica()) {
-                session.send(&ClientMessage::Input(input));
+                session.send_input(input);
             }
         }
 

@@ -14,8 +14,9 @@ pub const MAX_REWIND_TICKS: u8 = 15;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
-    /// One tick of buttons, pressed while the client displayed the world of `lag` ticks ago. A second one from the same
-    /// seat in the same tick is ignored.
+    /// One tick of buttons, pressed while the client displayed the world of `lag` ticks ago. A dungeon and the town
+    /// take a second one from the same seat in the same tick, with which a hero catches up on a tick that it has missed.
+    /// Any further one is ignored.
     Controls {
         controls: Controls,
         lag: u8,

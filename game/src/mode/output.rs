@@ -99,10 +99,15 @@ pub struct ViewEncoder {
 }
 
 impl ViewEncoder {
+    /// Creates an encoder for a client whose bandwidth is free.
+    pub fn exact() -> Self {
+        Self { world: Encoder::exact(), ..Self::default() }
+    }
+
     /// Encodes `view`, with the sequence number of the last input that it includes and the events since the last view.
-    pub fn encode(&mut self, view: PlayerView, acked_input: Option<u16>, events: Vec<GameEvent>) -> ServerMessage {
+    pub fn encode(&mut self, view: PlayerView, acked_input: Option<u8>, events: Vec<GameEvent>) -> ServerMessage {
         match view {
-            PlayerView::World(view) => ServerMessage::Snapshot(self.world.encode(&view, acked_input, events)),
+            PlayerView::World(view) => ServerMessage::Snapshot(self.world.encode(&view, acked_input, &events)),
             PlayerView::Battle(card, state) => self.battle.encode(&card, state, events),
             PlayerView::Candy(view) => self.candy.encode(view, acked_input, events),
         }

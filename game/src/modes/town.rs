@@ -1,7 +1,7 @@
 //! The town (Blackthorn Hollow): a mode in which heroes only walk. Shopping and other town actions go to the store as
 //! requests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use protocol::{
@@ -118,7 +118,7 @@ impl GameMode for Town {
 
     fn step(&mut self, inputs: &[(Seat, Input)], _: &mut Effects) {
         self.tick = self.tick.wrapping_add(1);
-        let mut moved = BTreeSet::new();
+        let mut steps_taken = [0; 1 << u8::BITS];
         for (seat, input) in inputs {
             match (input, self.visitors.get_mut(seat)) {
                 (Input::Join(setup), _) => self.join(*seat, setup),
@@ -126,7 +126,8 @@ impl GameMode for Town {
                     self.visitors.remove(seat);
                     self.update_name_tags();
                 }
-                (Input::Controls { controls, .. }, Some(visitor)) if moved.insert(*seat) => {
+                (Input::Controls { controls, .. }, Some(visitor)) if steps_taken[seat.index()] < 2_u8 => {
+                    steps_taken[seat.index()] += 1;
                     visitor.body.step(*controls, &visitor.loadout.move_config, &self.terrain);
                     sync_with_movement(&mut visitor.thing, &visitor.body, None, self.tick);
                 }

@@ -97,15 +97,20 @@ struct Connection {
     /// may explain it.
     deferred_error: Option<LinkError>,
     since_received: Duration,
-    since_heartbeat: Duration,
+    since_sent: Duration,
     /// Whether the character list has arrived, after which the server accepts requests.
     has_character_list: bool,
     has_snapshot: bool,
     has_sent_pending_request: bool,
+    /// Whether a snapshot has arrived since the last profile, which comes with each change of phase.
+    is_replica_current: bool,
+    /// The previous input, unless it was left out.
+    last_sent_input: Option<Input>,
 }
 
 impl Connection {
     fn send(&mut self, message: &ClientMessage) {
+        self.since_sent = Duration::ZERO;
         if self.link.is_open()
             && let Err(error) = self.link.send(message)
         {
@@ -122,10 +127,12 @@ impl Client {
             link: ClientLink::connect(key),
             deferred_error: None,
             since_received: Duration::ZERO,
-            since_heartbeat: Duration::ZERO,
+            since_sent: Duration::ZERO,
             has_character_list: false,
             has_snapshot: false,
             has_sent_pending_request: false,
+            is_replica_current: false,
+            last_sent_input: None,
         });
     }
 
@@ -173,15 +180,14 @@ impl Client {
         self.silence_timeout = timeout;
     }
 
-    /// Advances the client's clock, and queues a heartbeat once per second. Call it before [`Client::receive`], which
-    /// restarts the silence timeout. Otherwise the time spent waiting for those bytes would count towards the next
-    /// timeout.
+    /// Advances the client's clock, and queues a heartbeat if nothing has been sent for a second. Call it before
+    /// [`Client::receive`], which restarts the silence timeout. Otherwise the time spent waiting for those bytes would
+    /// count towards the next timeout.
     pub fn advance(&mut self, elapsed: Duration) {
         let Some(connection) = &mut self.connection else { return };
         connection.since_received = connection.since_received.saturating_add(elapsed);
-        connection.since_heartbeat = connection.since_heartbeat.saturating_add(elapsed);
-        if connection.since_heartbeat >= HEARTBEAT_INTERVAL {
-            connection.since_heartbeat = Duration::ZERO;
+        connection.since_sent = connection.since_sent.saturating_add(elapsed);
+        if connection.since_sent >= HEARTBEAT_INTERVAL {
             connection.send(&ClientMessage::Heartbeat);
         }
     }
@@ -250,6 +256,7 @@ impl Client {
                     connection.has_snapshot = true;
                     self.replica = Replica::default();
                 }
+                connection.is_replica_current = true;
                 self.replica.apply(snapshot).map_err(LinkError::from)?;
                 if self.replica.just_entered_zone() {
                     self.predictor.reset(&self.replica);
@@ -265,6 +272,7 @@ impl Client {
             },
             message => {
                 connection.has_character_list |= matches!(message, ServerMessage::CharacterList(_));
+                connection.is_replica_current &= !matches!(message, ServerMessage::Profile(_));
                 ClientEvent::Message(message)
             }
         }))
@@ -296,8 +304,29 @@ impl Client {
         if !self.has_snapshot() {
             input.snapshots_received = 0;
         }
-        self.send(&ClientMessage::Input(input));
+        self.send_predicted_input(input);
         input
+    }
+
+    /// Queues an input from the caller's own [`Predictor`].
+    ///
+    /// An input that repeats the buttons of the one before is left out if it falls between two snapshots, so no player
+    /// sees a difference. A press or a release is always sent at once.
+    pub fn send_predicted_input(&mut self, input: Input) {
+        let Some(connection) = &mut self.connection else { return };
+        let is_repeat = connection
+            .last_sent_input
+            .take()
+            .is_some_and(|last| last.controls == input.controls && last.sequence.wrapping_add(1) == input.sequence);
+        // With a snapshot on every second tick, snapshots show every second input: those an even count after the last
+        // acknowledged one.
+        let is_between_snapshots = connection.is_replica_current
+            && self.replica.snapshot_interval() == 2
+            && self.replica.acked_input().is_some_and(|acked| input.sequence.wrapping_sub(acked) % 2 == 1);
+        if !(is_repeat && is_between_snapshots) {
+            connection.last_sent_input = Some(input);
+            connection.send(&ClientMessage::Input(input));
+        }
     }
 }
 

@@ -161,11 +161,23 @@ fn inputs_are_numbered_and_acknowledge_only_this_connections_snapshots() {
 }
 
 #[test]
+fn only_a_repeated_input_between_two_snapshots_is_left_out() {
+    let mut client = Client::default();
+    let mut server = log_in(&mut client);
+    // The second snapshot comes two ticks after the first, and acknowledges input 4.
+    for snapshot in two_snapshots() {
+        deliver(ServerMessage::Snapshot(snapshot), &mut server, &mut client);
+    }
+    let (east, attack) = (Controls::EAST, Controls::ATTACK);
+    let inputs = [east, east, east, attack, attack, attack, east, east].map(|controls| client.send_input(controls, 3));
+    assert_eq!(upload(&mut client, &mut server), [0, 2, 3, 4, 6].map(|index| ClientMessage::Input(inputs[index])));
+}
+
+#[test]
 fn a_malformed_snapshot_disconnects() {
     let mut client = Client::default();
     let mut server = log_in(&mut client);
-    let [first, _] = two_snapshots();
-    server.send(&ServerMessage::Snapshot(Snapshot { bits: Vec::new().into(), ..first })).unwrap();
+    server.send(&ServerMessage::Snapshot(Snapshot(Vec::new().into()))).unwrap();
     assert!(matches!(download(&mut server, &mut client), Err(ClientError::Link(LinkError::Malformed(_)))));
     assert!(!client.is_open());
 }

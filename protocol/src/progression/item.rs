@@ -107,7 +107,7 @@ pub struct ItemCard {
     pub note: String,
     /// What the item sells for in town; or, for an item in a [`crate::Loadout`], in a dungeon.
     pub sell_value: SellValue,
-    /// A rough measure of the item's strength, for sorting.
+    /// A weighted sum of the item's stats, for sorting and comparing. It has no unit, and higher is better.
     pub power: u16,
     /// Whether the item belongs to the free starter kit.
     pub is_starter: bool,

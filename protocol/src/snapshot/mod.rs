@@ -4,3 +4,4 @@ pub(crate) mod encoder;
 pub(crate) mod format;
 pub(crate) mod prediction;
 pub(crate) mod replica;
+mod thing_list;

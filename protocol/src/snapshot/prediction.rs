@@ -16,7 +16,7 @@ const MAX_PENDING_INPUTS: usize = 60;
 #[derive(Clone, Debug, Default)]
 pub struct Predictor {
     body: MoveState,
-    next_sequence: u16,
+    next_sequence: u8,
     pending: VecDeque<Controls>,
 }
 
@@ -47,7 +47,7 @@ impl Predictor {
         self.pending.push_back(controls);
         let sequence = self.next_sequence;
         self.next_sequence = sequence.wrapping_add(1);
-        Input { sequence, controls, client_tick, snapshots_received: replica.snapshots_received() }
+        Input { sequence, controls, client_tick: client_tick as u8, snapshots_received: replica.snapshots_received() }
     }
 
     /// Replays the unacknowledged inputs from the server's state, and returns the correction to the predicted position.

@@ -4,7 +4,12 @@ use crate::net::bits::BitReader;
 use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
 use crate::registry::GameEvent;
-use crate::snapshot::format::{Header, Snapshot, ZoneInit, read_thing};
+use crate::snapshot::format::header::Header;
+use crate::snapshot::format::new_things::read_archetype;
+use crate::snapshot::format::patch::Patched;
+use crate::snapshot::format::tiles::{TileCodes, newly_in_range};
+use crate::snapshot::format::{Snapshot, ZoneInit, events};
+use crate::snapshot::thing_list::ThingList;
 use crate::world::build::RunBuild;
 use crate::world::collapse::CaveIn;
 use crate::world::entity::{Archetype, ArchetypeId, Role, StatusFlags, Thing, ThingId};
@@ -16,8 +21,10 @@ use crate::world::terrain::Terrain;
 use crate::world::view::{Loadout, LootEntry, Status, Zone};
 use crate::world::visibility::{Visibility, VisibilityMap};
 
-/// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
-const THINGS_RESERVED: usize = 512;
+/// The reserved capacity for events. A server sends no more in one snapshot, so applying one does not allocate.
+const RESERVED_EVENTS: usize = 48;
+/// The limit on one snapshot's events, which bounds the memory that a hostile server can take.
+const MAX_EVENTS: usize = 4096;
 /// How far from its last confirmed position a predicted hero can meet a large enemy, in world units.
 const BLOCKER_RANGE: i32 = 5 * TILE;
 
@@ -38,8 +45,20 @@ pub struct Replica {
     nearby_loot: Vec<LootEntry>,
     /// Indexed by `ArchetypeId`, because every frame looks up each thing's archetype several times.
     archetypes: Vec<Option<Box<Archetype>>>,
-    things: Vec<Thing>,
-    events: PooledVec<GameEvent>,
+    things: ThingList,
+    events: Vec<GameEvent>,
+    patches: Patches,
+}
+
+/// The serialised form of each value that snapshots patch.
+#[derive(Clone, Debug, Default)]
+struct Patches {
+    status: Patched,
+    loadout: Patched,
+    build: Patched,
+    team: Patched,
+    nearby_loot: Patched,
+    scratch: Vec<u8>,
 }
 
 impl Default for Replica {
@@ -51,41 +70,37 @@ impl Default for Replica {
 impl Replica {
     /// Applies a snapshot. After an error the replica is out of sync with the server, so the connection must be closed.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
-        let Snapshot { zone_init, archetypes, status, loadout, build, team, nearby_loot, events, bits } = snapshot;
-        if let Some(ZoneInit { zone, size, legend, .. }) = zone_init.as_deref() {
+        let bits = &mut BitReader::new(&snapshot.0);
+        let zone_init = bits.read_bit()?.then(|| bits.read_value()).transpose()?;
+        if let Some(ZoneInit { zone, size, legend, .. }) = &zone_init {
             let terrain = Terrain::with_legend(size.0, size.1, legend);
             *self = Self { snapshots_received: self.snapshots_received, ..Self::blank(zone.clone(), terrain) };
         }
         self.snapshots_received = self.snapshots_received.wrapping_add(1);
         self.entered_zone = zone_init.is_some();
-        for (id, archetype) in archetypes {
+        let was_charted = self.status.has_used_map();
+        let previous_viewpoint = (!self.entered_zone).then(|| self.header.body.position.tile());
+
+        self.header = Header::read(&self.header, bits)?;
+        self.read_patches(bits)?;
+        self.read_tiles(previous_viewpoint, bits)?;
+        self.things.read_changes(&self.header, bits)?;
+        while let Some((id, archetype)) = read_archetype(bits)? {
             let index = usize::from(id.0);
             self.archetypes.resize(self.archetypes.len().max(index + 1), None);
             self.archetypes[index] = Some(Box::new(archetype));
         }
-        self.events = events;
-        let was_charted = self.status.is_map_charted();
-        if let Some(status) = status {
-            self.status = status;
-        }
-        if let Some(loadout) = loadout {
-            self.loadout = *loadout;
-        }
-        if let Some(build) = build {
-            self.build = *build;
-        }
-        if let Some(team) = team {
-            self.team = team;
-        }
-        if let Some(nearby_loot) = nearby_loot {
-            self.nearby_loot = nearby_loot;
+        let lifetime = |id: ArchetypeId| self.archetypes.get(usize::from(id.0))?.as_ref()?.role.lifetime_ticks();
+        self.things.read_new(&self.header, lifetime, bits)?;
+        self.events.clear();
+        while let Some(event) = events::read(self.things(), bits)? {
+            if self.events.len() == MAX_EVENTS {
+                return Err(Malformed("a snapshot has too many events".into()));
+            }
+            self.events.push(event);
         }
 
-        let mut bits = BitReader::new(&bits);
-        self.header = Header::read(&self.header, &mut bits)?;
-        self.read_tiles(&mut bits)?;
-        self.read_things(&mut bits)?;
-        if self.status.is_map_charted() && !was_charted {
+        if self.status.has_used_map() && !was_charted {
             self.visibility.remember_all(&self.terrain);
             self.map_changed_tick = self.header.tick;
         }
@@ -167,12 +182,12 @@ impl Replica {
 
     /// Returns every thing that the client has, visible or not, in order of id.
     pub fn things(&self) -> &[Thing] {
-        &self.things
+        &self.things.things
     }
 
     /// Returns the thing with this id, if the client has it.
     pub fn thing(&self, id: ThingId) -> Option<&Thing> {
-        self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|index| &self.things[index])
+        self.things().binary_search_by_key(&id, |thing| thing.id).ok().map(|index| &self.things()[index])
     }
 
     /// Returns an archetype, if it has been received in this zone.
@@ -183,13 +198,13 @@ impl Replica {
 
     /// Returns the things on visible tiles, with their archetypes.
     pub fn visible_things(&self) -> impl Iterator<Item = (&Thing, &Archetype)> {
-        self.things.iter().filter_map(|thing| self.if_visible(thing))
+        self.things().iter().filter_map(|thing| self.if_visible(thing))
     }
 
     /// Returns the visible things that a hero at `position` can reach and use.
     pub fn usable_in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Archetype)> {
         let reach = i32::from(self.loadout.move_config.use_reach);
-        let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
+        let near = self.things().iter().filter(move |thing| position.within(thing.position, reach));
         near.filter_map(|thing| self.if_visible(thing)).filter(|(thing, archetype)| {
             archetype.prompt.is_some() && thing.pose != Pose::Open && thing.id != self.status.me
         })
@@ -202,7 +217,7 @@ impl Replica {
 
     /// Returns the centre and the size of each area in range that is about to cave in, and the tick on which it falls.
     pub fn cave_ins(&self) -> impl Iterator<Item = (Point, CaveIn, u32)> {
-        self.things.iter().filter_map(|thing| match self.archetype(thing.archetype)?.role {
+        self.things().iter().filter_map(|thing| match self.archetype(thing.archetype)?.role {
             Role::CaveIn(area) => Some((thing.position, area, thing.pose_tick.saturating_add(area.ticks.into()))),
             _ => None,
         })
@@ -216,7 +231,8 @@ impl Replica {
     /// Returns the large enemies that are near enough to block the hero's next steps.
     pub(crate) fn blockers(&self) -> impl Iterator<Item = Blocker> {
         let here = self.header.body.position;
-        let near = self.things.iter().filter(move |it| it.pose != Pose::Die && here.within(it.position, BLOCKER_RANGE));
+        let near =
+            self.things().iter().filter(move |it| it.pose != Pose::Die && here.within(it.position, BLOCKER_RANGE));
         near.filter_map(|thing| match self.archetype(thing.archetype)?.role {
             Role::Enemy { radius, .. } if !thing.flags.has(StatusFlags::HIDDEN) => {
                 Blocker::of_enemy(thing.position, radius.into())
@@ -229,8 +245,13 @@ impl Replica {
         self.snapshots_received
     }
 
-    pub(crate) fn acked_input(&self) -> Option<u16> {
+    pub(crate) fn acked_input(&self) -> Option<u8> {
         self.header.acked_input
+    }
+
+    /// Returns the ticks between the last two snapshots.
+    pub(crate) fn snapshot_interval(&self) -> u32 {
+        self.header.interval
     }
 
     fn if_visible<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Archetype)> {
@@ -258,44 +279,36 @@ impl Replica {
             team: PooledVec::default(),
             nearby_loot: Vec::new(),
             archetypes: Vec::new(),
-            things: Vec::new(),
-            events: PooledVec::default(),
+            things: ThingList::default(),
+            events: Vec::with_capacity(RESERVED_EVENTS),
+            patches: Patches::default(),
         }
     }
 
-    fn read_tiles(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
-        let width = u32::from(self.terrain.size().0).max(1);
-        let mut next = 0u32;
-        let mut code = Terrain::UNKNOWN_CODE;
-        for _ in 0..bits.read_number()? {
-            let index = next.saturating_add(bits.read_number()?);
-            if bits.read_bit()? {
-                code = bits.read_number()? as u8;
+    fn read_patches(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
+        let Patches { status, loadout, build, team, nearby_loot, scratch } = &mut self.patches;
+        status.read(&mut self.status, scratch, bits)?;
+        loadout.read(&mut self.loadout, scratch, bits)?;
+        build.read(&mut self.build, scratch, bits)?;
+        team.read(&mut self.team, scratch, bits)?;
+        nearby_loot.read(&mut self.nearby_loot, scratch, bits)
+    }
+
+    fn read_tiles(&mut self, previous_viewpoint: Option<Tile>, bits: &mut BitReader) -> Result<(), Malformed> {
+        let viewpoint = self.header.body.position.tile();
+        let mut codes = TileCodes::default();
+        if previous_viewpoint != Some(viewpoint) && self.zone.is_dark {
+            for tile in newly_in_range(viewpoint, previous_viewpoint) {
+                if self.terrain.index(tile).is_some() && self.terrain.code(tile) == Terrain::UNKNOWN_CODE {
+                    self.terrain.set(tile, codes.read(bits)?);
+                    self.map_changed_tick = self.header.tick;
+                }
             }
+        }
+        let width = u32::from(self.terrain.size().0).max(1);
+        codes.read_changes(bits, |index, code| {
             self.terrain.set(Tile::new((index % width) as i32, (index / width) as i32), code);
             self.map_changed_tick = self.header.tick;
-            next = index.saturating_add(1);
-        }
-        Ok(())
-    }
-
-    fn read_things(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
-        let mut kept = 0;
-        for index in 0..self.things.len() {
-            if bits.read_bit()? {
-                self.things[kept] = read_thing(&self.things[index], bits)?;
-                kept += 1;
-            }
-        }
-        self.things.truncate(kept);
-        self.things.reserve(THINGS_RESERVED.saturating_sub(kept));
-        let mut next = 0u16;
-        while bits.read_bit()? {
-            let id = ThingId(next.wrapping_add(bits.read_number()? as u16));
-            next = id.0.wrapping_add(1);
-            let place = self.things.partition_point(|thing| thing.id <= id);
-            self.things.insert(place, read_thing(&self.header.baseline(id), bits)?);
-        }
-        Ok(())
+        })
     }
 }

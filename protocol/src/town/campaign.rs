@@ -122,7 +122,7 @@ pub struct ScenePage {
 /// The line that a keeper would say now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeeperLine {
-    /// The line's id, for [`crate::ClientMessage::Heard`].
+    /// The line's id, for [`crate::ClientMessage::MarkLineHeard`].
     pub id: String,
     /// The keeper's thing in town.
     pub keeper: ThingId,

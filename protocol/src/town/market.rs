@@ -47,9 +47,10 @@ pub struct RecipeCard {
     pub name: String,
     /// The stat that the augment adds, with the minimum of its random value.
     pub min_stat: StatLine,
-    /// The maximum of the augment's random value.
+    /// The maximum of the augment's random value, inclusive, in the unit of `min_stat`.
     pub max_value: i32,
-    /// The chance of each value from the minimum to the maximum, in percent.
+    /// The chance of each whole value from the minimum to the maximum, in percent. Each is rounded, so the sum may not
+    /// be 100.
     pub odds: Vec<u8>,
     /// The prices, all of which must be paid.
     pub cost: Vec<CurrencyAmount>,

@@ -70,7 +70,7 @@ pub struct InvoiceCard {
     pub amount: CoinAmount,
     /// Where to pay. It is `None` until the server has an address, and once nothing more should be sent.
     pub payment: Option<PaymentRequest>,
-    /// The time until a pending invoice expires.
+    /// The seconds until a pending invoice expires, from when this card was sent. It is 0 once that time has passed.
     pub seconds_left: u32,
     /// Whether [`crate::Request::CancelInvoice`] would be granted.
     pub can_cancel: bool,

@@ -67,5 +67,5 @@ pub struct Profile {
     /// The ids of the cosmetics that the character wears.
     pub worn_cosmetics: Vec<String>,
     /// The styles and packs that the account has not unlocked, each as its kind and its own id.
-    pub locked_views: Vec<(CosmeticKind, String)>,
+    pub locked_styles_and_packs: Vec<(CosmeticKind, String)>,
 }

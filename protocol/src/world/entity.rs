@@ -154,6 +154,19 @@ pub enum Role {
 }
 
 impl Role {
+    /// How long a [`Role::Effect`] lasts, in ticks.
+    pub const EFFECT_TICKS: u16 = 30;
+
+    /// Returns the ticks from the start of its pose after which a thing of this role is gone, if that is fixed. A client
+    /// removes it then without being told.
+    pub fn lifetime_ticks(&self) -> Option<u16> {
+        match *self {
+            Self::Telegraph { ticks: ticks @ 1.., .. } => Some(ticks),
+            Self::Effect => Some(Self::EFFECT_TICKS),
+            _ => None,
+        }
+    }
+
     /// Returns whether things of this role move or soon vanish, so that a client should not remember one that it
     /// cannot see.
     pub fn is_transient(&self) -> bool {

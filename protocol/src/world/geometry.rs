@@ -34,12 +34,18 @@ impl Point {
         Self::new(self.x & -PIXEL, self.y & -PIXEL)
     }
 
+    /// Wraps the point into the largest possible map, so that arithmetic on one from a snapshot cannot overflow.
+    pub(crate) fn wrapped_to_map(self) -> Self {
+        const MASK: i32 = 256 * TILE - 1;
+        Self::new(self.x & MASK, self.y & MASK)
+    }
+
     /// Returns the distance to `other` in world units, rounded down.
     pub fn distance(self, other: Self) -> i32 {
         self.distance_squared(other).isqrt() as i32
     }
 
-    /// Returns whether `other` is at most `range` away.
+    /// Returns whether `other` is at most `range` world units away.
     pub fn within(self, other: Self, range: i32) -> bool {
         self.distance_squared(other) <= i64::from(range).pow(2)
     }
@@ -126,7 +132,7 @@ impl Angle {
     /// The direction of positive Y.
     pub const SOUTH: Self = Self(64);
 
-    /// Returns the vector of this `length` in this direction.
+    /// Returns the vector in this direction that is `length` world units long.
     pub fn vector(self, length: i32) -> Point {
         Point::new(sine(self.0.wrapping_add(64)) * length / SINE_ONE, sine(self.0) * length / SINE_ONE)
     }
@@ -136,7 +142,7 @@ impl Angle {
         Self(self.0.wrapping_add(steps as u8))
     }
 
-    /// Returns the absolute difference between two directions, from 0 to 128.
+    /// Returns the absolute difference between two directions, in 256ths of a turn, from 0 to 128.
     pub fn difference(self, other: Self) -> u8 {
         (self.0.wrapping_sub(other.0) as i8).unsigned_abs()
     }
@@ -182,8 +188,8 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Returns whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`. For
-    /// a cone, the margin applies at the origin and the arc, but not at the straight sides.
+    /// Returns whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` world units of
+    /// `point`. For a cone, the margin applies at the origin and the arc, but not at the straight sides.
     pub fn touches(self, origin: Point, angle: Angle, point: Point, margin: i32) -> bool {
         match self {
             Self::Circle { radius } => origin.within(point, radius + margin),

@@ -149,7 +149,8 @@ impl Blocker {
     /// The smallest hitbox radius that blocks a hero, in world units.
     const MIN_RADIUS: i32 = 8 * PIXEL;
 
-    /// Returns the blocker for a living enemy with this hitbox radius, or `None` if the enemy is small enough to pass.
+    /// Returns the blocker for a living enemy whose hitbox has this `radius` in world units, or `None` if the enemy is
+    /// small enough to pass.
     pub fn of_enemy(position: Point, radius: i32) -> Option<Self> {
         (radius >= Self::MIN_RADIUS).then(|| Self { position: position.floor_to_pixel(), radius })
     }
@@ -185,7 +186,7 @@ impl MoveState {
         self.current_move().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
     }
 
-    /// Starts to pull the hero towards `anchor`, until it is within `gap` of it.
+    /// Starts to pull the hero towards `anchor`, until it is within `gap` world units of it.
     pub fn pull_towards(&mut self, anchor: Point, gap: i32) {
         let length = (self.position.distance(anchor) - gap).max(0);
         self.pull_ticks = u8::try_from((length + HOOK_SPEED - 1) / HOOK_SPEED).unwrap_or(u8::MAX);
@@ -249,7 +250,8 @@ impl MoveState {
         started
     }
 
-    fn count_down(&mut self) {
+    /// Runs every timer down by one tick.
+    pub(crate) fn count_down(&mut self) {
         for ticks in [&mut self.slow_ticks, &mut self.stun_ticks, &mut self.sprint_ticks, &mut self.pull_ticks] {
             *ticks = ticks.saturating_sub(1);
         }
@@ -322,8 +324,8 @@ pub fn can_stand_at(terrain: &Terrain, feet: Point) -> bool {
     corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
 }
 
-/// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, or else
-/// the facing direction.
+/// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, which
+/// is in world units, or else the facing direction.
 pub fn auto_aim(body: &MoveState, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
     targets
         .filter(|&target| body.position.within(target, reach + TILE / 2))

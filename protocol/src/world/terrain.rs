@@ -46,6 +46,8 @@ pub struct Terrain {
     /// The kinds of tile, indexed by code. Code 0 means "unknown".
     legend: Vec<TileKind>,
     cells: Vec<u8>,
+    /// Whether each code is a wall. Tests of sight read this, because it is far smaller than the legend.
+    wall_codes: [u64; 4],
 }
 
 impl Terrain {
@@ -56,7 +58,9 @@ impl Terrain {
     pub fn new(width: u8, height: u8) -> Self {
         let unknown = TileKind { solid: true, wall: true, ..TileKind::default() };
         let cells = vec![Self::UNKNOWN_CODE; usize::from(width) * usize::from(height)];
-        Self { width, height, legend: vec![unknown], cells }
+        let mut terrain = Self { width, height, legend: Vec::new(), cells, wall_codes: [0; _] };
+        terrain.add_kind(unknown);
+        terrain
     }
 
     /// Returns the width and height, in tiles.
@@ -87,7 +91,7 @@ impl Terrain {
         let known = self.legend.iter().position(|other| other == kind);
         let code = u8::try_from(known.unwrap_or(self.legend.len())).ok()?;
         if known.is_none() {
-            self.legend.push(kind.clone());
+            self.add_kind(kind.clone());
         }
         Some(code)
     }
@@ -131,10 +135,18 @@ impl Terrain {
 
     /// Returns whether there is a line of sight between two tiles. The result is symmetric.
     pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
-        in_sight(from, to, |tile| self.kind(tile).wall)
+        in_sight(from, to, |tile| self.is_wall(tile))
     }
 
-    /// Returns whether a sound on one tile can be heard on the other. Walls do not block sound.
+    /// Returns whether the tile blocks sight and projectiles.
+    #[inline]
+    pub fn is_wall(&self, tile: Tile) -> bool {
+        let code = self.code(tile);
+        self.wall_codes[usize::from(code / 64)] >> (code % 64) & 1 == 1
+    }
+
+    /// Returns whether a sound on one tile can be heard on the other: whether they are at most 8 tiles apart. Walls do
+    /// not block sound.
     pub fn in_earshot(&self, from: Tile, to: Tile) -> bool {
         (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT_TILES.pow(2)
     }
@@ -147,8 +159,16 @@ impl Terrain {
     /// Creates a map of unknown tiles, with a legend from a snapshot.
     pub(crate) fn with_legend(width: u8, height: u8, kinds: &[TileKind]) -> Self {
         let mut terrain = Self::new(width, height);
-        terrain.legend.extend(kinds.iter().take(u8::MAX.into()).cloned());
+        for kind in kinds.iter().take(u8::MAX.into()) {
+            terrain.add_kind(kind.clone());
+        }
         terrain
+    }
+
+    fn add_kind(&mut self, kind: TileKind) {
+        let code = self.legend.len();
+        self.wall_codes[code / 64] |= u64::from(kind.wall) << (code % 64);
+        self.legend.push(kind);
     }
 }
 

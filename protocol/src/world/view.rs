@@ -73,7 +73,7 @@ pub struct RunStatus {
     /// The exits that this hero has found on this level.
     pub exits: PooledVec<KnownExit>,
     /// Whether the hero has used a map on this level, so that the client is sent all its tiles.
-    pub is_map_charted: bool,
+    pub has_used_map: bool,
     /// The period from when this hero was downed until it will die unless revived.
     pub downed: Option<TickSpan>,
     /// The revive that this hero is giving or receiving.
@@ -113,8 +113,8 @@ pub struct Status {
 }
 
 impl Status {
-    pub(crate) fn is_map_charted(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.is_map_charted)
+    pub(crate) fn has_used_map(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.has_used_map)
     }
 }
 
@@ -194,7 +194,7 @@ pub struct View {
     pub tick: u32,
     /// The zone that the hero is in.
     pub zone: Arc<Zone>,
-    /// The zone's map. Its legend must not change, because that is sent only in the zone's first snapshot.
+    /// The zone's map. Its legend should not change, because that makes the client enter the zone again.
     pub terrain: Arc<Terrain>,
     /// Tiles spaced along the hero's path through this zone, from which a reconnecting client rebuilds the explored
     /// map.

@@ -100,7 +100,7 @@ impl VisibilityMap {
 /// Returns the floor that is in sight of `viewpoint`, and the walls beside it.
 fn field_of_view(terrain: &Terrain, viewpoint: Tile) -> Window {
     let corner = viewpoint.offset(-REACH, -REACH);
-    let wall_bit = |x: i32, y: usize| u32::from(terrain.kind(corner.offset(x, y as i32)).wall) << x;
+    let wall_bit = |x: i32, y: usize| u32::from(terrain.is_wall(corner.offset(x, y as i32))) << x;
     let walls: Window = std::array::from_fn(|y| (0..=2 * REACH).fold(0, |row, x| row | wall_bit(x, y)));
     let is_wall = |Tile { x, y }| walls[y as usize % walls.len()] >> x & 1 == 1;
     let (centre, mut in_view) = (Tile::new(REACH, REACH), Window::default());

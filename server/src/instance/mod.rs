@@ -1,5 +1,6 @@
-//! The game loop of one instance, in any mode. Each tick collects inputs, steps, applies effects and publishes views.
+//! The game loop of one instance, in any mode. Each tick reads inputs, steps, applies effects and sends views.
 
+mod input_buffer;
 pub(crate) mod persistence;
 pub(crate) mod player_channel;
 pub(crate) mod recovery;
@@ -7,6 +8,7 @@ pub(crate) mod registry;
 pub(crate) mod saved_runs;
 mod seed_exchange;
 pub(crate) mod supervisor;
+mod view_stream;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,7 +20,7 @@ use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 
 use self::persistence::RunWriter;
-use self::player_channel::InstanceSide;
+use self::player_channel::{InstanceSide, PlayerStatus};
 use crate::runtime::metrics::TickLateness;
 use crate::runtime::shutdown::ShutdownGuard;
 use crate::services::live_chains::ChainFeed;
@@ -44,7 +46,7 @@ pub(crate) struct Instance {
     /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
     run_writer: Option<RunWriter>,
     /// Whether the instance began in the offline world, even if that world is now served online. Such an instance
-    /// publishes a view every tick and, unless it is a town, can be paused.
+    /// sends an exact view every tick and, unless it is a town, can be paused.
     is_local: bool,
     bots: Vec<Box<dyn ServerBot>>,
     /// The news of the blockchain that a live match follows.
@@ -91,7 +93,6 @@ impl Instance {
     /// Adds the players who were waiting during the seed exchange, and keeps `pledge` for those who join later.
     fn with_players(mut self, requests: Vec<JoinRequest>, pledge: Pledge) -> Self {
         for request in requests {
-            request.player.clear_inputs();
             self.add_player(request);
         }
         Self { pledge: Some(pledge), ..self }
@@ -121,6 +122,10 @@ impl Instance {
             }
         }
         drop(joins);
+        // Nothing reads these players' sockets any more, so their connections must take them back.
+        for player in self.players.values() {
+            player.unseat();
+        }
         if let Some(run_writer) = self.run_writer {
             run_writer.finish(self.mode).await;
         }
@@ -137,19 +142,34 @@ impl Instance {
         if let Some(pledge) = &self.pledge {
             player.send_pledge(pledge.clone());
         }
+        player.seat(self.is_local);
         self.inputs.push((seat, input));
         self.players.insert(seat, player);
     }
 
     fn tick(&mut self) {
-        let disconnected = self.players.extract_if(.., |_, player| player.is_closed());
+        let mut is_anyone_playing = false;
+        let disconnected = self.players.extract_if(.., |_, player| {
+            let status = player.receive();
+            is_anyone_playing |= status == PlayerStatus::Playing;
+            status == PlayerStatus::Disconnected
+        });
         self.inputs.extend(disconnected.map(|(seat, _)| (seat, Input::Disconnected)));
-        if self.is_local && self.run_writer.is_some() && self.players.values().all(InstanceSide::is_paused) {
-            return;
+        let is_paused = self.is_local && self.run_writer.is_some() && !is_anyone_playing;
+        if !is_paused {
+            self.step();
         }
+        let view_interval = if self.is_local { 1 } else { (self.mode.tick_rate() / SNAPSHOTS_PER_SECOND).max(1) };
+        let is_view_tick = !is_paused && self.mode.tick().is_multiple_of(view_interval);
+        for (&seat, player) in &self.players {
+            player.end_tick(is_view_tick, || self.mode.player_view(seat));
+        }
+    }
+
+    fn step(&mut self) {
         let tick = self.mode.tick().wrapping_add(1);
         for (&seat, player) in &self.players {
-            self.inputs.extend(player.take_inputs(tick).map(|input| (seat, input)));
+            player.take_inputs(tick, |input| self.inputs.push((seat, input)));
         }
         for bot in &mut self.bots {
             bot.push_inputs(self.mode.as_ref(), &mut self.inputs);
@@ -163,14 +183,6 @@ impl Instance {
         }
         self.inputs.clear();
         self.apply_effects();
-
-        if self.is_local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOTS_PER_SECOND).max(1)) {
-            for (&seat, player) in &self.players {
-                if let Some(view) = self.mode.player_view(seat) {
-                    player.publish_view(view);
-                }
-            }
-        }
     }
 
     fn apply_effects(&mut self) {

@@ -1,30 +1,21 @@
-//! The channel between one connection and one instance: an input jitter buffer one way, views and events the other.
-//! Neither side waits for the other, and every queue is bounded.
+//! The channel between one connection and one instance. It holds the player's buffered inputs and, while the
+//! connection's task is idle, its transport. Neither side waits for the other, and every queue is bounded.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use game::mode::{Input, PlayerView};
 use game::progression::character::CharacterSetup;
 use parking_lot::{Mutex, MutexGuard};
-use protocol::{Controls, GameEvent, Pledge, RunId};
+use protocol::{ClientMessage, GameEvent, LinkEvent, Pledge, RunId};
 use tokio::sync::Notify;
 
-/// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
-const MAX_BUFFERED_INPUTS: usize = 6;
-const INPUTS_KEPT_AFTER_STALL: usize = 2;
-/// The number of consecutive inputs with no button held after which the hero is at rest. Further such inputs can be
-/// skipped with no effect.
-const IDLE_TICKS_BEFORE_SKIP: u8 = 15;
+use super::input_buffer::InputBuffer;
+use super::view_stream::ViewStream;
+use crate::net::close_reason::CloseReason;
+use crate::net::transport::Transport;
+
 const MAX_COMMANDS: usize = 4;
 const MAX_EVENTS: usize = 48;
-
-/// The view and events that are ready to send to the player.
-pub(crate) struct ViewUpdate {
-    pub view: PlayerView,
-    pub acked_input: Option<u16>,
-    pub events: Vec<GameEvent>,
-}
 
 /// The random value that a player contributes to one run's seed.
 #[derive(Clone, Copy)]
@@ -35,20 +26,52 @@ struct Contribution {
 
 #[derive(Default)]
 struct State {
-    input_buffer: VecDeque<protocol::Input>,
-    idle_ticks: u8,
+    transport: Option<Box<Transport>>,
+    /// The player's views. It is `None` unless the instance is ticking with the player in a seat.
+    views: Option<Box<ViewStream>>,
+    /// The player's buttons. It is `None` if the mode takes only commands.
+    inputs: Option<InputBuffer>,
     commands: Vec<Input>,
-    is_paused: bool,
-    last_input_sequence: Option<u16>,
-    /// The newest view. Older views are discarded.
-    view: Option<PlayerView>,
-    /// The sequence number of the last input that `view` includes.
-    acked_input: Option<u16>,
     events: Vec<GameEvent>,
-    /// The pledge (a hash of the server's seed secret), held until the connection sends it to the player.
-    pledge: Option<Pledge>,
-    contribution: Option<Contribution>,
+    /// Whether a view is owed, because the connection's task had the transport on its tick.
+    is_view_due: bool,
+    is_paused: bool,
     is_closed: bool,
+    /// The pledge (a hash of the server's seed secret), held until the connection sends it to the player.
+    pledge: Option<Box<Pledge>>,
+    contribution: Option<Contribution>,
+}
+
+impl State {
+    /// Buffers an input or a command. Returns any message that is for the session instead.
+    fn accept(&mut self, message: ClientMessage) -> Option<ClientMessage> {
+        match message {
+            ClientMessage::Input(input) => {
+                if let (Some(inputs), Some(views)) = (&mut self.inputs, &mut self.views) {
+                    views.acknowledge(input.snapshots_received);
+                    inputs.push(input);
+                }
+            }
+            ClientMessage::Command(command) if self.commands.len() < MAX_COMMANDS => {
+                self.commands.push(Input::Command(command));
+            }
+            ClientMessage::Command(_) | ClientMessage::Heartbeat => {}
+            other => return Some(other),
+        }
+        None
+    }
+
+    /// Reads and buffers what has arrived, up to the first message that is for the session, which it returns.
+    fn receive(&mut self, transport: &mut Transport) -> Result<Option<ClientMessage>, CloseReason> {
+        transport.write_now()?;
+        transport.read_now()?;
+        while let Some(LinkEvent::Message(message)) = transport.next_event()? {
+            if let Some(message) = self.accept(message) {
+                return Ok(Some(message));
+            }
+        }
+        Ok(None)
+    }
 }
 
 struct Shared {
@@ -79,26 +102,44 @@ impl Drop for ChannelEnd {
 pub(crate) struct ConnectionSide(ChannelEnd);
 pub(super) struct InstanceSide(ChannelEnd);
 
-/// Creates a channel. `wakeup` is woken when there may be an update, or when the channel closes.
-pub(super) fn open(wakeup: Arc<Notify>) -> (ConnectionSide, InstanceSide) {
-    let shared = Arc::new(Shared { state: Mutex::default(), wakeup });
+/// What a player's connection is doing on one tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PlayerStatus {
+    Playing,
+    Paused,
+    Disconnected,
+}
+
+/// Creates a channel. `wakeup` is woken when the connection's task has something to do, or when the channel closes.
+pub(super) fn open(wakeup: Arc<Notify>, takes_controls: bool) -> (ConnectionSide, InstanceSide) {
+    let state = State { inputs: takes_controls.then(InputBuffer::default), ..State::default() };
+    let shared = Arc::new(Shared { state: Mutex::new(state), wakeup });
     (ConnectionSide(ChannelEnd(shared.clone())), InstanceSide(ChannelEnd(shared)))
 }
 
 impl ConnectionSide {
-    pub fn push_input(&self, input: protocol::Input) {
-        let inputs = &mut self.0.state().input_buffer;
-        inputs.push_back(input);
-        if inputs.len() > MAX_BUFFERED_INPUTS {
-            inputs.drain(..inputs.len() - INPUTS_KEPT_AFTER_STALL);
-        }
+    /// Returns whether the instance is ready to borrow the transport: it has seated the player, who has been sent any
+    /// pledge.
+    pub fn wants_transport(&self) -> bool {
+        let state = self.0.state();
+        state.views.is_some() && state.pledge.is_none()
     }
 
-    pub fn push_command(&self, command: Input) {
-        let commands = &mut self.0.state().commands;
-        if commands.len() < MAX_COMMANDS {
-            commands.push(command);
-        }
+    /// Lets the instance read and write the transport on its ticks, until `idle` completes.
+    pub async fn lend_transport<T>(
+        &self,
+        mut transport: Box<Transport>,
+        idle: impl Future<Output = T>,
+    ) -> (Box<Transport>, T) {
+        transport.stream.set_watched(false);
+        self.0.state().transport = Some(transport);
+        let output = idle.await;
+        (self.0.state().transport.take().expect("the instance only borrows the transport"), output)
+    }
+
+    /// Buffers an input or a command that the connection's task has read.
+    pub fn push_message(&self, message: ClientMessage) {
+        self.0.state().accept(message);
     }
 
     /// Changes how the hero looks in town. The newest change replaces any that is waiting, so it is never dropped.
@@ -109,7 +150,7 @@ impl ConnectionSide {
     }
 
     pub fn take_pledge(&self) -> Option<Pledge> {
-        self.0.state().pledge.take()
+        self.0.state().pledge.take().map(|pledge| *pledge)
     }
 
     pub fn contribute_seed(&self, run: RunId, value: [u8; 32]) {
@@ -123,57 +164,53 @@ impl ConnectionSide {
     pub fn is_closed(&self) -> bool {
         self.0.state().is_closed
     }
-
-    pub fn take_update(&self) -> Option<ViewUpdate> {
-        let mut state = self.0.state();
-        let view = state.view.take()?;
-        Some(ViewUpdate { view, acked_input: state.acked_input, events: std::mem::take(&mut state.events) })
-    }
 }
 
 impl InstanceSide {
-    pub fn is_closed(&self) -> bool {
-        self.0.state().is_closed
-    }
-
     pub fn send_pledge(&self, pledge: Pledge) {
-        self.0.state().pledge = Some(pledge);
+        self.0.state().pledge = Some(Box::new(pledge));
         self.0.wake_connection();
     }
 
     pub fn contribution(&self, run: RunId) -> Option<[u8; 32]> {
-        self.0
-            .state()
-            .contribution
-            .filter(|contribution| contribution.run == run)
-            .map(|contribution| contribution.value)
+        let contribution = self.0.state().contribution;
+        contribution.filter(|contribution| contribution.run == run).map(|contribution| contribution.value)
     }
 
-    /// Discards buffered inputs. Those sent before this instance began were meant for the previous one.
-    pub fn clear_inputs(&self) {
-        self.0.state().input_buffer.clear();
+    /// Starts taking the player's buttons, and asks for the transport.
+    pub fn seat(&self, is_local: bool) {
+        self.0.state().views = Some(Box::new(ViewStream::new(is_local)));
+        self.0.wake_connection();
     }
 
-    pub fn is_paused(&self) -> bool {
-        self.0.state().is_paused
+    /// Gives the transport back for good, without releasing the player.
+    pub fn unseat(&self) {
+        self.0.state().views = None;
+        self.0.wake_connection();
     }
 
-    /// Takes the player's inputs for the step that ends on `tick`: all commands, and at most one tick of buttons.
-    pub fn take_inputs(&self, tick: u32) -> impl Iterator<Item = Input> + use<> {
+    /// Reads the inputs and commands that have arrived. Any other message, or a failure, is left for the connection's
+    /// task, which [`Self::end_tick`] wakes.
+    pub fn receive(&self) -> PlayerStatus {
         let mut state = self.0.state();
-        let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
-        // Jitter leaves inputs in the buffer, which adds latency. While the player stands still, skip one per tick.
-        if state.idle_ticks >= IDLE_TICKS_BEFORE_SKIP && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
-            state.input_buffer.pop_front_if(|input| is_idle(input));
+        if let Some(mut transport) = state.transport.take_if(|transport| !transport.has_deferred()) {
+            if let Some(left) = state.receive(&mut transport).transpose() {
+                transport.defer(left.map(LinkEvent::Message));
+            }
+            state.transport = Some(transport);
         }
-        let mut controls = None;
-        if let Some(input) = state.input_buffer.pop_front() {
-            state.last_input_sequence = Some(input.sequence);
-            state.idle_ticks = if is_idle(&input) { state.idle_ticks.saturating_add(1) } else { 0 };
-            let lag = u8::try_from(tick.saturating_sub(input.client_tick)).unwrap_or(u8::MAX);
-            controls = Some(Input::Controls { controls: input.controls, lag });
+        match (state.is_closed, state.is_paused) {
+            (true, _) => PlayerStatus::Disconnected,
+            (false, true) => PlayerStatus::Paused,
+            (false, false) => PlayerStatus::Playing,
         }
-        std::mem::take(&mut state.commands).into_iter().chain(controls)
+    }
+
+    /// Calls `apply` with each of the player's inputs for the step that ends on `tick`: the commands, then the buttons.
+    pub fn take_inputs(&self, tick: u32, apply: impl FnMut(Input)) {
+        let State { inputs, commands, .. } = &mut *self.0.state();
+        let buttons = inputs.as_mut().map(|inputs| inputs.take(tick)).unwrap_or_default();
+        commands.drain(..).chain(buttons.into_iter().flatten()).for_each(apply);
     }
 
     /// Queues an event. If the queue is full, drops the oldest event that is not a notice, or else the oldest notice.
@@ -185,12 +222,24 @@ impl InstanceSide {
         events.push(event);
     }
 
-    pub fn publish_view(&self, view: PlayerView) {
-        let mut state = self.0.state();
-        state.view = Some(view);
-        state.acked_input = state.last_input_sequence;
-        drop(state);
-        self.0.wake_connection();
+    /// Sends the view that `build` returns, with the queued events, if this is a tick for views or one is owed. Then
+    /// wakes the connection's task if anything has been left for it.
+    pub fn end_tick(&self, is_view_tick: bool, build: impl FnOnce() -> Option<PlayerView>) {
+        let State { transport, views, inputs, events, is_view_due, .. } = &mut *self.0.state();
+        *is_view_due |= is_view_tick;
+        let (Some(transport), Some(views)) = (transport, views) else { return };
+        if std::mem::take(is_view_due)
+            && views.can_send(transport)
+            && let Some(view) = build()
+        {
+            let acked_input = inputs.as_ref().and_then(|inputs| inputs.acked_input);
+            if let Err(reason) = views.send(view, acked_input, std::mem::take(events), transport) {
+                transport.defer(Err(reason));
+            }
+        }
+        if transport.has_deferred() {
+            self.0.wake_connection();
+        }
     }
 }
 
@@ -198,43 +247,9 @@ impl InstanceSide {
 mod tests {
     use super::*;
 
-    fn push_input(connection: &ConnectionSide, numbers: std::ops::Range<u16>) {
-        for sequence in numbers {
-            connection.push_input(protocol::Input {
-                sequence,
-                controls: Controls(sequence),
-                client_tick: 96,
-                snapshots_received: 0,
-            });
-        }
-    }
-
-    fn take_inputs(instance: &InstanceSide) -> Vec<Input> {
-        instance.take_inputs(100).collect()
-    }
-
-    #[test]
-    fn jitter_is_absorbed_at_one_input_per_tick() {
-        let (connection, instance) = open(Arc::default());
-        push_input(&connection, 1..5);
-        for number in 1..5 {
-            assert_eq!(take_inputs(&instance), [Input::Controls { controls: Controls(number), lag: 4 }]);
-        }
-        assert_eq!(take_inputs(&instance), []);
-    }
-
-    #[test]
-    fn inputs_buffered_during_a_stall_are_dropped() {
-        let (connection, instance) = open(Arc::default());
-        push_input(&connection, 1..31);
-        let played: Vec<Input> = (0..30).flat_map(|_| take_inputs(&instance)).collect();
-        assert!(played.len() <= MAX_BUFFERED_INPUTS);
-        assert_eq!(played.last(), Some(&Input::Controls { controls: Controls(30), lag: 4 }));
-    }
-
     #[test]
     fn a_notice_survives_an_event_queue_overflow() {
-        let (connection, instance) = open(Arc::default());
+        let (connection, instance) = open(Arc::default(), true);
         let notice =
             GameEvent::Notice { text: "The exits are awake.".into(), kind: protocol::NoticeKind::Silent, rarity: None };
         instance.push_event(notice.clone());

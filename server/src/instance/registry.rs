@@ -68,9 +68,15 @@ impl InstanceRegistry {
     }
 
     /// Joins a run at `seat`. Returns `None` if the run has no instance.
-    pub async fn enter_run(&self, run: RunId, seat: Seat, wakeup: Arc<Notify>) -> Option<ConnectionSide> {
+    pub async fn enter_run(
+        &self,
+        run: RunId,
+        seat: Seat,
+        takes_controls: bool,
+        wakeup: Arc<Notify>,
+    ) -> Option<ConnectionSide> {
         let joins = self.runs.lock().get(&run)?.joins.clone();
-        let (connection_side, player) = player_channel::open(wakeup);
+        let (connection_side, player) = player_channel::open(wakeup, takes_controls);
         joins.send(JoinRequest { seat: Some(seat), input: Input::Connected, player }).await.ok()?;
         Some(connection_side)
     }

@@ -25,7 +25,7 @@ pub(crate) async fn enter_town(
     setup: CharacterSetup,
     wakeup: Arc<Notify>,
 ) -> (ConnectionSide, OwnedSemaphorePermit) {
-    let (connection_side, player) = player_channel::open(wakeup);
+    let (connection_side, player) = player_channel::open(wakeup, true);
     let request = JoinRequest { seat: None, input: Input::Join(Box::new(setup)), player };
     if let Some((joins, slot)) = server.instances.reserve_town_slot() {
         // If the town has just ended, the channel closes and the session tries again.

@@ -1,10 +1,9 @@
 //! Handles each client message, in the phases that allow it.
 
-use game::mode::Input;
-use protocol::{Channel, CharacterId, ClientMessage, Controls, Request, RequestId, ServerMessage};
+use protocol::{Channel, CharacterId, ClientMessage, Request, RequestId, ServerMessage};
 
 use super::disconnect::Disconnect;
-use super::phase::{ConnectionRules, Phase};
+use super::phase::Phase;
 use super::request_context::RequestContext;
 use super::{Session, services};
 use crate::modes::registry::Modes;
@@ -35,16 +34,9 @@ impl Session {
         let server = &self.server;
         match (message, &self.phase) {
             (
-                ClientMessage::Input(input),
-                Phase::Town { instance, .. }
-                | Phase::Match { instance, rules: ConnectionRules { takes_controls: true, .. } },
-            ) => {
-                self.view_stream.acknowledge(input.snapshots_received);
-                instance.push_input(input);
-            }
-            (ClientMessage::Command(command), Phase::Match { instance, .. }) => {
-                instance.push_command(Input::Command(command));
-            }
+                message @ (ClientMessage::Input(_) | ClientMessage::Command(_)),
+                Phase::Town { instance, .. } | Phase::Match { instance, .. },
+            ) => instance.push_message(message),
             (ClientMessage::Pause(paused), Phase::Match { instance, .. }) => instance.set_paused(paused),
             (ClientMessage::ContributeSeed(run, value), Phase::Match { instance, .. }) => {
                 instance.contribute_seed(run, value);
@@ -54,7 +46,7 @@ impl Session {
                 self.sync_phase().await?;
             }
             (ClientMessage::Leave, Phase::Town { .. }) => self.deselect_character(me).await?,
-            (ClientMessage::Refresh, Phase::Town { .. }) => self.send_profile().await?,
+            (ClientMessage::GetProfile, Phase::Town { .. }) => self.send_profile().await?,
             (ClientMessage::GetCodex, Phase::Town { .. }) => {
                 let chapters = server.store.call(move |tx| codex::read(tx, me)).await?;
                 self.outbox.push(ServerMessage::Codex(chapters));
@@ -73,7 +65,7 @@ impl Session {
             (ClientMessage::GetKeyLink, Phase::Town { .. }) => {
                 self.outbox.extend(services::key_link(server, me).await?)
             }
-            (ClientMessage::Heard(line), Phase::Town { .. }) => {
+            (ClientMessage::MarkLineHeard(line), Phase::Town { .. }) => {
                 // If the store cannot be written, the keeper only says the line again.
                 if server.store.call(move |tx| campaign::hear(tx, me, &line)).await.is_ok() {
                     server.social.lock().presence.mark_profiles_dirty(&[me]);
@@ -147,10 +139,11 @@ impl Session {
 /// Returns whether a message comes from a player's action rather than a timer in the client.
 fn is_activity(message: &ClientMessage) -> bool {
     match message {
-        ClientMessage::Input(input) => input.controls != Controls::NONE,
+        // The transport notes these, since an instance reads most of them.
+        ClientMessage::Input(_) | ClientMessage::Command(_) => false,
         ClientMessage::Heartbeat
         | ClientMessage::GetPlayerList
-        | ClientMessage::Refresh
+        | ClientMessage::GetProfile
         | ClientMessage::GetCheckout
         | ClientMessage::GetKeyLink
         | ClientMessage::GetSeedReveal(_) => false,

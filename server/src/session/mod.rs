@@ -11,7 +11,6 @@ pub(crate) mod request_context;
 pub(crate) mod requests;
 mod services;
 mod transitions;
-mod view_stream;
 
 use std::sync::Arc;
 
@@ -21,7 +20,7 @@ use tokio::sync::{Notify, oneshot};
 use self::character_lock::CharacterLock;
 use self::disconnect::Disconnect;
 use self::phase::{DEFAULT_TIMEOUT_SECS, Phase};
-use self::view_stream::ViewStream;
+use crate::instance::player_channel::ConnectionSide;
 use crate::limits::address::ConnectionPermit;
 use crate::limits::idle::EvictionClass;
 use crate::modes::registry::Modes;
@@ -46,12 +45,11 @@ pub(crate) struct Session {
     peer: Peer,
     permit: Arc<ConnectionPermit>,
     device: PublicKey,
-    /// The signal that [`Session::poll_events`] or [`Session::send_world_update`] may have work to do.
+    /// The signal that [`Session::poll_events`] or [`Session::follow_instance`] may have work to do.
     wakeup: Arc<Notify>,
     /// The current phase. It must drop before `playing`, so that a connection that takes over finds the seat free.
     phase: Phase,
     playing: Option<CharacterGuards>,
-    view_stream: ViewStream,
     /// The reply to a message that needs the store, while a background task computes it during a match.
     pending_reply: Option<oneshot::Receiver<Reply>>,
     pub outbox: Vec<ServerMessage>,
@@ -74,7 +72,6 @@ impl Session {
             device,
             phase: Phase::CharacterSelect,
             playing: None,
-            view_stream: ViewStream::default(),
             pending_reply: None,
             outbox: Vec::new(),
         };
@@ -122,19 +119,18 @@ impl Session {
         self.process_mailbox().await
     }
 
-    /// Sends the newest view if the client can accept it, or changes phase if the instance has released the player.
-    pub async fn send_world_update(&mut self, socket_is_drained: bool) -> Result<(), Disconnect> {
+    /// Returns the channel to the town or the match that the player is in.
+    pub fn instance(&self) -> Option<&ConnectionSide> {
+        self.phase.instance()
+    }
+
+    /// Sends the instance's pledge, or changes phase if the instance has released the player.
+    pub async fn follow_instance(&mut self) -> Result<(), Disconnect> {
         let Some(instance) = self.phase.instance() else { return Ok(()) };
         if instance.is_closed() {
             return self.sync_phase().await;
         }
         self.outbox.extend(instance.take_pledge().map(ServerMessage::Pledge));
-        if socket_is_drained
-            && self.view_stream.can_send()
-            && let Some(update) = instance.take_update()
-        {
-            self.outbox.push(self.view_stream.encode(update));
-        }
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use game::mode::Seat;
 use protocol::{CharacterCard, CharacterId, PublicKey, RunId, ServerMessage};
 
 use super::disconnect::Disconnect;
-use super::phase::{Destination, Phase};
+use super::phase::{ConnectionRules, Destination, Phase};
 use super::{CharacterGuards, Session};
 use crate::instance::player_channel::ConnectionSide;
 use crate::instance::supervisor;
@@ -49,7 +49,6 @@ impl Session {
     pub(super) async fn sync_phase(&mut self) -> Result<(), Disconnect> {
         let Some(character) = self.character() else { return Ok(()) };
         let server = &self.server;
-        self.view_stream.restart();
         let mut report = None;
         self.phase = loop {
             if server.shutdown.has_begun() {
@@ -66,7 +65,7 @@ impl Session {
                 }
                 Destination::Town | Destination::Queue => break self.enter_town(character).await?,
                 Destination::Match { run, seat, rules } => {
-                    if let Some(instance) = self.enter_run(run, seat).await? {
+                    if let Some(instance) = self.enter_run(run, seat, rules).await? {
                         break Phase::Match { instance, rules };
                     }
                 }
@@ -94,14 +93,20 @@ impl Session {
     }
 
     /// Joins the run's instance. If it no longer exists, aborts and refunds the run, and returns `None`.
-    async fn enter_run(&self, run: RunId, seat: Seat) -> Result<Option<ConnectionSide>, StoreError> {
+    async fn enter_run(
+        &self,
+        run: RunId,
+        seat: Seat,
+        rules: ConnectionRules,
+    ) -> Result<Option<ConnectionSide>, StoreError> {
         let server = &self.server;
-        if let Some(instance) = server.instances.enter_run(run, seat, self.wakeup.clone()).await {
+        let enter = || server.instances.enter_run(run, seat, rules.takes_controls, self.wakeup.clone());
+        if let Some(instance) = enter().await {
             return Ok(Some(instance));
         }
         // A run that is just starting may not be registered until the matchmaking lock is released.
         drop(server.matchmaking_lock.lock().await);
-        let instance = server.instances.enter_run(run, seat, self.wakeup.clone()).await;
+        let instance = enter().await;
         if instance.is_none() && !server.shutdown.has_begun() {
             server.store.call(move |tx| runs::refund(tx, run)).await?;
         }

@@ -98,7 +98,9 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                 }
                 let is_ours =
                     |name: &str| name == format!("P{number}") || world.loadout().team.iter().any(|it| it.name == name);
-                let text = format!("{message:?}");
+                // A snapshot's text is read from the replica, once it has been decoded.
+                let archetypes: Vec<_> = world.things().iter().map(|thing| world.archetype(thing.archetype)).collect();
+                let text = format!("{:?}", (message, world.loadout(), world.nearby_loot(), world.events(), archetypes));
                 let names = (0..8).map(|other| format!("P{other}")).filter(|name| text.contains(name.as_str()));
                 let may_name_killer = matches!(message, ServerMessage::Report(_))
                     || matches!(message, ServerMessage::Profile(profile) if !profile.character.is_in_run);

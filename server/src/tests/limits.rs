@@ -103,7 +103,7 @@ async fn a_client_that_never_reads_gets_backpressure_and_times_out() {
     let began = Instant::now();
     while server.0.address_limiter.connection_count() > 0 {
         assert!(began.elapsed() < Duration::from_secs(15));
-        client.send(ClientMessage::Refresh);
+        client.send(ClientMessage::GetProfile);
         let count = client.stream.write(client.client.outgoing()).await.unwrap_or(0);
         client.client.mark_sent(count);
         tokio::time::sleep(Duration::from_millis(100)).await;

@@ -168,7 +168,7 @@ impl TestClient {
     }
 
     fn send_input(&mut self, controls: Controls) {
-        self.client.send_input(controls, 0);
+        self.client.send_input(controls, self.client.replica().tick());
     }
 
     /// Selects the account's first character, or the character with id 1 if the account has none.
@@ -233,7 +233,8 @@ impl TestClient {
             ClientEvent::Answer { .. } => {}
             ClientEvent::Message(message) => {
                 match message {
-                    ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
+                    // A battle's updates take the place of the server's heartbeats.
+                    ServerMessage::Heartbeat | ServerMessage::Battle { .. } => self.send(ClientMessage::Heartbeat),
                     ServerMessage::Pledge(pledge) => self.send(ClientMessage::ContributeSeed(pledge.run, [7; 32])),
                     ServerMessage::CharacterList(list) => self.character = list.characters.first().map(|card| card.id),
                     ServerMessage::Social(social) => self.social = (**social).clone(),

@@ -21,7 +21,7 @@ impl TestClient {
     }
 
     fn climb(&self) -> &ClimbCard {
-        &self.landing().run
+        &self.landing().climb
     }
 
     fn leader(&self) -> &str {
@@ -264,7 +264,7 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
     let wounds = player.climb().members.clone();
 
     player.tower_order(TowerOrder::StartBattle).await.unwrap();
-    player.send(ClientMessage::Command(Command::Act(protocol::Act::Use { supply: 3, player: 0 })));
+    player.send(ClientMessage::Command(Command::Act(protocol::BattleAction::Use { supply: 3, player: 0 })));
     let mut bot = Bot::new(1.into(), BotStyle::Careful);
     let mut battle = None;
     let mut images = Vec::new();

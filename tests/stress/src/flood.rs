@@ -139,7 +139,7 @@ async fn run_abuse(abuse: Abuse, from: Ipv4Addr, server: SocketAddr, rng: &mut R
         Abuse::NeverRead => {
             connection.create_character(name).await?;
             loop {
-                connection.client.send(&ClientMessage::Refresh);
+                connection.client.send(&ClientMessage::GetProfile);
                 if !flush(&mut connection.client, &mut connection.stream).await {
                     return Ok(CLOSED.into());
                 }

@@ -150,6 +150,6 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
         campaign: Default::default(),
         credits: 0,
         worn_cosmetics: Vec::new(),
-        locked_views: Vec::new(),
+        locked_styles_and_packs: Vec::new(),
     }
 }

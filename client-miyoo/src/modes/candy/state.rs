@@ -7,7 +7,7 @@ use crate::net::session::{ModeState, Session, SessionParts};
 #[derive(Default)]
 pub(super) struct CandyState {
     /// The sequence number of the last input that the server has applied.
-    acked_input: Option<u16>,
+    acked_input: Option<u8>,
 }
 
 impl ModeState for CandyState {
@@ -31,7 +31,7 @@ impl Session {
     }
 
     /// Returns the match, the last acknowledged input's sequence number, and the pending events, which it drains.
-    pub(super) fn candy_with_events(&mut self) -> Option<(&CandyView, Option<u16>, impl Iterator<Item = GameEvent>)> {
+    pub(super) fn candy_with_events(&mut self) -> Option<(&CandyView, Option<u8>, impl Iterator<Item = GameEvent>)> {
         let acked_input = self.mode_state::<CandyState>().acked_input;
         Some((self.phase.state()?, acked_input, self.inbox.match_events.drain(..)))
     }

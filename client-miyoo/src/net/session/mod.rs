@@ -223,6 +223,11 @@ impl Session {
         self.client.send(message);
     }
 
+    /// Queues an input of the hero in the town or a dungeon.
+    pub fn send_input(&mut self, input: protocol::Input) {
+        self.client.send_predicted_input(input);
+    }
+
     /// Writes the queued messages to the stream.
     pub(crate) fn flush(&mut self) {
         if let Connection::Open(connection) = &mut self.connection {

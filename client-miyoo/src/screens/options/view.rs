@@ -113,7 +113,7 @@ impl Screen for ViewScreen {
         button_hints::draw_bar(ui, &[(Button::Left, "Change"), (Button::B, "Back")]);
         let note = if !session.phase.can_change_pack() {
             "Change the pack in town."
-        } else if session.profile.as_ref().is_some_and(|profile| !profile.locked_views.is_empty()) {
+        } else if session.profile.as_ref().is_some_and(|profile| !profile.locked_styles_and_packs.is_empty()) {
             "The Tailor has more."
         } else {
             return;

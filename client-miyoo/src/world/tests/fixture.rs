@@ -102,7 +102,7 @@ impl Fixture {
 
     /// Delivers a snapshot with these events, and runs a frame in which no time passes for animations.
     pub fn receive(&mut self, events: Vec<GameEvent>) {
-        self.replica.apply(self.encoder.encode(&self.view, None, events)).unwrap();
+        self.replica.apply(self.encoder.encode(&self.view, None, &events)).unwrap();
         self.world.on_snapshot(&self.replica, &mut AudioQueue::default(), &mut Toasts::default());
         self.world.state.snapshots.advance(POSE_TICKS as f32);
         self.world.update_paused(1000, &self.replica);

@@ -51,7 +51,7 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
     assert!(shows(&players[1].app, "Ash asks you into a squad"));
     play_checking_text(&mut players, &["wait 1", "autoplay tower; tap Down; tap Down; tap A; until landing; wait 600"])
         .await;
-    assert!(players.iter().all(|player| landing(player).run.members.len() == 3));
+    assert!(players.iter().all(|player| landing(player).climb.members.len() == 3));
     play_checking_text(&mut players, &["tap A; wait 600", "wait 1"]).await;
     assert!(shows(&players[0].app, "Waiting for") && players[0].app.screen() == ScreenId::Landing);
 
@@ -69,14 +69,14 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
         start_battle(&mut players, FIGHT).await;
         assert!(players.iter().all(|player| shows(&player.app, &format!("Floor {floor} cleared"))), "floor {floor}");
     }
-    assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::SafeFloor));
-    let run_tokens = landing(&players[0]).run.tokens;
+    assert_eq!((landing(&players[2]).climb.floor, landing(&players[2]).kind), (11, LandingKind::SafeFloor));
+    let run_tokens = landing(&players[0]).climb.tokens;
     let wallet = players[0].app.session().tower().tokens;
 
     // Clear one more floor, then press nothing so that the squad wipes.
     start_battle(&mut players, FIGHT).await;
     start_battle(&mut players, "until battle 3000; until landing 200000; wait 300").await;
-    let climb = &landing(&players[0]).run;
+    let climb = &landing(&players[0]).climb;
     assert_eq!((climb.floor, climb.tokens, players[0].app.session().tower().tokens), (11, run_tokens, wallet + 295));
     assert!(
         players
@@ -87,7 +87,7 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
     assert!(players[0].app.screen() == ScreenId::Landing && shows(&players[0].app, "s more."));
     play_checking_text(&mut players, &[&format!("wait 9000; tap A; {FIGHT}"), "until battle 12000; autoplay landing"])
         .await;
-    assert!(players.iter().all(|player| landing(player).run.floor == 12));
+    assert!(players.iter().all(|player| landing(player).climb.floor == 12));
 }
 
 #[tokio::test(start_paused = true)]
@@ -116,7 +116,7 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
     play_checking_text(&mut alone, &["until landing; wait 300"]).await;
-    assert!(landing(&alone[0]).run.floor == 5 && shows(&alone[0].app, "cost you nothing"));
+    assert!(landing(&alone[0]).climb.floor == 5 && shows(&alone[0].app, "cost you nothing"));
 
     let retreat = "tap Left; tap A; tap Down; tap A; wait 300";
     play_checking_text(
@@ -167,7 +167,7 @@ async fn offline_a_player_tends_an_animal_learns_a_bosss_answer_by_losing_and_ne
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
     let tend = "tap Left; tap Left; tap A; until supplies; tap A; wait 300; tap B; tap Right; tap Right";
     play_checking_text(&mut alone, &[&format!("until landing; wait 600; {BUY}; {tend}")]).await;
-    assert!(landing(&alone[0]).run.members[0].animals.iter().all(|it| it.health.current == it.health.max));
+    assert!(landing(&alone[0]).climb.members[0].animals.iter().all(|it| it.health.current == it.health.max));
 
     for is_told in [false, true] {
         assert_eq!(shows(&alone[0].app, "Deep Focus"), is_told);
@@ -175,6 +175,6 @@ async fn offline_a_player_tends_an_animal_learns_a_bosss_answer_by_losing_and_ne
         assert_eq!(shows(&alone[0].app, "Deep Focus"), is_told);
         play_checking_text(&mut alone, &["until landing; wait 600"]).await;
     }
-    assert_eq!(landing(&alone[0]).run.floor, 1);
+    assert_eq!(landing(&alone[0]).climb.floor, 1);
     play_checking_text(&mut alone, &["tap A; until battle 1000"]).await;
 }

@@ -9,7 +9,7 @@ pub(crate) struct CandyEncoder {
 }
 
 impl CandyEncoder {
-    pub fn encode(&mut self, view: CandyView, acked_input: Option<u16>, events: Vec<GameEvent>) -> ServerMessage {
+    pub fn encode(&mut self, view: CandyView, acked_input: Option<u8>, events: Vec<GameEvent>) -> ServerMessage {
         let snapshot = CandySnapshot::new(self.baseline.as_ref(), &view);
         self.baseline = Some(view);
         ServerMessage::Candy { snapshot, acked_input, events: events.into() }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use protocol::{
-    Act, ActiveMechanic, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattlePlayerState, BattleStage,
-    BattleState, Combatant, Command, Cooldown, CooldownState, GameEvent, HitKind, TEAM_SIZE, Target,
+    ActiveMechanic, BattleAction, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerCard, BattlePlayerState,
+    BattleStage, BattleState, Combatant, Command, Cooldown, CooldownState, GameEvent, HitKind, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
@@ -152,7 +152,7 @@ impl Battle {
         }
     }
 
-    fn apply_action(&mut self, seat: Seat, act: Act) {
+    fn apply_action(&mut self, seat: Seat, act: BattleAction) {
         if self.combat.apply_action(seat.index(), act) {
             self.idle_ticks = 0;
         }

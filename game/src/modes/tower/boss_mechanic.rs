@@ -1,7 +1,7 @@
 //! Tower boss mechanics: their timers, responses to player actions, and telegraphs. `tower_foes.toml` calls a mechanic
 //! a "riddle", and describes each kind (Gaze, Mark, Illusion and so on).
 
-use protocol::{Act, BattleEvent, CounterPotion, HitKind, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
+use protocol::{BattleAction, BattleEvent, CounterPotion, HitKind, SafeWindow, TEAM_SIZE, Target, Tell, TickSpan};
 
 use super::enemy::Enemy;
 use super::player::{Events, Player};
@@ -145,17 +145,17 @@ impl BossMechanic {
 
     /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
     /// counter potion or a Speed potion.
-    pub fn resolve_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
+    pub fn resolve_action(&mut self, act: BattleAction, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
         let has = |counter| player.state.counter_potions.contains(&counter);
         match (self.kind, act) {
             (MechanicKind::Shame { rage }, _) if !is_potion && !has(CounterPotion::MindSight) => {
                 self.effect_until = now + rage.0;
                 ActOutcome::Fatal(InstantKill::Shame)
             }
-            (MechanicKind::Hearing, Act::Attack(_)) if !has(CounterPotion::Stealth) => {
+            (MechanicKind::Hearing, BattleAction::Attack(_)) if !has(CounterPotion::Stealth) => {
                 ActOutcome::Fatal(InstantKill::Hearing)
             }
-            (MechanicKind::Lag { min_percent, step, max_percent, .. }, Act::Attack(_)) => {
+            (MechanicKind::Lag { min_percent, step, max_percent, .. }, BattleAction::Attack(_)) => {
                 let is_hasty = now < self.penalty_until(player);
                 let cooldown_percent = &mut self.cooldown_percent[usize::from(player.seat)];
                 *cooldown_percent = if is_hasty {
@@ -166,18 +166,20 @@ impl BossMechanic {
                 *cooldown_percent = (*cooldown_percent).clamp(min_percent, max_percent);
                 ActOutcome::Allowed
             }
-            (MechanicKind::Mirror { open, shut, backlash }, Act::Attack(_)) if self.is_window_shut(open, shut, now) => {
+            (MechanicKind::Mirror { open, shut, backlash }, BattleAction::Attack(_))
+                if self.is_window_shut(open, shut, now) =>
+            {
                 ActOutcome::Backlash(backlash)
             }
-            (MechanicKind::Strings { open, shut, backlash }, Act::Attack(_) | Act::Heal(_))
+            (MechanicKind::Strings { open, shut, backlash }, BattleAction::Attack(_) | BattleAction::Heal(_))
                 if self.is_window_shut(open, shut, now) =>
             {
                 ActOutcome::Redirected(backlash)
             }
-            (MechanicKind::Illusion { every, .. }, Act::Attack(_)) if now >= self.round_start + every.0 => {
+            (MechanicKind::Illusion { every, .. }, BattleAction::Attack(_)) if now >= self.round_start + every.0 => {
                 ActOutcome::NoEffect
             }
-            (MechanicKind::Illusion { backlash, .. }, Act::Attack(slot)) if slot != self.seat_or_slot => {
+            (MechanicKind::Illusion { backlash, .. }, BattleAction::Attack(slot)) if slot != self.seat_or_slot => {
                 ActOutcome::Backlash(backlash)
             }
             _ => ActOutcome::Allowed,

@@ -1,8 +1,8 @@
 //! The Tower battle bot. It sees only what a client is sent.
 
 use protocol::{
-    Act, BattleCard, BattleEnemyState, BattlePlayerState, BattleStage, BattleState, BlowKind, Command, Cooldown,
-    CounterPotion, EnemyStatus, IncomingAttack, MoveRole, SafeWindow, SupplyKind, Tell, TraitKind,
+    BattleAction, BattleCard, BattleEnemyState, BattlePlayerState, BattleStage, BattleState, Command, Cooldown,
+    CounterPotion, EnemyStatus, IncomingAttack, IncomingAttackKind, MoveRole, SafeWindow, SupplyKind, Tell, TraitKind,
 };
 
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -57,7 +57,7 @@ impl Bot {
         Some((seat, Input::Command(Command::Act(self.think(&card, &state)?))))
     }
 
-    pub fn think(&mut self, card: &BattleCard, state: &BattleState) -> Option<Act> {
+    pub fn think(&mut self, card: &BattleCard, state: &BattleState) -> Option<BattleAction> {
         let telegraph = state.tell().filter(|_| self.style != BotStyle::IgnoresMechanics);
         let view = Observation { card, state, me: state.players.get(usize::from(card.me))?, telegraph };
         if let Some(potion) = view.needed_counter() {
@@ -68,7 +68,7 @@ impl Bot {
         }
         let lunge = self.next_attack_tick(&view).filter(|&lunge| view.ready_tick(Cooldown::Defend) <= lunge);
         match lunge {
-            Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.can_guard() => Some(Act::Defend),
+            Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.can_guard() => Some(BattleAction::Defend),
             _ => view
                 .dodge_stalker()
                 .or_else(|| view.heal_or_revive())
@@ -84,8 +84,9 @@ impl Bot {
         self.tracked_attacks.retain(|lunge| lunge.tick >= now);
         let attacks = view.state.enemies.iter().filter_map(|enemy| enemy.attack);
         let can_dodge = view.living_animals().count() > 1;
-        let attacks =
-            attacks.filter(|attack| attack.kind == BlowKind::Normal || attack.kind == BlowKind::Stalking && !can_dodge);
+        let attacks = attacks.filter(|attack| {
+            attack.kind == IncomingAttackKind::Normal || attack.kind == IncomingAttackKind::Stalking && !can_dodge
+        });
         for attack in
             attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
         {
@@ -119,8 +120,8 @@ impl Observation<'_> {
         held.max_by_key(|(_, (supply, _))| supply.price).map(|(index, _)| index)
     }
 
-    fn use_supply(&self, kind: SupplyKind, player: u8) -> Option<Act> {
-        self.best_held(kind).filter(|_| self.is_ready(Cooldown::Use)).map(|supply| Act::Use { supply, player })
+    fn use_supply(&self, kind: SupplyKind, player: u8) -> Option<BattleAction> {
+        self.best_held(kind).filter(|_| self.is_ready(Cooldown::Use)).map(|supply| BattleAction::Use { supply, player })
     }
 
     /// Returns the potion that counters the current mechanic, if the bot holds one and has not drunk it.
@@ -138,7 +139,7 @@ impl Observation<'_> {
 
     /// Returns a heal if one of the bot's animals is below half health, or one of a teammate's is below a quarter.
     /// Otherwise returns a revive if any of the bot's animals is dead, or all of a teammate's are.
-    fn heal_or_revive(&self) -> Option<Act> {
+    fn heal_or_revive(&self) -> Option<BattleAction> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |index: u8| index == self.card.me;
         let hurt = squad().filter(|(index, (player, card))| {
@@ -148,7 +149,7 @@ impl Observation<'_> {
         let is_safe = !matches!(self.telegraph, Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)));
         let can_heal = is_safe && self.is_ready(Cooldown::Heal) && self.best_held(SupplyKind::Orb).is_some();
         let target = hurt.map(|(index, _)| index).min_by_key(|&index| !is_mine(index)).filter(|_| can_heal);
-        target.map(Act::Heal).or_else(|| {
+        target.map(BattleAction::Heal).or_else(|| {
             let is_down = |index, health: &[u32]| {
                 if is_mine(index) { health.contains(&0) } else { health.iter().all(|&it| it == 0) }
             };
@@ -157,7 +158,7 @@ impl Observation<'_> {
         })
     }
 
-    fn use_buff(&self) -> Option<Act> {
+    fn use_buff(&self) -> Option<BattleAction> {
         let now = self.state.tick;
         let is_alive = self.me.health.iter().any(|&health| health > 0);
         let kind = match self.telegraph.filter(|_| is_alive)? {
@@ -173,7 +174,7 @@ impl Observation<'_> {
     }
 
     /// Returns the attacks of this kind that are aimed at the bot.
-    fn incoming(&self, kind: BlowKind) -> impl Iterator<Item = IncomingAttack> {
+    fn incoming(&self, kind: IncomingAttackKind) -> impl Iterator<Item = IncomingAttack> {
         let attacks = self.state.enemies.iter().filter_map(|enemy| enemy.attack);
         attacks.filter(move |attack| attack.player == self.card.me && attack.kind == kind)
     }
@@ -182,20 +183,20 @@ impl Observation<'_> {
     fn can_guard(&self) -> bool {
         let guard_end = self.state.tick + u32::from(self.state.guard_ticks);
         self.is_ready(Cooldown::Defend)
-            && self.incoming(BlowKind::GuardBreaking).all(|attack| attack.windup.end > guard_end)
+            && self.incoming(IncomingAttackKind::GuardBreaking).all(|attack| attack.windup.end > guard_end)
     }
 
     fn is_stalked(&self, animal: u8) -> bool {
-        self.incoming(BlowKind::Stalking).any(|attack| attack.animal == Some(animal))
+        self.incoming(IncomingAttackKind::Stalking).any(|attack| attack.animal == Some(animal))
     }
 
-    fn dodge_stalker(&self) -> Option<Act> {
+    fn dodge_stalker(&self) -> Option<BattleAction> {
         let other = self.living_animals().find(|&animal| !self.is_stalked(animal));
-        other.filter(|_| self.is_stalked(self.me.lead)).map(Act::Lead)
+        other.filter(|_| self.is_stalked(self.me.lead)).map(BattleAction::Lead)
     }
 
     /// Returns a change of lead, if another animal's move suits the battle better.
-    fn choose_lead(&self) -> Option<Act> {
+    fn choose_lead(&self) -> Option<BattleAction> {
         let animals = &self.card.players.get(usize::from(self.card.me))?.animals;
         let is_hurt = self.me.health.iter().zip(animals).any(|(&left, it)| (1..it.max_health * 2 / 3).contains(&left));
         let usefulness = |animal: u8| match animals.get(usize::from(animal))?.lead_move.as_ref()?.role {
@@ -207,7 +208,7 @@ impl Observation<'_> {
         };
         let candidates = self.living_animals().filter(|&animal| !self.is_stalked(animal));
         let best = candidates.max_by_key(|&animal| usefulness(animal))?;
-        (usefulness(best) > usefulness(self.me.lead)).then_some(Act::Lead(best))
+        (usefulness(best) > usefulness(self.me.lead)).then_some(BattleAction::Lead(best))
     }
 
     /// Returns the living enemies with their indices, leaving out a boss's copies if the bot can tell them apart.
@@ -244,7 +245,7 @@ impl Observation<'_> {
     }
 
     /// Returns an attack on `target`, if the cooldown and the boss mechanic allow it.
-    fn attack(&self, target: Option<u8>) -> Option<Act> {
+    fn attack(&self, target: Option<u8>) -> Option<BattleAction> {
         let ready = self.ready_tick(Cooldown::Attack).max(self.me.guard_until);
         let from = match self.telegraph {
             Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => return None,
@@ -254,6 +255,7 @@ impl Observation<'_> {
             _ if self.me.speed_until > self.state.tick => ready,
             _ => ready + REACTION_TICKS / 2,
         };
-        (self.state.stage == BattleStage::Fighting && self.state.tick + 1 >= from).then_some(Act::Attack(target?))
+        (self.state.stage == BattleStage::Fighting && self.state.tick + 1 >= from)
+            .then_some(BattleAction::Attack(target?))
     }
 }

@@ -1,6 +1,6 @@
 //! A Tower enemy's stats, the state of its trait, and its attack cycle: rest, wind up against a target, then hit.
 
-use protocol::{BlowKind, EnemyStatus, IncomingAttack, TickSpan};
+use protocol::{EnemyStatus, IncomingAttack, IncomingAttackKind, TickSpan};
 
 use super::floor::Floor;
 use super::player::Player;
@@ -85,8 +85,8 @@ impl Enemy {
         }
         self.debuffs.suppressed_until = until;
         self.trait_start = until;
-        if let Some(attack) = self.attack.as_mut().filter(|attack| attack.kind != BlowKind::Feint) {
-            attack.kind = BlowKind::Normal;
+        if let Some(attack) = self.attack.as_mut().filter(|attack| attack.kind != IncomingAttackKind::Feint) {
+            attack.kind = IncomingAttackKind::Normal;
         }
     }
 
@@ -171,14 +171,14 @@ impl Enemy {
             let alive: Vec<_> = players.iter().filter(|player| player.is_alive()).collect();
             let target = rng.pick(&alive)?;
             let kind = match self.active_trait(now) {
-                Some(TraitRule::Feint) if !self.has_feinted => BlowKind::Feint,
-                Some(TraitRule::Stalker { .. }) => BlowKind::Stalking,
-                Some(TraitRule::GuardBreaker { .. }) => BlowKind::GuardBreaking,
-                _ => BlowKind::Normal,
+                Some(TraitRule::Feint) if !self.has_feinted => IncomingAttackKind::Feint,
+                Some(TraitRule::Stalker { .. }) => IncomingAttackKind::Stalking,
+                Some(TraitRule::GuardBreaker { .. }) => IncomingAttackKind::GuardBreaking,
+                _ => IncomingAttackKind::Normal,
             };
             let random_animal = rng.pick(&target.living().collect::<Vec<_>>()).copied();
             let animal = match kind {
-                BlowKind::Stalking => Some(target.state.lead),
+                IncomingAttackKind::Stalking => Some(target.state.lead),
                 _ => target.covering_animal(now).or(random_animal),
             };
             self.attack = Some(IncomingAttack {
@@ -189,7 +189,7 @@ impl Enemy {
             });
         }
         let attack = self.attack.take_if(|attack| now >= attack.windup.end + HIT_DELAY_TICKS)?;
-        self.has_feinted = attack.kind == BlowKind::Feint;
+        self.has_feinted = attack.kind == IncomingAttackKind::Feint;
         if self.has_feinted {
             return Some(attack);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, HitKind, Target};
+use protocol::{BattleAction, BattleEvent, BattlePlayerState, Cooldown, HitKind, Target};
 use serde::{Deserialize, Serialize};
 
 use super::status::{Buffs, percent_of};
@@ -54,7 +54,7 @@ pub(super) struct Player {
     /// The tick on which each [`Cooldown`] ends.
     pub ready_ticks: [u32; 4],
     /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
-    pub buffered: [Option<Act>; 4],
+    pub buffered: [Option<BattleAction>; 4],
     pub speed_potion: SpeedPotion,
     /// The count held of each supply, in the content's order.
     pub supplies: Vec<u16>,
@@ -136,7 +136,7 @@ impl Player {
     }
 
     /// Returns the first tick on which `act` is allowed. An attack also waits for the guard to end.
-    pub fn ready_tick(&self, act: Act) -> u32 {
+    pub fn ready_tick(&self, act: BattleAction) -> u32 {
         match act.cooldown() {
             Some(Cooldown::Attack) => self.ready_ticks[Cooldown::Attack as usize].max(self.state.guard_until),
             Some(cooldown) => self.ready_ticks[cooldown as usize],
@@ -238,9 +238,11 @@ impl Player {
         for act in buffered {
             match *act {
                 None => hasher.number(false),
-                Some(Act::Defend) => hasher.number(true),
-                Some(Act::Attack(target) | Act::Heal(target) | Act::Lead(target)) => hasher.number(true).number(target),
-                Some(Act::Use { supply, player }) => hasher.number(true).number(supply).number(player),
+                Some(BattleAction::Defend) => hasher.number(true),
+                Some(BattleAction::Attack(target) | BattleAction::Heal(target) | BattleAction::Lead(target)) => {
+                    hasher.number(true).number(target)
+                }
+                Some(BattleAction::Use { supply, player }) => hasher.number(true).number(supply).number(player),
             };
         }
     }

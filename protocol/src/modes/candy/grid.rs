@@ -32,7 +32,7 @@ impl Direction {
     }
 }
 
-/// A grid cell: its column and row, from the top left.
+/// A grid cell: its column and row, from the top left. On the grid, each is from 0 to 19.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell(pub i8, pub i8);
 

@@ -85,9 +85,9 @@ impl Shot {
 /// The state that is sent only to the player who owns it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CandyPrivateState {
-    /// The 3×3 pattern of colours to collect, row by row.
+    /// The 3×3 pattern of colours to collect, row by row. Each is a [`Sweet::colour`], from 0 to 3.
     pub pattern: [u8; 9],
-    /// A bit mask of the pattern's slots that are filled.
+    /// The slots of `pattern` that are filled: bit `n`, counted from the lowest, is set if `pattern[n]` is.
     pub filled_mask: u16,
     /// The tick from which the player can smack (shove another player) again.
     pub smack_ready_tick: u32,

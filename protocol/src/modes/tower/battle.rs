@@ -16,7 +16,7 @@ pub const MAX_BATTLE_ENEMIES: usize = 4;
 /// A player's action in a battle. Players, enemies, animals and supplies are indices into the [`BattleCard`]'s lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Act {
+pub enum BattleAction {
     /// Attacks this enemy with all of the player's living animals.
     Attack(u8),
     /// Reduces incoming damage briefly. The player cannot attack meanwhile.
@@ -34,7 +34,7 @@ pub enum Act {
     Lead(u8),
 }
 
-impl Act {
+impl BattleAction {
     /// Returns the cooldown that limits this action, if any.
     pub fn cooldown(self) -> Option<Cooldown> {
         match self {
@@ -153,7 +153,7 @@ pub struct BattlePlayerState {
 
 /// How an enemy's attack must be answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum BlowKind {
+pub enum IncomingAttackKind {
     /// A guard reduces it.
     Normal,
     /// It never lands, and a real attack follows at once.
@@ -174,7 +174,7 @@ pub struct IncomingAttack {
     /// The target animal's index. `None` hits all of that player's animals.
     pub animal: Option<u8>,
     /// How the attack must be answered.
-    pub kind: BlowKind,
+    pub kind: IncomingAttackKind,
 }
 
 /// One enemy's state in a battle.
@@ -188,7 +188,7 @@ pub struct BattleEnemyState {
     pub has_shadow: bool,
     /// The enemy's status effects.
     pub status: EnemyStatus,
-    /// For a trait that builds up (`Mender`, `Fuse` or `Momentum`), how far it has, in percent.
+    /// For a trait that builds up (`Mender`, `Fuse` or `Momentum`), how far it has, in percent from 0 to 100.
     pub trait_percent: Option<u8>,
 }
 
@@ -241,7 +241,7 @@ pub enum Tell {
         is_interrupted: bool,
         /// The countdown to the heal or, if `is_interrupted`, the period of the interruption.
         span: TickSpan,
-        /// The damage dealt so far, as a percentage of the amount that interrupts the heal.
+        /// The damage dealt so far, as a percentage of the amount that interrupts the heal, from 0 to 100.
         interrupt_percent: u8,
     },
 }
@@ -326,7 +326,7 @@ pub enum HitKind {
 pub enum BattleEvent {
     /// The player with this index performed an action. A client shows its own player's actions earlier, when the button
     /// is pressed.
-    Acted(u8, Act),
+    Acted(u8, BattleAction),
     /// The target was hit for this much damage, which can be more than the health that it lost.
     Hurt(Target, u32, HitKind),
     /// The target regained this much health.

@@ -28,7 +28,7 @@ pub enum CounterPotion {
 /// The effect of a supply, which is a consumable for Tower battles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SupplyKind {
-    /// Heals an animal. In a battle, it is used through [`crate::Act::Heal`].
+    /// Heals an animal. In a battle, it is used through [`crate::BattleAction::Heal`].
     Orb,
     /// Halves the damage taken from ordinary attacks for a while.
     Barrier,
@@ -191,7 +191,7 @@ pub struct NextEnemy {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     /// The climb that the player is on: its floor and members.
-    pub run: ClimbCard,
+    pub climb: ClimbCard,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
     /// Whether the squad is on a safe floor, between fights, offered a retry or at the top.
@@ -319,7 +319,7 @@ pub enum TowerOrder {
     Exchange,
     /// Opens one owned crate of the kind with this id. Its contents become the first of [`TowerCard::prizes`].
     OpenCrate(String),
-    /// Puts an animal in this team slot, or removes it from the team.
+    /// Puts an animal in this team slot, from 0 to [`TEAM_SIZE`] - 1, or with `None` removes it from the team.
     SetTeamSlot(AnimalId, Option<u8>),
     /// Equips an animal with a weapon from the stash, or unequips its weapon.
     SetWeapon(AnimalId, Option<ItemId>),

@@ -33,11 +33,11 @@ pub enum TraitKind {
     Shatter,
     /// The enemy resists damage, except during its windup.
     Distant,
-    /// The enemy's attacks start with a [`crate::BlowKind::Feint`].
+    /// The enemy's attacks start with a [`crate::IncomingAttackKind::Feint`].
     Feint,
-    /// The enemy's attacks are [`crate::BlowKind::Stalking`].
+    /// The enemy's attacks are [`crate::IncomingAttackKind::Stalking`].
     Stalker,
-    /// The enemy's attacks are [`crate::BlowKind::GuardBreaking`].
+    /// The enemy's attacks are [`crate::IncomingAttackKind::GuardBreaking`].
     GuardBreaker,
 }
 

@@ -5,6 +5,8 @@ pub(crate) mod version;
 
 use std::marker::PhantomData;
 
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use snow::{HandshakeState, TransportState};
@@ -12,7 +14,7 @@ use snow::{HandshakeState, TransportState};
 use self::error::LinkError;
 use self::version::{Versions, could_be_greeting};
 use crate::message::{ClientMessage, ServerMessage};
-use crate::net::codec;
+use crate::net::codec::{self, Malformed};
 use crate::net::key::{PublicKey, SecretKey};
 use crate::net::reject::RejectReason;
 
@@ -32,6 +34,12 @@ const FULL_FRAME_BYTES: usize = u16::MAX as usize - TAG_BYTES;
 /// The maximum size of a server's message. Content validation limits the game's tables, so real messages stay well
 /// under it.
 const MAX_SERVER_MESSAGE_BYTES: usize = 8 << 20;
+/// The first byte of a server's message that is compressed with deflate. No message starts with it.
+const DEFLATED: u8 = u8::MAX;
+/// The size from which a message is compressed. Such a message is mostly names and descriptions, which repeat.
+const MIN_DEFLATED_BYTES: usize = 1024;
+/// The quickest level of deflate.
+const DEFLATE_LEVEL: u8 = 1;
 /// The capacity that a server's buffers shrink to once everything is sent.
 const IDLE_BUFFER_BYTES: usize = 512;
 
@@ -58,6 +66,7 @@ enum LinkState {
 /// [`Link::outgoing`] to the socket.
 pub struct Link<Out, In> {
     is_client: bool,
+    compresses: bool,
     versions: Versions,
     negotiated_version: Option<u16>,
     state: LinkState,
@@ -93,6 +102,11 @@ impl ServerLink {
         Self::new(key, false, Versions::OURS)
     }
 
+    /// Compresses large messages from now on, which saves bandwidth and costs processor time.
+    pub fn enable_compression(&mut self) {
+        self.compresses = true;
+    }
+
     /// Queues an unencrypted rejection code, which needs no handshake, and closes the link.
     pub fn reject(&mut self, reason: RejectReason) {
         self.outbox.extend([1, 0, reason.code()]);
@@ -110,6 +124,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
     fn new(key: SecretKey, is_client: bool, versions: Versions) -> Self {
         Self {
             is_client,
+            compresses: false,
             versions,
             negotiated_version: None,
             state: LinkState::Greeting(key),
@@ -160,6 +175,9 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         if self.plaintext.len() > limit {
             return Err(LinkError::TooLong(self.plaintext.len()));
         }
+        if self.compresses && self.plaintext.len() >= MIN_DEFLATED_BYTES {
+            self.plaintext = [&[DEFLATED], &compress_to_vec(&self.plaintext, DEFLATE_LEVEL)[..]].concat();
+        }
         // A frame that is not full ends the message. If the message fills its frames exactly, that one is empty.
         let full_frames = self.plaintext.chunks_exact(FULL_FRAME_BYTES);
         let last_frame = full_frames.remainder();
@@ -208,10 +226,10 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
                         self.partial.extend_from_slice(plaintext);
                         None
                     } else if self.partial.is_empty() {
-                        Some(LinkEvent::Message(codec::decode(plaintext)?))
+                        Some(LinkEvent::Message(decode(plaintext, self.is_client)?))
                     } else {
                         self.partial.extend_from_slice(plaintext);
-                        Some(LinkEvent::Message(codec::decode(&std::mem::take(&mut self.partial))?))
+                        Some(LinkEvent::Message(decode(&std::mem::take(&mut self.partial), self.is_client)?))
                     }
                 }
                 LinkState::Broken => return Ok(None),
@@ -269,6 +287,15 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         }
         Ok(())
     }
+}
+
+/// Decodes a message, which may be compressed if it is from the server.
+fn decode<T: DeserializeOwned>(bytes: &[u8], is_from_server: bool) -> Result<T, Malformed> {
+    let Some(deflated) = bytes.strip_prefix(&[DEFLATED]).filter(|_| is_from_server) else {
+        return codec::decode(bytes);
+    };
+    let inflated = decompress_to_vec_with_limit(deflated, MAX_SERVER_MESSAGE_BYTES);
+    codec::decode(&inflated.map_err(|error| Malformed(error.to_string()))?)
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     view.archetypes = Arc::new(archetypes.map(Arc::new).into());
     view.trail = Arc::new(vec![Tile::new(1, 2)]);
     let mut encoder = Encoder::default();
-    let first = encoder.encode(&view, None, Vec::new());
+    let first = encoder.encode(&view, None, &[]);
 
     view.tick = 3;
     view.body.step(Controls::DODGE | Controls::EAST, &MOVE_CONFIG, &view.terrain);
@@ -135,7 +135,7 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         deadline: Some(9),
         extracting: Some(TickSpan { start: 10, end: 11 }),
         barrier: 17,
-        is_map_charted: false,
+        has_used_map: false,
         exits: [KnownExit { tile: Tile::new(1, 2), lock: Some(ExitLock::Toll(40)), closes_at: Some(18) }].into(),
         downed: Some(TickSpan { start: 13, end: 14 }),
         reviving: Some(TickSpan { start: 15, end: 16 }),
@@ -164,11 +164,13 @@ pub(crate) fn two_snapshots() -> [Snapshot; 2] {
     view.nearby_loot = vec![LootEntry { item: crate::net::codec::tests::item(), owner: Some("Ash".into()) }];
     let events = vec![
         GameEvent::Hit { target: ThingId(3), amount: 12, is_critical: true, is_own_hit: false },
+        GameEvent::Hit { target: ThingId(6), amount: 12, is_critical: true, is_own_hit: false },
+        GameEvent::Hit { target: ThingId(7), amount: 12, is_critical: true, is_own_hit: false },
         GameEvent::Healed(5),
         GameEvent::Gained(CurrencyAmount { currency: Currency::Potion, amount: 1 }),
         GameEvent::Notice { text: "t".into(), kind: NoticeKind::Info, rarity: Some(Rarity::Legendary) },
     ];
-    [first, encoder.encode(&view, Some(4), events)]
+    [first, encoder.encode(&view, Some(4), &events)]
 }
 
 #[test]
@@ -180,60 +182,62 @@ fn tiles_and_archetypes_are_sent_only_once_in_range() {
     let mut replica = Replica::default();
     let reach = |replica: &Replica| (0..60).rfind(|&x| replica.terrain().code(Tile::new(x, 2)) != 0);
 
-    let snapshot = encoder.encode(&view, None, Vec::new());
-    assert_eq!(snapshot.archetypes.len(), 1);
+    let snapshot = encoder.encode(&view, None, &[]);
     replica.apply(snapshot).unwrap();
+    assert_eq!([0, 1].map(|id| replica.archetype(ArchetypeId(id)).is_some()), [true, false]);
     assert_eq!(reach(&replica), Some(17));
 
     view.body.position = Tile::new(12, 2).centre();
-    replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+    replica.apply(encoder.encode(&view, None, &[])).unwrap();
     assert_eq!(reach(&replica), Some(27));
 }
 
 #[test]
-fn a_crowd_keeps_to_the_budget_and_the_nearest_never_wait() {
-    let mut view = view(hall());
-    let mut encoder = Encoder::default();
+fn a_snapshot_gives_back_the_status_loadout_and_events() {
     let mut replica = Replica::default();
-    let crowd = |step: i32| (0..150).map(move |id| thing(id, 40 + i32::from(id), 40 + step * 3));
-    for step in 0..12 {
-        view.things = crowd(step).collect();
-        let snapshot = encoder.encode(&view, None, Vec::new());
-        assert!(step == 0 || encoded_length(&snapshot) as i32 <= SNAPSHOT_BUDGET_BYTES + MAX_SURPLUS_BYTES);
+    for snapshot in two_snapshots() {
         replica.apply(snapshot).unwrap();
-        assert_eq!(replica.things()[0], view.things[0]);
     }
-    assert_eq!(replica.things().len(), view.things.len());
-    assert!(replica.things().iter().all(|thing| thing.position.y > 40 * PIXEL), "a far thing was never updated");
+    let run = replica.status().run.as_ref().unwrap();
+    assert_eq!((run.crux, run.daily_score, replica.loadout().rescued_count), (7, Some(6), 2));
+    assert_eq!((replica.build().boons.len(), replica.nearby_loot().len(), replica.team().count()), (1, 1, 1));
+    let hit = |target| GameEvent::Hit { target: ThingId(target), amount: 12, is_critical: true, is_own_hit: false };
+    // The first target has left the view, and the second has not. The client never had the third.
+    assert_eq!(replica.events()[..3], [hit(3), hit(6), GameEvent::Healed(5)]);
 }
 
-/// Returns how many snapshots a new thing 12 tiles away is deferred, while updates to nearer things exceed the
-/// budget.
-fn delay_when_over_budget(role: Role) -> Option<usize> {
+/// Moves 100 things for 60 snapshots. Returns the mean size of the last 30 snapshots, and the worst error in position.
+fn follow(mut encoder: Encoder, position: impl Fn(i32, i32) -> Point) -> (usize, i32) {
     let mut view = view(hall());
-    view.archetypes = Arc::new([Role::Pickup, role].map(|role| Arc::new(Archetype::new("a", role))).into());
-    let mut encoder = Encoder::default();
     let mut replica = Replica::default();
-    let new_thing = Thing { archetype: ArchetypeId(1), ..thing(500, 40 + 12 * 16, 40) };
-    for step in 0..100 {
-        view.things = (0..120).map(|id| thing(id, 44 + i32::from(id) / 12, 30 + step % 2 * 20)).collect();
-        view.things.extend((step >= 10).then_some(new_thing));
-        replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
-        if replica.thing(new_thing.id).is_some() {
-            return Some(step as usize - 10);
+    let (mut bytes, mut worst) = (0, 0);
+    for step in 0..60 {
+        view.tick += 2;
+        let moved = |id: u16| Thing { position: Point::new(9000, 9000) + position(id.into(), step), ..thing(id, 0, 0) };
+        view.things = (0..100).map(moved).collect();
+        let snapshot = encoder.encode(&view, None, &[]);
+        bytes += if step < 30 { 0 } else { snapshot.0.len() };
+        replica.apply(snapshot).unwrap();
+        for (copy, truth) in replica.things().iter().zip(&view.things) {
+            worst = worst.max(copy.position.distance(truth.position.floor_to_pixel()));
         }
     }
-    None
+    (bytes / 30, worst)
 }
 
 #[test]
-fn over_budget_a_new_threat_is_sent_at_once_and_other_new_things_soon() {
-    let wait = delay_when_over_budget(Role::Chest);
-    assert!(wait.is_some_and(|wait| (1..8).contains(&wait)), "{wait:?}");
-    let telegraph = Role::Telegraph { shape: Shape::Circle { radius: 1 }, ticks: 12 };
-    for role in [telegraph, Role::Enemy { radius: 1, rank: EnemyRank::Common }, Role::Projectile, Role::Hero] {
-        assert_eq!(delay_when_over_budget(role), Some(0));
-    }
+fn things_that_keep_their_course_cost_almost_nothing() {
+    let (bytes, _) = follow(Encoder::default(), |id, step| Angle((7 * id) as u8).vector((20 + id) * step));
+    assert!(bytes < 16, "{bytes}");
+}
+
+#[test]
+fn a_crowd_that_keeps_turning_keeps_to_the_budget_and_to_the_limit_on_error() {
+    let circle = |id: i32, step: i32| Angle((id * 7 + step * 5) as u8).vector(2 * TILE);
+    let (exact_bytes, exact_error) = follow(Encoder::exact(), circle);
+    let (bytes, error) = follow(Encoder::default(), circle);
+    assert!(exact_error == 0 && error <= MAX_POSITION_ERROR + PIXEL, "{exact_error} {error}");
+    assert!(bytes <= BUDGET_BYTES as usize + 4 && exact_bytes > 100, "{bytes} {exact_bytes}");
 }
 
 #[test]
@@ -242,7 +246,7 @@ fn prediction_over_a_slow_clean_link_is_never_corrected() {
     let mut encoder = Encoder::default();
     let mut replica = Replica::default();
     let mut predictor = Predictor::default();
-    replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+    replica.apply(encoder.encode(&view, None, &[])).unwrap();
     predictor.reset(&replica);
     let mut in_flight = std::collections::VecDeque::new();
     for tick in 0..300u16 {
@@ -250,13 +254,13 @@ fn prediction_over_a_slow_clean_link_is_never_corrected() {
         if in_flight.len() > 5 {
             let input = in_flight.pop_front().unwrap();
             view.body.step(input.controls, &MOVE_CONFIG, &view.terrain);
-            replica.apply(encoder.encode(&view, Some(input.sequence), Vec::new())).unwrap();
+            replica.apply(encoder.encode(&view, Some(input.sequence), &[])).unwrap();
             assert_eq!(predictor.reconcile(&replica), Point::default());
             assert_eq!(predictor.unacked_inputs(), 5);
         }
     }
     view.body = MoveState::at(Tile::new(7, 1).centre());
-    replica.apply(encoder.encode(&view, Some(299), Vec::new())).unwrap();
+    replica.apply(encoder.encode(&view, Some(299_u16 as u8), &[])).unwrap();
     assert_ne!(predictor.reconcile(&replica), Point::default());
     assert_eq!(*predictor.body(), view.body);
 }
@@ -278,14 +282,22 @@ fn crowds() -> impl Strategy<Value = Vec<Thing>> {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
     #[test]
-    fn a_replica_catches_up_with_any_world(worlds in prop::collection::vec(crowds(), 1..6)) {
+    fn a_replica_is_near_any_world_at_once_and_exact_once_that_is_still(worlds in prop::collection::vec(crowds(), 1..6)) {
         let mut view = view(hall());
         let mut encoder = Encoder::default();
         let mut replica = Replica::default();
         for things in worlds {
             view.things = things;
-            for _ in 0..6 {
-                replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+            view.tick += 2;
+            replica.apply(encoder.encode(&view, None, &[])).unwrap();
+            prop_assert_eq!(replica.things().len(), view.things.len());
+            for (copy, truth) in replica.things().iter().zip(&view.things) {
+                prop_assert_eq!(Thing { position: truth.position, ..*copy }, *truth);
+                prop_assert!(copy.position.within(truth.position, MAX_POSITION_ERROR));
+            }
+            for _ in 0..12 {
+                view.tick += 2;
+                replica.apply(encoder.encode(&view, None, &[])).unwrap();
             }
             prop_assert_eq!(replica.things(), &view.things[..]);
         }
@@ -293,10 +305,10 @@ proptest! {
 
     #[test]
     fn garbage_bits_never_panic(bits in prop::collection::vec(any::<u8>(), 0..80)) {
-        let [first, second] = two_snapshots();
+        let [first, _] = two_snapshots();
         let mut replica = Replica::default();
         replica.apply(first).unwrap();
-        if replica.apply(Snapshot { bits: bits.into(), ..second }).is_ok() {
+        if replica.apply(Snapshot(bits.into())).is_ok() {
             prop_assert!(replica.things().is_sorted_by_key(|thing| thing.id));
         }
     }

@@ -1,172 +1,175 @@
-//! Encodes a snapshot's things (entities): updates, removals and additions, in order of priority until the size budget
-//! is spent.
-
-use std::collections::BTreeMap;
+//! Chooses what a snapshot says of things (entities). A position is corrected only when the client's prediction of it
+//! has drifted too far.
 
 use crate::net::bits::BitWriter;
-use crate::snapshot::format::{Header, quantised, thing_bits, write_thing};
+use crate::snapshot::format::changes::{Change, EIGHTH_TURN, write_change, write_end_of_changes};
+use crate::snapshot::format::header::Header;
+use crate::snapshot::format::motion::{Correction, Motion};
+use crate::snapshot::format::new_things::{NewThings, write_archetype};
 use crate::world::entity::{ArchetypeId, Role, Thing, ThingId};
+use crate::world::geometry::{Point, TILE};
+use crate::world::pose::Pose;
 use crate::world::view::{SIGHT_RANGE, View};
 
-/// A threat (telegraph, projectile, enemy or hero) that is new to the client is prioritised as if it had already been
-/// deferred this many times. It cannot wait, because a telegraph may last only six snapshots.
-const NEW_THREAT_EXTRA_DEFERRALS: i32 = 14;
-/// The encoded size of a thing that the client keeps unchanged: one bit to keep it, and one for an empty delta.
-const UNCHANGED_THING_BITS: usize = 2;
+/// The furthest that a thing in a [`crate::Replica`] is from its true position after a snapshot, in world units.
+pub const MAX_POSITION_ERROR: i32 = TILE / 4;
+/// Things within this distance of the hero always get the fine tolerance, because the hero hits them and walks into them.
+const CLOSE_RANGE: i32 = 3 * TILE / 2;
+
+/// How far a predicted position may be from the true one's pixel before it is corrected, in world units.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    /// The tolerance for a thing that is close, or whose pose has changed.
+    pub fine: i32,
+    /// The tolerance for any other thing. It exceeds `fine` while snapshots are over their budget.
+    pub coarse: i32,
+}
+
+impl Tolerance {
+    fn is_over_budget(self) -> bool {
+        self.coarse > self.fine
+    }
+}
 
 #[derive(Default)]
 pub(super) struct ThingEncoder {
-    /// The client's copy of each thing that it has been sent, in order of id.
+    /// The client's things, in order of id.
     sent: Vec<SentThing>,
-    /// The things in view that the client lacks, each with the number of snapshots that have deferred it.
-    unsent: BTreeMap<ThingId, u8>,
+    new_things: NewThings,
+    /// Whether the client has each archetype, indexed by id.
+    has_archetype: Vec<bool>,
 }
 
-/// The client's copy of a thing.
 struct SentThing {
+    /// The client's copy.
     thing: Thing,
-    /// The number of snapshots that have deferred its update.
-    deferrals: u8,
-}
-
-/// A candidate update: a thing in view, and the client's copy of it.
-struct ThingUpdate {
-    thing: Thing,
-    before: Option<Thing>,
-    /// The number of snapshots that have deferred this update.
-    deferrals: u8,
-    /// The update's encoded size.
-    size_bits: usize,
-    /// Whether the update goes in this snapshot. If not, it is deferred.
-    is_sent: bool,
+    motion: Motion,
+    /// The true position at the last snapshot.
+    last_position: Point,
+    /// Whether the client forgets the thing when it is out of sight.
+    is_transient: bool,
 }
 
 impl ThingEncoder {
-    /// Returns the bits that the client's things take in a snapshot even if every update is deferred.
-    pub fn overhead_bits(&self) -> usize {
-        UNCHANGED_THING_BITS * self.sent.len()
+    /// Returns the number of things that the client has.
+    pub fn len(&self) -> usize {
+        self.sent.len()
     }
 
-    /// Writes updated, removed and new things within the budget. Returns the archetypes of the things that are new or
-    /// have changed archetype, in order of thing id.
-    pub fn write(
-        &mut self,
-        view: &View,
-        header: &Header,
-        budget_bits: usize,
-        bits: &mut BitWriter,
-    ) -> Vec<ArchetypeId> {
-        let mut updates = self.diff(view, header);
-        apply_budget(&mut updates, view, budget_bits);
-        self.write_known_things(&updates, bits);
-        write_new_things(&updates, header, bits);
-
-        let deferred = updates.iter().filter(|update| !update.is_sent && update.before.is_none());
-        self.unsent = deferred.map(|update| (update.thing.id, update.deferrals.saturating_add(1))).collect();
-        self.sent.clear();
-        self.sent.extend(updates.iter().filter_map(ThingUpdate::client_copy));
-        updates.iter().filter(|update| update.needs_archetype()).map(|update| update.thing.archetype).collect()
+    /// Returns a thing's index in the client's list.
+    pub fn index_of(&self, id: ThingId) -> Option<usize> {
+        self.sent.binary_search_by_key(&id, |sent| sent.thing.id).ok()
     }
 
-    /// Pairs each thing in view with the client's copy, in order of id.
-    fn diff(&self, view: &View, header: &Header) -> Vec<ThingUpdate> {
-        let mut things: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
-        things.sort_unstable_by_key(|thing| thing.id);
-        if view.has_fog_of_war {
-            let is_missing = |before: &Thing| things.binary_search_by_key(&before.id, |thing| thing.id).is_err();
-            let missing = self.sent.iter().map(|sent| sent.thing).filter(is_missing);
-            let remembered: Vec<Thing> = missing.filter(|before| is_remembered(before, view)).collect();
-            things.extend(remembered);
-            things.sort_by_key(|thing| thing.id);
+    pub fn write(&mut self, view: &View, header: &Header, tolerance: Tolerance, bits: &mut BitWriter) {
+        let mut in_view: Vec<&Thing> = Vec::with_capacity(view.things.len());
+        // The format has no position off the north or west edge, where only a stray effect could be.
+        in_view.extend(view.things.iter().filter(|thing| thing.position == thing.position.wrapped_to_map()));
+        in_view.sort_unstable_by_key(|thing| thing.id);
+        let mut in_view = in_view.into_iter().peekable();
+        let mut added = Vec::new();
+        let mut archetypes = Vec::new();
+        let mut skipped = 0;
+        self.new_things.begin_snapshot(header.tick);
+        self.sent.retain_mut(|sent| {
+            if !sent.motion.advance(&mut sent.thing, header.tick) {
+                self.new_things.record_expiry(sent.thing.position);
+                return false;
+            }
+            added.extend(std::iter::from_fn(|| in_view.next_if(|thing| thing.id < sent.thing.id)));
+            let change = match in_view.next_if(|thing| thing.id == sent.thing.id) {
+                Some(thing) => sent.change_to(thing, header, tolerance),
+                None => (!sent.is_remembered(view)).then_some(Change::Removed),
+            };
+            let Some(change) = change else {
+                skipped += 1;
+                return true;
+            };
+            write_change(&change, &sent.thing, std::mem::take(&mut skipped), header.tick, bits);
+            let Change::Updated(thing, correction) = change else { return false };
+            archetypes.extend(Some(thing.archetype).filter(|&id| id != sent.thing.archetype));
+            sent.thing = thing;
+            if let Some(correction) = correction {
+                sent.motion.correct(correction, header);
+            }
+            true
+        });
+        write_end_of_changes(bits);
+
+        let role = |thing: &Thing| &view.archetypes[usize::from(thing.archetype.0)].role;
+        let added =
+            added.into_iter().chain(in_view).filter_map(|thing| SentThing::new(thing, role(thing), header.tick));
+        let added: Vec<SentThing> = added.collect();
+        archetypes.extend(added.iter().map(|sent| sent.thing.archetype));
+        self.write_archetypes(&archetypes, view, bits);
+        for sent in added {
+            self.new_things.write(Some(&sent.thing), header, bits);
+            self.sent.insert(self.sent.partition_point(|other| other.thing.id <= sent.thing.id), sent);
         }
-        let mut remaining = self.sent.iter().peekable();
-        let mut updates = Vec::with_capacity(things.len());
-        for thing in things {
-            while remaining.next_if(|sent| sent.thing.id < thing.id).is_some() {}
-            let sent = remaining.next_if(|sent| sent.thing.id == thing.id);
-            let deferrals =
-                sent.map(|sent| sent.deferrals).or_else(|| self.unsent.get(&thing.id).copied()).unwrap_or(0);
-            let before = sent.map(|sent| sent.thing);
-            let bits = thing_bits(&thing, &before.unwrap_or_else(|| header.baseline(thing.id)));
-            updates.push(ThingUpdate { thing, before, deferrals, size_bits: bits, is_sent: true });
-        }
-        updates
+        self.new_things.write(None, header, bits);
     }
 
-    /// Writes, for each thing that the client has, whether to keep it, and if so its delta.
-    fn write_known_things(&self, updates: &[ThingUpdate], bits: &mut BitWriter) {
-        let mut staying = updates.iter().filter(|update| update.before.is_some()).peekable();
-        for SentThing { thing: before, .. } in &self.sent {
-            let update = staying.next_if(|update| update.thing.id == before.id);
-            bits.write_bit(update.is_some());
-            if let Some(update) = update {
-                write_thing(if update.is_sent { &update.thing } else { before }, before, bits);
+    /// Writes those of `ids` that the client lacks.
+    fn write_archetypes(&mut self, ids: &[ArchetypeId], view: &View, bits: &mut BitWriter) {
+        for &id in ids {
+            let index = usize::from(id.0);
+            self.has_archetype.resize(self.has_archetype.len().max(index + 1), false);
+            if !std::mem::replace(&mut self.has_archetype[index], true) {
+                write_archetype(Some((id, &view.archetypes[index])), bits);
             }
         }
+        write_archetype(None, bits);
     }
 }
 
-impl ThingUpdate {
-    /// Returns the client's copy after this snapshot.
-    fn client_copy(&self) -> Option<SentThing> {
-        if self.is_sent || self.before == Some(self.thing) {
-            return Some(SentThing { thing: self.thing, deferrals: 0 });
+impl SentThing {
+    /// Returns `None` if the thing's time is already up.
+    fn new(truth: &Thing, role: &Role, tick: u32) -> Option<Self> {
+        let mut thing = Thing { position: truth.position.floor_to_pixel(), ..*truth };
+        let motion = Motion::at_rest(thing.position, tick, role.lifetime_ticks());
+        let exists = motion.advance(&mut thing, tick);
+        exists.then_some(Self { thing, motion, last_position: truth.position, is_transient: role.is_transient() })
+    }
+
+    /// Returns what the client must be told for its copy to follow `truth`, if anything.
+    fn change_to(&mut self, truth: &Thing, header: &Header, tolerance: Tolerance) -> Option<Change> {
+        let has_moved = std::mem::replace(&mut self.last_position, truth.position) != truth.position;
+        let position = truth.position.floor_to_pixel();
+        let predicted = self.thing.position;
+        if !self.motion.is_moving() && (Thing { position, ..*truth }) == self.thing {
+            return None;
         }
-        self.before.map(|thing| SentThing { thing, deferrals: self.deferrals.saturating_add(1) })
-    }
-
-    fn needs_archetype(&self) -> bool {
-        self.is_sent && self.before.is_none_or(|before| before.archetype != self.thing.archetype)
-    }
-}
-
-/// Writes each new thing after a 1 bit, as its id's gap from the previous one and its delta. A 0 bit ends the list.
-fn write_new_things(updates: &[ThingUpdate], header: &Header, bits: &mut BitWriter) {
-    let mut next_id = 0;
-    for ThingUpdate { thing, .. } in updates.iter().filter(|update| update.is_sent && update.before.is_none()) {
-        bits.write_bit(true);
-        bits.write_number(u32::from(thing.id.0) - next_id);
-        next_id = u32::from(thing.id.0) + 1;
-        write_thing(thing, &header.baseline(thing.id), bits);
-    }
-    bits.write_bit(false);
-}
-
-/// Defers the updates that do not fit in the budget. Updates are taken in order of distance divided by urgency, lowest
-/// first. Urgency grows with each deferral, so every thing is sent eventually.
-fn apply_budget(updates: &mut [ThingUpdate], view: &View, budget_bits: usize) {
-    if updates.iter().map(|update| update.size_bits).sum::<usize>() <= budget_bits {
-        return;
-    }
-    let mut by_priority: Vec<&mut ThingUpdate> = updates.iter_mut().collect();
-    by_priority.sort_by_cached_key(|update| {
-        let role = role_of(&update.thing, view);
-        let is_threat = matches!(role, Role::Telegraph { .. } | Role::Projectile | Role::Enemy { .. } | Role::Hero);
-        let deferrals = i32::from(update.deferrals);
-        // A missing thing is worse than a stale one, so its priority grows faster.
-        let urgency = match update.before {
-            Some(_) => 1 + deferrals,
-            None if is_threat => (1 + deferrals + NEW_THREAT_EXTRA_DEFERRALS).pow(2),
-            None => (2 + deferrals).pow(2),
+        let has_new_pose = truth.pose != self.thing.pose;
+        let has_halted = has_new_pose && matches!(truth.pose, Pose::Idle | Pose::Windup | Pose::Die | Pose::Open);
+        let is_moving = has_moved && !has_halted;
+        let needs_fine = has_new_pose || header.body.position.within(position, CLOSE_RANGE);
+        let allowed = match (is_moving, needs_fine) {
+            // A thing comes to rest exactly in its place, if the budget allows.
+            (false, _) if !tolerance.is_over_budget() => 0,
+            (_, true) => tolerance.fine,
+            (_, false) => tolerance.coarse,
         };
-        update.thing.position.distance(view.body.position) / urgency
-    });
-    let mut spent_bits = 0;
-    for update in by_priority {
-        spent_bits += update.size_bits;
-        update.is_sent = spent_bits <= budget_bits;
+        let needs_correction = !predicted.within(position, allowed)
+            || !predicted.within(truth.position, MAX_POSITION_ERROR)
+            || !is_moving && self.motion.is_moving();
+        let thing = Thing { position: if needs_correction { position } else { predicted }, ..*truth };
+        // Over the budget, a slight turn from one D-pad direction to the next waits for another change to go with.
+        let can_wait = tolerance.is_over_budget()
+            && thing.angle == thing.angle.snapped()
+            && thing.angle.difference(self.thing.angle) == EIGHTH_TURN;
+        let required = if can_wait { Thing { angle: self.thing.angle, ..thing } } else { thing };
+        (needs_correction || required != self.thing)
+            .then_some(Change::Updated(thing, needs_correction.then_some(Correction { position, is_moving })))
     }
-}
 
-/// Returns whether the client should keep a thing that is missing from the view: a stationary thing, in range but in
-/// the fog of war.
-fn is_remembered(thing: &Thing, view: &View) -> bool {
-    let role = role_of(thing, view);
-    !role.is_transient()
-        && view.body.position.within(thing.position, SIGHT_RANGE)
-        && view.is_fogged(thing.position.tile())
-}
-
-fn role_of<'a>(thing: &Thing, view: &'a View) -> &'a Role {
-    &view.archetypes[usize::from(thing.archetype.0)].role
+    /// Returns whether the client should keep this thing, which is missing from the view: a stationary thing, in range
+    /// but in the fog of war.
+    fn is_remembered(&self, view: &View) -> bool {
+        let position = self.thing.position;
+        view.has_fog_of_war
+            && !self.motion.is_moving()
+            && !self.is_transient
+            && view.body.position.within(position, SIGHT_RANGE)
+            && view.is_fogged(position.tile())
+    }
 }

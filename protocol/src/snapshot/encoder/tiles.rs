@@ -1,88 +1,108 @@
-//! Encodes a snapshot's tiles. In a dark zone each tile is sent when it comes into range. Otherwise, or once the hero
+//! Chooses a snapshot's tiles. In a dark zone each tile is sent when it comes into range. Otherwise, or once the hero
 //! has charted the zone, the whole map is sent at once. A changed tile is sent again once it is in range and not hidden
 //! by the fog of war.
 
 use std::sync::Arc;
 
 use crate::net::bits::BitWriter;
-use crate::world::geometry::{Point, TILE, Tile};
+use crate::snapshot::format::tiles::{TileCodes, is_in_range, newly_in_range};
+use crate::world::geometry::Tile;
 use crate::world::terrain::Terrain;
-use crate::world::view::{SIGHT_RANGE, View};
+use crate::world::view::View;
 
 pub(super) struct TileEncoder {
-    /// The client's copy of the map.
-    sent: Terrain,
-    /// The map and the hero's tile at the last scan. No tiles need sending until one of them changes.
-    last_scan: Option<Scan>,
+    /// The map at the last snapshot.
+    terrain: Arc<Terrain>,
+    /// A bit for each tile that the client has a code for, in the order of [`Terrain::index`].
+    known: Vec<u64>,
+    /// The tiles that have changed since the client was sent them.
+    stale: Vec<Tile>,
+    /// The hero's tile at the last snapshot.
+    viewpoint: Option<Tile>,
     has_sent_whole_map: bool,
 }
 
-struct Scan {
-    terrain: Arc<Terrain>,
-    viewpoint: Tile,
-}
-
 impl TileEncoder {
-    pub fn new(terrain: &Terrain) -> Self {
+    pub fn new(terrain: &Arc<Terrain>) -> Self {
         let (width, height) = terrain.size();
         Self {
-            sent: Terrain::with_legend(width, height, &terrain.legend()[1..]),
-            last_scan: None,
+            terrain: terrain.clone(),
+            known: vec![0; (usize::from(width) * usize::from(height)).div_ceil(64)],
+            stale: Vec::new(),
+            viewpoint: None,
             has_sent_whole_map: false,
         }
     }
 
-    /// Writes the tiles that the client lacks: a count, then for each the index gap from the previous tile, and its
-    /// code if that differs from the previous tile's.
-    pub fn write(&mut self, view: &View, is_new_zone: bool, bits: &mut BitWriter) {
-        let changes = self.scan(view, is_new_zone);
-        bits.write_number(changes.len() as u32);
-        let mut next_index = 0;
-        let mut last_code = 0;
-        for (index, code) in changes {
-            bits.write_number(index - next_index);
-            bits.write_bit(code != last_code);
-            if code != last_code {
-                bits.write_number(code.into());
-            }
-            next_index = index + 1;
-            last_code = code;
+    pub fn write(&mut self, view: &View, bits: &mut BitWriter) {
+        let has_map_changed = !Arc::ptr_eq(&self.terrain, &view.terrain);
+        if has_map_changed {
+            self.take_changed_map(&view.terrain);
         }
-    }
-
-    /// Updates the client's copy of the map. Returns the index and code of each tile that changed, in order of index.
-    fn scan(&mut self, view: &View, is_new_zone: bool) -> Vec<(u32, u8)> {
-        let mut changes = Vec::new();
         let viewpoint = view.body.position.tile();
-        let last_scan = self.last_scan.replace(Scan { terrain: view.terrain.clone(), viewpoint });
-        let needs_whole_map = !self.has_sent_whole_map && (!view.zone.is_dark || view.status.is_map_charted());
+        let previous = self.viewpoint.replace(viewpoint);
+        let has_moved = previous != Some(viewpoint);
+        let mut codes = TileCodes::default();
+        if has_moved && view.zone.is_dark {
+            for tile in newly_in_range(viewpoint, previous) {
+                if let Some(code) = self.learn(tile) {
+                    codes.write(code, bits);
+                }
+            }
+        }
+
+        let mut listed = Vec::new();
+        let needs_whole_map = !self.has_sent_whole_map && (!view.zone.is_dark || view.status.has_used_map());
         if needs_whole_map {
             self.has_sent_whole_map = true;
-            self.update(view.terrain.tiles(), view, &mut changes);
-        } else if !last_scan
-            .is_some_and(|last| Arc::ptr_eq(&last.terrain, &view.terrain) && last.viewpoint == viewpoint)
-        {
-            let trail = if is_new_zone { &view.trail[..] } else { &[] };
-            for position in trail.iter().map(|tile| tile.centre()).chain([view.body.position]) {
-                self.update(tiles_in_range(position), view, &mut changes);
-            }
+            listed.extend(view.terrain.tiles().filter(|&tile| self.learn(tile).is_some()));
+        } else if previous.is_none() {
+            let passed = view.trail.iter().flat_map(|&tile| newly_in_range(tile, None));
+            listed.extend(passed.filter(|&tile| self.learn(tile).is_some()));
         }
+        if has_moved || has_map_changed || needs_whole_map {
+            let is_due = |tile: &mut Tile| (needs_whole_map || is_in_range(viewpoint, *tile)) && !view.is_fogged(*tile);
+            listed.extend(self.stale.extract_if(.., is_due));
+        }
+        let entry = |&tile: &Tile| Some((view.terrain.index(tile)? as u32, view.terrain.code(tile)));
+        let mut changes: Vec<_> = listed.iter().filter_map(entry).collect();
         changes.sort_unstable();
-        changes
+        changes.dedup();
+        for &tile in &listed {
+            self.record_sent(tile);
+        }
+        codes.write_changes(&changes, bits);
     }
 
-    fn update(&mut self, tiles: impl Iterator<Item = Tile>, view: &View, changes: &mut Vec<(u32, u8)>) {
-        for tile in tiles {
-            let code = view.terrain.code(tile);
-            let sent_code = self.sent.code(tile);
-            if sent_code != code && (sent_code == Terrain::UNKNOWN_CODE || !view.is_fogged(tile)) {
-                self.sent.set(tile, code);
-                changes.extend(view.terrain.index(tile).map(|index| (index as u32, code)));
+    fn take_changed_map(&mut self, terrain: &Arc<Terrain>) {
+        let before = std::mem::replace(&mut self.terrain, terrain.clone());
+        let (width, height) = terrain.size();
+        let columns = || 0..i32::from(width);
+        for y in (0..height.into()).filter(|&y| before.codes(columns(), y) != terrain.codes(columns(), y)) {
+            for tile in columns().map(|x| Tile::new(x, y)).filter(|&tile| before.code(tile) != terrain.code(tile)) {
+                // A tile that had no code may have been in range, and so will not come into it.
+                let needs_sending = self.is_known(tile) || before.code(tile) == Terrain::UNKNOWN_CODE;
+                if needs_sending && !self.stale.contains(&tile) {
+                    self.stale.push(tile);
+                }
             }
         }
     }
-}
 
-fn tiles_in_range(viewpoint: Point) -> impl Iterator<Item = Tile> {
-    viewpoint.tile().around(SIGHT_RANGE / TILE).filter(move |tile| viewpoint.within(tile.centre(), SIGHT_RANGE))
+    fn is_known(&self, tile: Tile) -> bool {
+        self.terrain.index(tile).is_some_and(|index| self.known[index / 64] >> (index % 64) & 1 == 1)
+    }
+
+    /// Returns the code of a tile on the map that the client has none for, and records that it is being sent.
+    fn learn(&mut self, tile: Tile) -> Option<u8> {
+        self.terrain.index(tile).filter(|_| !self.is_known(tile))?;
+        self.record_sent(tile);
+        Some(self.terrain.code(tile))
+    }
+
+    fn record_sent(&mut self, tile: Tile) {
+        let Some(index) = self.terrain.index(tile) else { return };
+        let has_code = self.terrain.code(tile) != Terrain::UNKNOWN_CODE;
+        self.known[index / 64] = self.known[index / 64] & !(1 << (index % 64)) | u64::from(has_code) << (index % 64);
+    }
 }

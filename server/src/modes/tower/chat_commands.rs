@@ -104,7 +104,7 @@ impl ChatCommand {
             }
             Self::Status => {
                 let Some(landing) = &card.landing else { return vec!["You are not in a Tower run.".into()] };
-                let climb = &landing.run;
+                let climb = &landing.climb;
                 let names: Vec<&str> = climb.members.iter().map(|member| member.name.as_str()).collect();
                 vec![
                     format!("Run {}: floor {}, {} tokens so far.", climb.code, climb.floor, climb.tokens),

@@ -39,7 +39,7 @@ impl TestWorld {
     /// pays once. Returns the tokens gained.
     async fn clear_floor(&self) -> u64 {
         let landing = self.tower().await.landing.unwrap();
-        let hall = Floor::new(landing.run.floor).unwrap().hall(&self.content);
+        let hall = Floor::new(landing.climb.floor).unwrap().hall(&self.content);
         for supply in hall.recommended_supplies.iter().filter(|_| landing.hint.is_some()) {
             self.order(TowerOrder::Buy(supply.clone())).await.unwrap();
         }
@@ -53,7 +53,7 @@ impl TestWorld {
     }
 
     async fn climb_to(&self, floor: u8) {
-        while self.tower().await.landing.unwrap().run.floor < floor {
+        while self.tower().await.landing.unwrap().climb.floor < floor {
             self.clear_floor().await;
         }
     }
@@ -140,7 +140,7 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
             paid.insert(floor, tokens);
         }
         let TowerCard { record, landing: Some(landing), .. } = world.tower().await else { panic!() };
-        assert_eq!((paid[&2], paid[&10], paid.values().sum(), landing.run.tokens), (90, 2_762, 991_702, 991_702));
+        assert_eq!((paid[&2], paid[&10], paid.values().sum(), landing.climb.tokens), (90, 2_762, 991_702, 991_702));
         assert_eq!(
             (landing.kind, record.cycles, record.highest_floor, &*record.rank),
             (LandingKind::Summit, cycle, 100, rank)
@@ -365,7 +365,7 @@ async fn on_a_landing_an_orb_heals_and_a_staff_revives_and_nothing_is_spent_in_v
     for supply in ["healing_orb_1", "resurrection_staff_1", "barrier_1"] {
         world.order(TowerOrder::Buy(supply.into())).await.unwrap();
     }
-    let me = async || world.tower().await.landing.unwrap().run.members.remove(0);
+    let me = async || world.tower().await.landing.unwrap().climb.members.remove(0);
     let name = me().await.name;
     let use_on = async |supply: &str, member: &str, animal| {
         let order = TowerOrder::UseSupply { supply: supply.into(), member: member.into(), animal };

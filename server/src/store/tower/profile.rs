@@ -93,7 +93,7 @@ fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
     let knows_answer = answers::is_known(tx, me.id, floor)?;
     let music = if floor == Floor::TOP { content.tower.music.rest.clone() } else { floor.scenery(content).music };
     Ok(Landing {
-        run: climb_card(tx, climb)?,
+        climb: climb_card(tx, climb)?,
         scenery: protocol::Scenery { music, ..floor.scenery(content) },
         kind: climb.progress.landing_kind(),
         hint: is_below_a_boss.then(|| hall.hint.clone()),

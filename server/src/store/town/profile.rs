@@ -88,7 +88,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
         |items: &[Item]| items.iter().take(MAX_LISTED_ITEMS).map(|it| benefits.item_card(it, content)).collect();
     let entitlements = entitlements::of_character(tx, id)?;
     let views = content.catalogue.cosmetics.iter().filter(|cosmetic| !cosmetic.kind.is_worn());
-    let locked_views = views.filter(|view| entitlements.unlock(view, tx.now).is_none());
+    let locked_styles_and_packs = views.filter(|view| entitlements.unlock(view, tx.now).is_none());
     Ok(Profile {
         character: character_card(tx, &stored)?,
         has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
@@ -122,7 +122,7 @@ pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
         campaign: campaign_cards::campaign(&campaign, &records::daily_run(tx)?, content),
         credits: entitlements.credits,
         worn_cosmetics: wardrobe::worn(tx, id)?.into_iter().map(|cosmetic| cosmetic.id.clone()).collect(),
-        locked_views: locked_views.map(|view| (view.kind, view.art.clone())).collect(),
+        locked_styles_and_packs: locked_styles_and_packs.map(|view| (view.kind, view.art.clone())).collect(),
     })
 }
 

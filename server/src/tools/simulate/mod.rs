@@ -31,7 +31,7 @@ enum Mode {
     Abilities,
     /// The same hero starts with each boon, and with none
     Boons,
-    /// The same hero, with each weapon family that its class favours, picks boons of each family when it can
+    /// The same hero, with each of its abilities and favoured weapon families, picks boons of each family when it can
     Builds,
     /// A new character plays until it can pay for the last portal that needs no quest
     Career,

@@ -92,15 +92,17 @@ impl Policy<'_> {
 
     /// Chooses an action between Tower battles. A member who is marked ready does nothing but clear that mark, because
     /// otherwise the leader could start a battle between one of its requests and the answer.
-    fn choose_landing_action(&mut self, Landing { run, kind, .. }: &Landing) -> Option<Action> {
-        let index = run.members.iter().position(|member| member.name == self.state.profile.character.name)?;
-        let is_leader = index == usize::from(run.leader);
+    fn choose_landing_action(&mut self, Landing { climb, kind, .. }: &Landing) -> Option<Action> {
+        let index = climb.members.iter().position(|member| member.name == self.state.profile.character.name)?;
+        let is_leader = index == usize::from(climb.leader);
         tower_action(match self.rng.below(20) {
-            0 if run.members[index].is_ready => TowerOrder::Ready(false),
-            _ if run.members[index].is_ready => return None,
-            0 => TowerOrder::Quit { solo: run.is_solo },
+            0 if climb.members[index].is_ready => TowerOrder::Ready(false),
+            _ if climb.members[index].is_ready => return None,
+            0 => TowerOrder::Quit { solo: climb.is_solo },
             1 if *kind == LandingKind::SafeFloor => TowerOrder::ReturnToTown,
-            ..14 if !run.is_solo && run.members.len() == 1 && run.floor == 1 => TowerOrder::Invite(self.partner.into()),
+            ..14 if !climb.is_solo && climb.members.len() == 1 && climb.floor == 1 => {
+                TowerOrder::Invite(self.partner.into())
+            }
             1..10 => self.choose_animal_order()?,
             _ if is_leader => TowerOrder::StartBattle,
             _ => TowerOrder::Ready(true),

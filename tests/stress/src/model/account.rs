@@ -212,20 +212,23 @@ impl Account {
     fn apply_tower_progress(&mut self, state: &ShownState) -> Result<()> {
         let landing = state.tower.landing.as_ref();
         let position =
-            landing.map(|landing| TowerPosition { code: landing.run.code.clone(), floor: landing.run.floor });
+            landing.map(|landing| TowerPosition { code: landing.climb.code.clone(), floor: landing.climb.floor });
         let previous = std::mem::replace(&mut self.tower_position, position);
         let (Some(TowerPosition { code, floor }), Some(landing)) = (previous, landing) else { return Ok(()) };
-        let Some(fight) = landing.last_battle.as_ref().filter(|_| landing.run.code == code) else {
+        let Some(fight) = landing.last_battle.as_ref().filter(|_| landing.climb.code == code) else {
             ensure!(
-                landing.run.code != code || landing.run.floor == floor,
+                landing.climb.code != code || landing.climb.floor == floor,
                 "the Tower run changed floor without a battle"
             );
             return Ok(());
         };
         let supplies = state.tower.supplies.iter().map(|it| (Resource::Supply(it.card.id.clone()), i64::MIN / 2..=0));
         self.tolerance.counts.extend(supplies);
-        ensure!(landing.run.floor >= floor || !fight.is_won, "the Tower run went down from floor {floor} after a win");
-        if landing.run.floor > floor {
+        ensure!(
+            landing.climb.floor >= floor || !fight.is_won,
+            "the Tower run went down from floor {floor} after a win"
+        );
+        if landing.climb.floor > floor {
             let crates = fight.crates.iter().map(|art| (Resource::Crate(art.clone()), 1));
             let counts = crates.chain([(Resource::Tokens, fight.tokens.into())]).collect();
             self.apply(&Change { counts, prizes: fight.prize.iter().count(), ..Change::default() });

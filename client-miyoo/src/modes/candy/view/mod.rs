@@ -40,7 +40,7 @@ pub struct CandyClient {
     /// The time since the last input tick, in thousandths of a tick.
     tick_thousandths: u32,
     input_buffer: InputBuffer,
-    input_sequence: u16,
+    input_sequence: u8,
     unacked_inputs: VecDeque<Input>,
     /// The player's runner and the sticky cells, after replaying the unacknowledged inputs.
     predicted: Option<(Runner, CellSet)>,
@@ -71,7 +71,7 @@ impl CandyClient {
     }
 
     /// Returns the player's predicted runner and the last input's sequence number.
-    pub fn runner_and_sequence(&self) -> Option<(&Runner, u16)> {
+    pub fn runner_and_sequence(&self) -> Option<(&Runner, u8)> {
         self.predicted.as_ref().map(|(runner, _)| (runner, self.input_sequence))
     }
 
@@ -105,7 +105,7 @@ impl CandyClient {
             }
         }
         self.unacked_inputs
-            .retain(|input| is_live && last_acked.is_none_or(|it| (input.sequence.wrapping_sub(it) as i16) > 0));
+            .retain(|input| is_live && last_acked.is_none_or(|it| (input.sequence.wrapping_sub(it) as i8) > 0));
         self.predict(&view);
 
         self.tick_thousandths = (self.tick_thousandths + elapsed_ms * TICK_RATE).min(1000 * MAX_TICKS_PER_FRAME);
@@ -161,8 +161,12 @@ impl CandyClient {
         let tick = self.predicted_tick(view) + 1;
         let (runner, sticky) = self.predicted.as_mut()?;
         self.input_sequence = self.input_sequence.wrapping_add(1);
-        let empty =
-            Input { sequence: self.input_sequence, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
+        let empty = Input {
+            sequence: self.input_sequence,
+            controls: Controls::NONE,
+            client_tick: tick as u8,
+            snapshots_received: 0,
+        };
         if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
             // The server may have dropped the unacknowledged inputs. Keep sending empty ones, because an
             // acknowledgement of any of these clears the backlog.

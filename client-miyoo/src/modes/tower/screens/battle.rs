@@ -1,6 +1,6 @@
 //! The Tower's battle screen: maps buttons to battle actions.
 
-use protocol::{Act, BattleStage, Cooldown};
+use protocol::{BattleAction, BattleStage, Cooldown};
 
 use super::{hud, item_menu};
 use crate::audio::Sound;
@@ -31,7 +31,7 @@ fn action_from_input(
     input: &InputState,
     view: &BattleView,
     battle: &ClientBattle,
-) -> Result<Option<Act>, &'static str> {
+) -> Result<Option<BattleAction>, &'static str> {
     let me = battle.card.me;
     let can_fight = battle.state.stage == BattleStage::Fighting && battle.living_animals(me).next().is_some();
     let delta = i32::from(input.pressed(Button::R1)) - i32::from(input.pressed(Button::L1));
@@ -41,15 +41,16 @@ fn action_from_input(
             && view.cooldown_ms(cooldown, &battle.state).0 == 0
     };
     Ok(match battle.me() {
-        _ if can_fight && is_buffered(Button::B, Cooldown::Defend) => Some(Act::Defend),
+        _ if can_fight && is_buffered(Button::B, Cooldown::Defend) => Some(BattleAction::Defend),
         _ if is_buffered(Button::X, Cooldown::Heal) => Some(item_menu::heal_action(battle, me)?),
         Some(fighters) if delta != 0 => {
             let count = fighters.health.len() as i32;
             let mut others = (1..count).map(|steps| (i32::from(fighters.lead) + delta * steps).rem_euclid(count));
-            others.find(|&animal| fighters.health[animal as usize] > 0).map(|animal| Act::Lead(animal as u8))
+            others.find(|&animal| fighters.health[animal as usize] > 0).map(|animal| BattleAction::Lead(animal as u8))
         }
         // Do not attack while a chosen item waits for its cooldown: that potion may be what makes attacking safe.
-        _ => (can_fight && input.held(Button::A) && view.queued_act.is_none()).then_some(Act::Attack(view.target)),
+        _ => (can_fight && input.held(Button::A) && view.queued_act.is_none())
+            .then_some(BattleAction::Attack(view.target)),
     })
 }
 

@@ -25,11 +25,11 @@ impl<'a> LandingState<'a> {
     pub fn from_session(session: &'a Session) -> Option<Self> {
         let landing = session.landing()?;
         let name = &session.profile.as_ref()?.character.name;
-        let (place, me) = (0..).zip(&landing.run.members).find(|(_, member)| member.name == *name)?;
+        let (place, me) = (0..).zip(&landing.climb.members).find(|(_, member)| member.name == *name)?;
         Some(Self {
             landing,
             me,
-            is_leader: place == landing.run.leader,
+            is_leader: place == landing.climb.leader,
             wipe_cooldown_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms() / 1000),
         })
     }

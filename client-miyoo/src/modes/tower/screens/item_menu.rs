@@ -1,6 +1,6 @@
 //! The item menu in a Tower battle: which supplies the player can use, and on whom.
 
-use protocol::{Act, BattlePlayerCard, CounterPotion, Gauge, SupplyCard, SupplyKind, Tell};
+use protocol::{BattleAction, BattlePlayerCard, CounterPotion, Gauge, SupplyCard, SupplyKind, Tell};
 
 use crate::modes::tower::state::ClientBattle;
 use crate::modes::tower::view::Choice;
@@ -29,13 +29,13 @@ pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
     (!is_counter_active(battle, kind)).then_some(kind)
 }
 
-pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'static str> {
+pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<BattleAction, &'static str> {
     if count_supplies(battle, |kind| kind == SupplyKind::Orb) == 0 {
         Err("You have no orbs.")
     } else if !animal_health(battle, player).any(|health| (1..health.max).contains(&health.current)) {
         Err("Nobody is hurt.")
     } else {
-        Ok(Act::Heal(player))
+        Ok(BattleAction::Heal(player))
     }
 }
 
@@ -69,8 +69,9 @@ pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
             cursor = choices.len();
         }
         let has_fallen = |&(player, _): &(u8, _)| animal_health(battle, player).any(|health| health.current == 0);
-        let mut offer =
-            |player, label| choices.push(Choice { act: Act::Use { supply, player }, icon: icon.clone(), label, count });
+        let mut offer = |player, label| {
+            choices.push(Choice { act: BattleAction::Use { supply, player }, icon: icon.clone(), label, count })
+        };
         match kind {
             SupplyKind::Staff => {
                 for (player, owner) in (0..).zip(&battle.card.players).filter(has_fallen) {

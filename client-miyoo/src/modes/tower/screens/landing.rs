@@ -66,7 +66,7 @@ impl LandingState<'_> {
             Some((Choice::Crates, "icon.crate", "Crates")),
             self.is_safe_floor().then_some((Choice::Team, "icon.paw", "Team")),
             (self.landing.kind == LandingKind::BetweenFights).then_some((Choice::Supplies, "icon.heart", "Tend")),
-            (!self.landing.run.is_solo).then_some((Choice::Squad, "icon.party", "Squad")),
+            (!self.landing.climb.is_solo).then_some((Choice::Squad, "icon.party", "Squad")),
             leave.map(|label| (Choice::Leave, "icon.exit", label)),
         ];
         choices.into_iter().flatten()
@@ -74,7 +74,7 @@ impl LandingState<'_> {
 
     /// Draws what the squad is waiting for or should know, and returns the y below the text.
     fn draw_status_text(&self, ui: &mut Painter, area: Rect) -> i32 {
-        let climb = &self.landing.run;
+        let climb = &self.landing.climb;
         let style = TextStyle::new(CREAM);
         let is_awaited = |&(place, member): &(u8, &SquadMemberCard)| place != climb.leader && !member.is_ready;
         let awaited = (0..).zip(&climb.members).find(is_awaited).filter(|_| self.is_leader || self.me.is_ready);
@@ -113,7 +113,7 @@ impl LandingState<'_> {
     }
 
     fn retreat_dialog(&self, is_offline: bool) -> Dialog {
-        let floor = self.landing.run.checkpoint;
+        let floor = self.landing.climb.checkpoint;
         let rest = match self.landing.kind {
             LandingKind::Retry if is_offline => " That declines the retry.",
             LandingKind::Retry => " That declines the retry, so the animals must rest.",
@@ -207,7 +207,7 @@ impl Screen for LandingScreen {
             return confirmation.dialog.draw(ui);
         }
         let landing = state.landing;
-        let climb = &state.landing.run;
+        let climb = &state.landing.climb;
         let tower = context.session.tower();
         draw_floor_bar(ui, climb.floor, &landing.scenery.name);
         let right = draw_tokens(ui, WIDTH - 8, 6, tower.tokens) - 16;
@@ -286,13 +286,14 @@ impl BaseScreen for LandingScreen {
     /// Online, the server sends a squad that stays idle for six minutes back to its checkpoint, so the device may sleep
     /// only if the squad is already there.
     fn must_stay_awake(&self, session: &Session) -> bool {
-        !session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
+        !session.is_offline()
+            && session.landing().is_some_and(|landing| landing.climb.floor != landing.climb.checkpoint)
     }
 }
 
 fn draw_members(ui: &mut Painter, state: &LandingState) {
-    let climb = &state.landing.run;
-    let players = state.landing.run.members.len();
+    let climb = &state.landing.climb;
+    let players = state.landing.climb.members.len();
     for (player, member) in (0..).zip(&climb.members) {
         for (animal, SquadAnimalCard { health, .. }) in (0..).zip(&member.animals).filter(|_| member.is_in_tower) {
             draw_health(ui, animal_position(players, player, animal), *health, LIME);

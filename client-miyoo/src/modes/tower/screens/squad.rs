@@ -36,7 +36,7 @@ pub(super) struct Squad {
 impl Squad {
     /// Rebuilds the rows, keeping the cursor on the same entry as players come and go.
     fn refresh(&mut self, state: &LandingState, context: &Context) {
-        let climb = &state.landing.run;
+        let climb = &state.landing.climb;
         let mut rows: Vec<Row> = climb.members.iter().map(|member| Row::Member(member.name.clone())).collect();
         if state.is_leader && climb.floor == 1 && climb.members.len() < TEAM_SIZE {
             let others = context
@@ -97,7 +97,7 @@ impl Screen for Squad {
             Row::InviteByName if confirms => {
                 self.keyboard = Some(Keyboard::for_name("Invite", "Their character's name.", MAX_NAME_CHARS))
             }
-            Row::Quit if confirms => self.confirmation = Some(quit_confirmation(&state.landing.run)),
+            Row::Quit if confirms => self.confirmation = Some(quit_confirmation(&state.landing.climb)),
             _ => {}
         }
         self.list.update(&context.input, self.rows.len(), &mut context.sound);
@@ -113,7 +113,7 @@ impl Screen for Squad {
             return confirmation.dialog.draw(ui);
         }
         let Some(state) = LandingState::from_session(&context.session) else { return };
-        let climb = &state.landing.run;
+        let climb = &state.landing.climb;
         let inside = ui.panel(Rect::centred(14, 600, 420));
         ui.text(inside.x + 4, inside.y + 4, TextStyle::new(GOLD), format_args!("Squad {}", climb.code));
         ui.icon_text(

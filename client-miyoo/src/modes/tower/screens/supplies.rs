@@ -35,7 +35,7 @@ struct Patient<'a> {
 
 /// Returns the squad's animals, in the order of its members.
 fn patients(session: &Session) -> impl Iterator<Item = Patient<'_>> {
-    let members = session.landing().into_iter().flat_map(|landing| &landing.run.members);
+    let members = session.landing().into_iter().flat_map(|landing| &landing.climb.members);
     members.flat_map(|member| {
         (0..).zip(&member.animals).map(|(place, animal)| Patient { owner: &member.name, place, animal })
     })
@@ -68,7 +68,7 @@ impl Supplies {
     fn draw_animals(&self, ui: &mut Painter, session: &Session) {
         let inside = ui.panel(SLOTS_PANEL);
         let area = Rect { width: inside.width - 4, ..inside };
-        let is_solo = session.landing().is_none_or(|landing| landing.run.members.len() == 1);
+        let is_solo = session.landing().is_none_or(|landing| landing.climb.members.len() == 1);
         let visible = patients(session).enumerate().filter(|&(index, _)| self.animals.is_visible(index, VISIBLE_ROWS));
         for (index, Patient { owner, animal, .. }) in visible {
             let row = self.animals.draw_row(ui, area, ROW_HEIGHT, index);

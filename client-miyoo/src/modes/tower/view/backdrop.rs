@@ -91,7 +91,7 @@ pub fn draw(world: &mut WorldDrawList, atlas: &Atlas, scenery: &Scenery, now_ms:
 /// Draws the scene between two battles: the backdrop, the squad's animals and the shopkeeper.
 pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing, now_ms: u32) {
     draw(world, atlas, &landing.scenery, now_ms);
-    let members = &landing.run.members;
+    let members = &landing.climb.members;
     for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_in_tower) {
         for (animal, SquadAnimalCard { art, health, .. }) in (0..).zip(&member.animals) {
             let frame = match health.current {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, BlowKind, HitKind, MoveRole, SafeWindow, SupplyKind,
-    Target, Tell, TickSpan, TraitKind,
+    BATTLE_TICK_MS, BattleAction, BattleEvent, BattleStage, BattleState, HitKind, IncomingAttackKind, MoveRole,
+    SafeWindow, SupplyKind, Target, Tell, TickSpan, TraitKind,
 };
 
 use super::animations::{Animation, Animations, flash_id};
@@ -37,27 +37,29 @@ pub(super) struct Feedback<'a> {
 }
 
 impl Feedback<'_> {
-    pub fn on_act(&mut self, player: u8, act: Act) {
+    pub fn on_act(&mut self, player: u8, act: BattleAction) {
         let sound = match act {
-            Act::Attack(_) => {
+            BattleAction::Attack(_) => {
                 for animal in self.battle.living_animals(player) {
                     self.animations.start(animal, Animation::Attack, self.now_ms);
                 }
                 Sound::Claw
             }
-            Act::Defend => Sound::Guard,
-            Act::Heal(_) => Sound::Mend,
-            Act::Lead(_) => Sound::MenuTab,
-            Act::Use { supply, .. } => match self.battle.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
-                Some(SupplyKind::Barrier) => Sound::Barrier,
-                Some(SupplyKind::Staff) => Sound::Cast,
-                _ => {
-                    for animal in self.battle.living_animals(player) {
-                        self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]);
+            BattleAction::Defend => Sound::Guard,
+            BattleAction::Heal(_) => Sound::Mend,
+            BattleAction::Lead(_) => Sound::MenuTab,
+            BattleAction::Use { supply, .. } => {
+                match self.battle.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
+                    Some(SupplyKind::Barrier) => Sound::Barrier,
+                    Some(SupplyKind::Staff) => Sound::Cast,
+                    _ => {
+                        for animal in self.battle.living_animals(player) {
+                            self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]);
+                        }
+                        Sound::Potion
                     }
-                    Sound::Potion
                 }
-            },
+            }
         };
         self.play_for(player, sound);
     }
@@ -196,7 +198,8 @@ impl Feedback<'_> {
         let state = &self.battle.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
         for (index, enemy) in (0..).zip(&state.enemies) {
-            if enemy.attack.is_some_and(|attack| attack.kind != BlowKind::Feint && is_due(attack.windup.end)) {
+            if enemy.attack.is_some_and(|attack| attack.kind != IncomingAttackKind::Feint && is_due(attack.windup.end))
+            {
                 self.animations.start(Target::Enemy(index), Animation::Attack, self.now_ms);
             }
         }

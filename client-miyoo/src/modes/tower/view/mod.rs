@@ -8,7 +8,7 @@ mod feedback;
 
 use std::rc::Rc;
 
-use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, CooldownState, GameEvent};
+use protocol::{BATTLE_TICK_MS, BattleAction, BattleState, ClientMessage, Command, Cooldown, CooldownState, GameEvent};
 
 use self::animations::Animations;
 use self::callouts::Callouts;
@@ -30,7 +30,7 @@ const SEND_AHEAD_MS: u32 = 3 * BATTLE_TICK_MS;
 
 /// One entry of a battle's item menu (opened with Y) or heal-an-ally menu (R2).
 pub struct Choice {
-    pub act: Act,
+    pub act: BattleAction,
     pub icon: String,
     pub label: String,
     pub count: u16,
@@ -53,7 +53,7 @@ pub struct BattleView {
     /// The open battle menu's entries, and the cursor's index.
     pub menu: Option<(Vec<Choice>, usize)>,
     /// The act chosen from the menu, queued until its cooldown ends.
-    pub queued_act: Option<Act>,
+    pub queued_act: Option<BattleAction>,
     animations: Animations,
     callouts: Callouts,
     effects: FixedCameraEffects,
@@ -95,13 +95,13 @@ impl BattleView {
 
     /// Sends an act and plays its feedback at once, unless it is on cooldown or the connection is down. Returns whether
     /// it was sent.
-    pub fn try_act(&mut self, act: Act, session: &mut Session, sound: &mut AudioQueue) -> bool {
+    pub fn try_act(&mut self, act: BattleAction, session: &mut Session, sound: &mut AudioQueue) -> bool {
         let Some(battle) = session.battle().filter(|_| session.outage.is_none()) else { return false };
         if let Some(cooldown) = act.cooldown() {
             let (0, length) = self.cooldown_ms(cooldown, &battle.state) else { return false };
             self.ready_at_ms[cooldown as usize] = self.now_ms + length;
         }
-        if act == Act::Defend {
+        if act == BattleAction::Defend {
             self.guard_until_ms = self.now_ms + u32::from(battle.state.guard_ticks) * BATTLE_TICK_MS;
         }
         self.feedback(battle, sound).on_act(battle.card.me, act);

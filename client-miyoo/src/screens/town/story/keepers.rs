@@ -42,7 +42,7 @@ pub(crate) fn start_talk(id: ThingId, keeper: &Archetype, profile: &Profile) -> 
     let mut pages =
         tip.into_iter().chain(line.map(|it| it.text.as_str())).chain(usual.iter().map(String::as_str)).peekable();
     pages.peek()?;
-    Some((Talk::new(keeper, pages), line.map(|line| ClientMessage::Heard(line.id.clone()))))
+    Some((Talk::new(keeper, pages), line.map(|line| ClientMessage::MarkLineHeard(line.id.clone()))))
 }
 
 /// The fresh line that a keeper says when the player walks up. Each keeper makes one such remark for each visit to town.
@@ -62,7 +62,7 @@ impl Remarks {
             self.shown_ms = self.shown_ms.saturating_add(context.elapsed_ms);
             if self.shown_ms >= HEARD_MS && !self.have_spoken.contains(&line.keeper) {
                 self.have_spoken.push(line.keeper);
-                context.session.send(&ClientMessage::Heard(line.id.clone()));
+                context.session.send(&ClientMessage::MarkLineHeard(line.id.clone()));
             }
         } else if let Some((keeper, profile)) = near.zip(context.session.profile.as_ref())
             // A pending request, such as handing in a quest, may be about to change what the keeper would say.

@@ -51,7 +51,7 @@ impl Bounties {
         self.countdown = Some(Countdown { seconds_left, age_ms });
         self.retry_in_ms = self.retry_in_ms.saturating_sub(context.elapsed_ms);
         if is_new || age_ms / 1000 >= seconds_left && self.retry_in_ms == 0 {
-            context.session.send(&ClientMessage::Refresh);
+            context.session.send(&ClientMessage::GetProfile);
             self.retry_in_ms = RETRY_MS;
         }
     }

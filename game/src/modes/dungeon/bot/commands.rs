@@ -87,7 +87,7 @@ impl Agent {
                 is_pressed && is_in_trouble(run) || self.is_fleeing && pressing().any(|it| is_hunter(world, it))
             }
             ConsumableUse::Scouting => {
-                are_exits_open && !run.is_map_charted && run.exits.iter().all(|it| it.lock.is_some())
+                are_exits_open && !run.has_used_map && run.exits.iter().all(|it| it.lock.is_some())
             }
             ConsumableUse::Recall => are_exits_open && is_in_trouble(run) && !is_pressed && run.extracting.is_none(),
         }

@@ -6,6 +6,8 @@ use crate::content::{StatusKind, TICK_RATE};
 use crate::modes::dungeon::world::digest_fields;
 
 const MAX_POISON_STACKS: i32 = 3;
+/// Damage over time is dealt only on multiples of this tick count.
+pub(crate) const DOT_INTERVAL_TICKS: u32 = TICK_RATE / 2;
 
 /// Returns how long a status effect lasts on an enemy. Its duration on a hero is a percentage of this.
 pub(crate) fn duration_ticks(kind: StatusKind) -> u32 {
@@ -62,8 +64,8 @@ impl StatusEffects {
     pub fn dot_damage(&self, now: u32) -> i32 {
         let damage_if_due =
             |status, interval, amount| if self.has(status, now) && now.is_multiple_of(interval) { amount } else { 0 };
-        damage_if_due(StatusKind::Burn, TICK_RATE / 2, self.burn_damage)
-            + damage_if_due(StatusKind::Poison, TICK_RATE, self.poison_damage)
+        damage_if_due(StatusKind::Burn, DOT_INTERVAL_TICKS, self.burn_damage)
+            + damage_if_due(StatusKind::Poison, 2 * DOT_INTERVAL_TICKS, self.poison_damage)
     }
 
     pub fn flags(&self, now: u32) -> StatusFlags {

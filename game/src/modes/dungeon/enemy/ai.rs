@@ -37,6 +37,19 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
     let AiContext { enemy, perception, visuals, sim, .. } = ctx;
     let now = sim.now;
     let here = enemy.thing.position;
+    // Most enemies in range are idle or dead, and need nothing of their attacks.
+    match enemy.state {
+        AiState::Dead => return None,
+        AiState::Idle if !sees_target(enemy, perception) => {
+            if !enemy.route.is_empty() {
+                follow_route(enemy, perception.terrain, now);
+            } else if enemy.kind.stance != Stance::Rooted {
+                wander(enemy, perception.terrain, now);
+            }
+            return None;
+        }
+        _ => {}
+    }
     let kind = enemy.kind.clone();
     if let Some(phase) = kind.phases.get(usize::from(enemy.phase))
         && enemy.health * 100 <= enemy.max_health * i32::from(phase.health_percent)
@@ -55,13 +68,11 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
             enemy.reveal();
             visuals.spawn_effect(Fx::new("fx.dust", "ambush"), here, sim);
         }
-        AiState::Idle if sees_target(enemy, perception) => {
+        AiState::Idle => {
             // A random delay stops a whole pack from attacking on the same tick.
             enemy.attack_ready_at = now + sim.ai_rng.below(TICK_RATE / 2);
             enemy.alert();
         }
-        AiState::Idle if !enemy.route.is_empty() => follow_route(enemy, perception.terrain, now),
-        AiState::Idle if kind.stance != Stance::Rooted => wander(enemy, perception.terrain, now),
         AiState::Chasing { unseen_ticks } => {
             if let Some(attack) = chase(enemy, rotation, unseen_ticks, perception, now) {
                 attacks::wind_up(ctx, attack);
@@ -82,7 +93,6 @@ pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
         }
         AiState::Recovering { until } if now >= until => enemy.state = AiState::Chasing { unseen_ticks: 0 },
         AiState::Hiding(_)
-        | AiState::Idle
         | AiState::WindingUp { .. }
         | AiState::Surfacing { .. }
         | AiState::Sweeping { .. }
@@ -152,9 +162,7 @@ fn chase<'a>(
 ) -> Option<&'a AttackDef> {
     let here = enemy.thing.position;
     let in_sight = sees_target(enemy, perception);
-    if !in_sight
-        && (unseen_ticks >= CHASE_TIMEOUT_TICKS || perception.flow_field.distances().distance(here.tile()).is_none())
-    {
+    if !in_sight && (unseen_ticks >= CHASE_TIMEOUT_TICKS || perception.flow_field.distance(here.tile()).is_none()) {
         enemy.state = AiState::Idle;
         return None;
     }

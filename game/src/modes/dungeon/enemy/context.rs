@@ -32,8 +32,7 @@ impl Perception<'_> {
     /// Returns the direction of the next step from `here` towards the target.
     pub fn approach_angle(&self, here: Point) -> Angle {
         // An enemy that is close to its target walks straight at it, which avoids computing the expensive flow field.
-        let next =
-            (!here.within(self.target, TILE * 3 / 2)).then(|| self.flow_field.distances().next_step(here.tile()));
+        let next = (!here.within(self.target, TILE * 3 / 2)).then(|| self.flow_field.next_step(here.tile()));
         here.angle_to(next.flatten().map_or(self.target, |next| next.centre()))
     }
 

@@ -18,7 +18,7 @@ use super::world::{Digest, SimContext, digest_fields};
 use crate::content::{AttackDef, EliteDef, EnemyDef, EnemyScaling, Stance, StatusKind, TICK_RATE};
 use crate::core::digest::StateHasher;
 use crate::core::entities::set_pose;
-use crate::mode::Seat;
+use crate::mode::{MAX_REWIND_TICKS, Seat};
 
 const FLINCH_TICKS: u32 = 5;
 /// How long a dead enemy stays on the floor.
@@ -88,22 +88,28 @@ pub(crate) struct Ward {
     pub until: u32,
 }
 
+/// Most of a level's enemies are asleep. The fields that a tick reads of those come first, to fit in two cache lines.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(crate) struct Enemy {
+    pub thing: Thing,
+    pub state: AiState,
+    pub health: i32,
+    /// The ticks for which the enemy has stood idle and unharmed, out of every hero's range.
+    asleep_ticks: u8,
+    /// The seat credited with the damage over time that this enemy takes.
+    pub dot_source: Option<Seat>,
+    /// The tiles along which the enemy walks while it is idle, with the next one last.
+    pub route: Vec<Tile>,
     pub kind: Arc<EnemyDef>,
     pub elite: Option<Arc<EliteDef>>,
     /// The enemy that summoned this one, or that it split from. Minions give no reward, so that they cannot be farmed.
     pub summoner: Option<ThingId>,
-    pub health: i32,
     pub max_health: i32,
     pub attack: i32,
     pub defence: i32,
-    pub thing: Thing,
     pub home: Point,
-    /// The tiles along which the enemy walks while it is idle, with the next one last.
-    pub route: Vec<Tile>,
     pub is_hunter: bool,
-    pub state: AiState,
     /// The tick from which the enemy may attack again.
     pub attack_ready_at: u32,
     /// The current phase of the fight. 0 uses `kind.attacks`, and `n` uses `kind.phases[n - 1]`.
@@ -111,8 +117,6 @@ pub(crate) struct Enemy {
     /// The index of the attack last used in this phase, or `u8::MAX` before the first.
     pub attack_index: u8,
     pub statuses: StatusEffects,
-    /// The seat credited with the damage over time that this enemy takes.
-    pub dot_source: Option<Seat>,
     pub ward: Option<Ward>,
     history: RewindBuffer<Point>,
     underground_history: RewindBuffer<bool>,
@@ -121,7 +125,7 @@ pub(crate) struct Enemy {
 digest_fields!(Enemy {
     kind, summoner, health, max_health, attack, defence, thing, home, route, is_hunter, state, attack_ready_at, phase, attack_index,
     statuses, dot_source, ward, history, underground_history,
-} except { elite });
+} except { elite, asleep_ticks });
 digest_fields!(Ward { warder, until });
 
 impl Digest for AiState {
@@ -183,6 +187,7 @@ impl Enemy {
             attack_index: u8::MAX,
             statuses: StatusEffects::default(),
             dot_source: None,
+            asleep_ticks: 0,
             ward: None,
             history: RewindBuffer::new(at),
             underground_history: RewindBuffer::new(false),
@@ -229,7 +234,7 @@ impl Enemy {
     }
 
     pub fn is_alive(&self) -> bool {
-        self.state != AiState::Dead
+        !matches!(self.state, AiState::Dead)
     }
 
     pub fn is_hiding(&self) -> bool {
@@ -369,7 +374,18 @@ impl Enemy {
         set_pose(&mut self.thing, Pose::Die, now);
     }
 
+    /// Records whether any hero is in range on this tick.
+    pub fn set_in_range(&mut self, is_in_range: bool) {
+        let is_still = matches!(self.state, AiState::Idle | AiState::Hiding(_)) && self.route.is_empty();
+        let is_asleep = !is_in_range && is_still && self.thing.flags.is_empty();
+        self.asleep_ticks = if is_asleep { self.asleep_ticks.saturating_add(1) } else { 0 };
+    }
+
     pub fn end_tick(&mut self, now: u32) {
+        // Once its rewind history is full of one position, only regeneration changes an enemy that is asleep.
+        if self.asleep_ticks > MAX_REWIND_TICKS + 1 && !now.is_multiple_of(TICK_RATE) {
+            return;
+        }
         if self.health > 0 && now.is_multiple_of(TICK_RATE) {
             let regen_percent = match self.state {
                 AiState::Idle | AiState::Chasing { unseen_ticks: TICK_RATE.. } if self.kind.is_boss() => {

@@ -274,6 +274,10 @@ impl Hero {
     /// Removes the hero from the world. Its player is sent no more views or events.
     pub fn leave(&mut self) {
         self.state = HeroState::Gone(self.state.ending());
+        // The run may go on for minutes, and nobody is sent these again.
+        let Loadout { stats, worn, bag, .. } = Arc::make_mut(&mut self.loadout);
+        (*stats, *worn, *bag) = Default::default();
+        self.build_card = Arc::default();
     }
 
     /// Subtracts health and interrupts extraction, unless a barrier absorbs all the damage. The Rebirth stat cancels

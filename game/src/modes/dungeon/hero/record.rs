@@ -30,6 +30,8 @@ pub(crate) struct RunRecord {
 pub(crate) struct Exploration {
     /// Tiles that the hero has stood on, from which a client reveals the map.
     pub trail: Arc<Vec<Tile>>,
+    /// The tile from which the trail was last checked.
+    last_tile: Option<Tile>,
     pub exits_found: Vec<Tile>,
     /// Whether the hero has used a map here.
     pub is_charted: bool,
@@ -38,7 +40,7 @@ pub(crate) struct Exploration {
 }
 
 digest_fields!(RunRecord { experience, kills, elites, rivals, finds_by_rarity, encounters });
-digest_fields!(Exploration { trail, exits_found, is_charted, special_rooms });
+digest_fields!(Exploration { trail, exits_found, is_charted, special_rooms } except { last_tile });
 
 impl Exploration {
     /// Records an exit, and returns whether it is new to the hero.
@@ -50,7 +52,8 @@ impl Exploration {
 
     /// Extends the trail, unless it already passes near `position`.
     pub fn visit(&mut self, position: Point) {
-        if self.trail.iter().rev().all(|tile| !tile.centre().within(position, TRAIL_SPACING)) {
+        let is_new_tile = self.last_tile.replace(position.tile()) != Some(position.tile());
+        if is_new_tile && self.trail.iter().rev().all(|tile| !tile.centre().within(position, TRAIL_SPACING)) {
             Arc::make_mut(&mut self.trail).push(position.tile());
         }
     }

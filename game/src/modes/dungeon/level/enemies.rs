@@ -8,7 +8,6 @@ use crate::content::TICK_RATE;
 use crate::modes::dungeon::enemy::ai::{follow_route, is_unaware, update_ai};
 use crate::modes::dungeon::enemy::attacks::{is_heal_target, is_ward_target};
 use crate::modes::dungeon::enemy::context::{AiAction, AiContext, Perception};
-use crate::modes::dungeon::enemy::flow_field::FlowField;
 use crate::modes::dungeon::enemy::{AiState, Enemy, Ward};
 use crate::modes::dungeon::world::{Rules, SimContext};
 
@@ -27,11 +26,10 @@ const BOMBER_BLAST_TICKS: u32 = 3;
 impl Level {
     /// Alerts the idle enemies in earshot of a hero who is fighting at `noise`. Bosses ignore noise.
     pub fn make_noise(&mut self, noise: Point) {
-        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.state == AiState::Idle && !enemy.kind.is_boss()) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| matches!(enemy.state, AiState::Idle)) {
             let position = enemy.thing.position;
-            let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
-            if near && self.flow_field.distances().distance(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS)
-            {
+            let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE) && !enemy.kind.is_boss();
+            if near && self.flow_field.distance(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
                 enemy.alert();
             }
         }
@@ -41,21 +39,29 @@ impl Level {
     pub fn calm_enemies(&mut self) {
         for enemy in &mut self.enemies {
             enemy.drop_aggro();
+            // A hero who is downed may still be looking at it.
+            enemy.set_in_range(true);
         }
     }
 
     /// Updates each enemy and trap that is near one of `heroes`. Enemies notice only the `unhidden` ones. Any other
     /// enemy drops its aggro, and only walks its route if it has one.
     pub fn update_enemies(&mut self, heroes: &[Point], unhidden: &[Point], rules: &Rules, sim: &mut SimContext) {
-        if !heroes.iter().map(|hero| hero.tile()).eq(self.flow_field.hero_tiles.iter().copied()) {
-            self.flow_field = FlowField::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
-        }
+        self.flow_field.update(&self.terrain, heroes);
         let mut active = Vec::new();
         for index in 0..self.enemies.len() {
             let (before, rest) = self.enemies.split_at_mut(index);
             let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
-            let heroes = if enemy.is_mid_action() { heroes } else { unhidden };
+            let is_in_range = heroes.iter().any(|&hero| here.within(hero, SIGHT_RANGE));
+            enemy.set_in_range(is_in_range);
+            let heroes = if !is_in_range {
+                &[]
+            } else if enemy.is_mid_action() {
+                heroes
+            } else {
+                unhidden
+            };
             let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
             let target_priority =
                 |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
@@ -68,7 +74,7 @@ impl Level {
             };
             let Some(target) = target else {
                 enemy.drop_aggro();
-                if enemy.state == AiState::Idle {
+                if matches!(enemy.state, AiState::Idle) {
                     follow_route(enemy, &self.terrain, sim.now);
                 }
                 continue;
@@ -82,7 +88,7 @@ impl Level {
                 visuals: &mut self.visuals,
                 sim,
             });
-            if enemy.is_alive() && enemy.state != AiState::Idle {
+            if !matches!(enemy.state, AiState::Idle | AiState::Dead) {
                 active.push(index);
             }
             if let Some(action) = action {

@@ -37,6 +37,7 @@ use crate::mode::Seat;
 
 /// The distance within which a large enemy can block a hero's next step, in world units.
 const BLOCKER_RANGE: i32 = 3 * TILE;
+const SPARE_ENEMIES: usize = 8;
 /// How far from their spawn point heroes stand, in world units.
 const SPAWN_CIRCLE_RADIUS: i32 = TILE * 3 / 4;
 /// The [`Angle`] around the spawn point from one seat to the next, in 256ths of a turn.
@@ -108,7 +109,7 @@ impl Level {
             hazards: Hazards::default(),
             visuals: VisualEffects::default(),
             announcements: Vec::new(),
-            flow_field: FlowField::new(terrain, Vec::new()),
+            flow_field: FlowField::new(terrain),
         }
     }
 
@@ -175,6 +176,10 @@ impl Level {
 
     pub fn end_tick(&mut self, now: u32) {
         self.enemies.retain(|enemy| !enemy.should_despawn(now));
+        // Enemies are large, and a vector's doubling would leave half of this one empty.
+        if self.enemies.capacity() > self.enemies.len() + 2 * SPARE_ENEMIES {
+            self.enemies.shrink_to(self.enemies.len() + SPARE_ENEMIES);
+        }
         for enemy in &mut self.enemies {
             enemy.end_tick(now);
         }

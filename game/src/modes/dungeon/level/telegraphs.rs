@@ -33,6 +33,8 @@ digest_fields!(ShownTelegraph { thing, until, owner });
 impl Telegraphs {
     pub fn add(&mut self, Telegraph { shape, origin, angle, ticks, owner }: Telegraph, sim: &mut SimContext) {
         let archetype = Archetype::new("", Role::Telegraph { shape, ticks: ticks as u16 });
+        // A circle looks the same at any angle, and the default one costs a snapshot nothing.
+        let angle = if let Shape::Circle { .. } = shape { Angle::default() } else { angle };
         let thing = Thing { angle, ..sim.spawn_transient(archetype, origin) };
         self.shown.push(ShownTelegraph { thing, until: sim.now + ticks, owner });
     }

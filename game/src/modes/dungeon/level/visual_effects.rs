@@ -2,11 +2,7 @@
 
 use protocol::{Archetype, Point, Pose, Role, Thing};
 
-use crate::content::TICK_RATE;
 use crate::modes::dungeon::world::SimContext;
-
-/// How long a visual effect stays in the players' views after it starts.
-const LIFETIME_TICKS: u32 = TICK_RATE;
 
 /// The names of an effect's sprite and sound.
 #[derive(Clone, Copy)]
@@ -55,7 +51,7 @@ impl VisualEffects {
     }
 
     pub(super) fn expire(&mut self, now: u32) {
-        self.0.retain(|thing| now < thing.pose_tick + LIFETIME_TICKS);
+        self.0.retain(|thing| now < thing.pose_tick + u32::from(Role::EFFECT_TICKS));
     }
 
     pub(super) fn things(&self, now: u32) -> impl Iterator<Item = Thing> {

@@ -32,7 +32,11 @@ impl TestRun {
 
     /// Steps one tick. Every seat with no controls in `inputs` sends an input with no buttons.
     pub(crate) fn step_all(&mut self, inputs: &[(usize, Input)]) {
-        let idle = (0..self.dungeon.world.heroes.len()).map(|seat| (seat, press(Controls::NONE)));
+        let has_controls =
+            |seat| inputs.iter().any(|(other, it)| *other == seat && matches!(it, Input::Controls { .. }));
+        let idle = (0..self.dungeon.world.heroes.len())
+            .filter(|&seat| !has_controls(seat))
+            .map(|seat| (seat, press(Controls::NONE)));
         let inputs: Vec<_> =
             inputs.iter().cloned().chain(idle).map(|(seat, input)| (Seat(seat as u8), input)).collect();
         self.dungeon.step(&inputs, &mut self.effects);

@@ -39,7 +39,7 @@ fn hits_on_hero(run: &mut TestRun) -> usize {
 
 fn replica_of(run: &TestRun) -> Replica {
     let mut replica = Replica::default();
-    replica.apply(Encoder::default().encode(&run.dungeon.view(Seat(0)).unwrap(), None, Vec::new())).unwrap();
+    replica.apply(Encoder::default().encode(&run.dungeon.view(Seat(0)).unwrap(), None, &[])).unwrap();
     replica
 }
 

@@ -27,6 +27,6 @@ fn finds_idle_rivals(seed: u64) -> bool {
 
 #[test]
 fn in_most_runs_bots_find_rivals_who_stand_still() {
-    let found = (0..12).filter(|&seed| finds_idle_rivals(seed)).count();
-    assert!(found > 6, "in {found} of 12 runs");
+    let found = (0..24).filter(|&seed| finds_idle_rivals(seed)).count();
+    assert!(found > 12, "in {found} of 24 runs");
 }

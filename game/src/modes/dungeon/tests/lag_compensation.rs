@@ -276,3 +276,20 @@ fn no_forged_lag_hides_a_hero_from_rivals_for_longer_than_dodging_on_every_coold
     let most = hidden.windows(dodge.cooldown.into()).map(|ticks| ticks.iter().filter(|&&it| it).count()).max();
     assert_eq!(most, Some(dodge.ticks.into()));
 }
+
+#[test]
+fn a_second_input_makes_up_for_a_missed_tick_and_cannot_outrun_the_clock() {
+    let walked = |inputs_on: fn(u32) -> &'static [u8]| {
+        let mut run = TestRun::with_teams("pve", &[0]);
+        let start = run.hero().body.position;
+        for tick in 0..6 {
+            let input = |&lag: &u8| (Seat(0), Input::Controls { controls: Controls::EAST, lag });
+            run.dungeon.step(&Vec::from_iter(inputs_on(tick).iter().map(input)), &mut run.effects);
+        }
+        run.hero().body.position.x - start.x
+    };
+    let steady = walked(|_| &[0]);
+    assert!(steady > 0);
+    assert_eq!(walked(|tick| if tick % 2 == 0 { &[] } else { &[1, 0] }), steady);
+    assert_eq!(walked(|_| &[0, 0, 0]), steady);
+}

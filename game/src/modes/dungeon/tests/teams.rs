@@ -206,7 +206,7 @@ fn nothing_that_a_far_rival_does_changes_what_a_player_is_sent() {
                 (Seat(0), Effect::Event(event)) => Some(event.clone()),
                 _ => None,
             });
-            encoder.encode(&run.view(0), None, events.collect())
+            encoder.encode(&run.view(0), None, &Vec::from_iter(events))
         };
         inputs.map(tick)
     };

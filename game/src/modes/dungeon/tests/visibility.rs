@@ -36,8 +36,8 @@ fn snapshot(run: &mut TestRun, encoder: &mut Encoder) -> Snapshot {
         (Seat(0), Effect::Event(event)) => Some(event),
         _ => None,
     });
-    let events = events.collect();
-    encoder.encode(&run.view(0), None, events)
+    let events: Vec<_> = events.collect();
+    encoder.encode(&run.view(0), None, &events)
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_rival_is_sent_from_a_step_before_any_tile_on_which_a_client_would_draw_it()
     for eye in terrain.tiles().filter(|&tile| !terrain.kind(tile).solid).step_by(97) {
         run.teleport(eye.centre());
         let mut replica = Replica::default();
-        replica.apply(Encoder::default().encode(&run.view(0), None, Vec::new())).unwrap();
+        replica.apply(Encoder::default().encode(&run.view(0), None, &[])).unwrap();
         for spot in eye.around(13).filter(|&tile| !terrain.kind(tile).solid) {
             let rival = &mut run.dungeon.world.heroes[1];
             rival.body.position = spot.centre();

@@ -40,10 +40,8 @@ pub(crate) fn update(
 
 /// Moves the heroes once the match is decided. They cannot attack or interact.
 pub(crate) fn move_only(world: &mut World, controls: &SeatControls) {
-    for (hero, input) in world.heroes.iter_mut().zip(controls) {
-        if let Some(input) = input
-            && hero.is_up()
-        {
+    for (hero, inputs) in world.heroes.iter_mut().zip(controls).filter(|(hero, _)| hero.is_up()) {
+        for input in inputs.iter().flatten() {
             let terrain = &world.levels[usize::from(hero.depth)].terrain;
             let begun = hero.body.step(input.controls, &hero.loadout.move_config, terrain);
             sync_with_movement(&mut hero.thing, &hero.body, begun, world.sim.now);
@@ -57,7 +55,7 @@ fn update_hero(
     World { rules, sim, levels, heroes, .. }: &mut World,
     objective: &mut dyn Objective,
     seat: usize,
-    mut input: Option<LaggedControls>,
+    [mut input, mut second_input]: [Option<LaggedControls>; 2],
     hits: &mut Vec<DamageEvent>,
     effects: &mut Effects,
 ) {
@@ -86,10 +84,16 @@ fn update_hero(
         // A disconnected hero is simulated at the maximum lag. A player who reconnects sees the world some ticks late,
         // and their inputs can then still apply to the ticks that they saw.
         input = Some(LaggedControls { controls: afk_controls(hero, level, &rivals), lag: MAX_REWIND_TICKS });
+        second_input = None;
     }
 
     let mut ctx = CombatContext { hero, rivals, level, rules, sim, effects, hits };
     lag_compensation::catch_up(&mut ctx, input);
+    // The hero's clock never passes the server's, so second inputs cannot make a hero faster.
+    if second_input.is_some() && ctx.hero.client_tick < now && ctx.hero.vitals.health > 0 {
+        input = second_input;
+        lag_compensation::catch_up(&mut ctx, input);
+    }
     hero_attack::apply_area_passives(&mut ctx);
     if ctx.hero.vitals.health > 0 {
         ctx.use_queued_consumable();

@@ -5,6 +5,7 @@ use protocol::TILE;
 
 use crate::mode::Effects;
 use crate::modes::dungeon::combat::context::{CombatContext, DamageEvent};
+use crate::modes::dungeon::combat::status::DOT_INTERVAL_TICKS;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::world::World;
 
@@ -20,8 +21,10 @@ pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mu
             heroes[source.index()].credit_kill(hit.reward, &rules.content, effects);
         }
     }
+    let is_dot_due = sim.now.is_multiple_of(DOT_INTERVAL_TICKS);
     for level in levels {
-        for index in 0..level.enemies.len() {
+        let dotted_count = if is_dot_due { level.enemies.len() } else { 0 };
+        for index in 0..dotted_count {
             let enemy = &level.enemies[index];
             if let Some(source) = enemy.dot_source
                 && let amount @ 1.. = enemy.statuses.dot_damage(sim.now)

@@ -11,23 +11,24 @@ use crate::modes::dungeon::hero::{HeroState, team};
 use crate::modes::dungeon::objective::Objective;
 use crate::modes::dungeon::world::World;
 
-/// The buttons that each seat sent for one tick.
-pub(crate) type SeatControls = [Option<LaggedControls>; MAX_HEROES];
+/// The buttons that each seat sent in one server tick: usually one tick's, and two if the hero is catching up.
+pub(crate) type SeatControls = [[Option<LaggedControls>; 2]; MAX_HEROES];
 
-/// Applies every input except button presses, which it returns. If a seat sent several in one tick, only the first is
-/// kept.
+/// Applies every input except button presses, which it returns.
 pub(crate) fn apply(
     world: &mut World,
     objective: &mut dyn Objective,
     inputs: &[(Seat, Input)],
     effects: &mut Effects,
 ) -> SeatControls {
-    let mut seat_controls: SeatControls = [None; MAX_HEROES];
+    let mut seat_controls: SeatControls = [[None; 2]; MAX_HEROES];
     for &(seat, ref input) in inputs {
         let Some(hero) = world.heroes.get_mut(seat.index()) else { continue };
         match input {
             &Input::Controls { controls, lag } => {
-                seat_controls[seat.index()].get_or_insert(LaggedControls { controls, lag });
+                if let Some(free) = seat_controls[seat.index()].iter_mut().find(|slot| slot.is_none()) {
+                    *free = Some(LaggedControls { controls, lag });
+                }
             }
             Input::Connected => hero.player.disconnected_since = None,
             Input::Disconnected => {

@@ -2,7 +2,9 @@
 //! earshot, so that a modified client cannot see through walls. This covers enemies, loot and effects too, because they
 //! reveal where a rival is.
 
-use protocol::{EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
+use std::sync::Arc;
+
+use protocol::{Archetype, EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
 
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
@@ -33,20 +35,19 @@ impl<'a> FogOfWar<'a> {
     /// Returns whether a thing other than a hero is hidden. Exits, stairs and warnings of cave-ins never are, because
     /// a hero's life depends on them. Nor is a boss, so that its health bar and music continue while it is behind a
     /// pillar.
-    pub fn hides_thing(self, thing: &Thing, role: &Role) -> bool {
-        match *role {
-            Role::Exit
-            | Role::Stairs
-            | Role::CaveIn(_)
-            | Role::Guide
-            | Role::Enemy { rank: EnemyRank::Boss { .. }, .. } => false,
-            Role::Telegraph { shape, .. }
-                if shape.touches(thing.position, thing.angle, self.viewpoint, TELEGRAPH_RANGE) =>
-            {
-                false
+    pub fn hides_thing(self, thing: &Thing, archetypes: &[Arc<Archetype>]) -> bool {
+        self.hides_point(thing.position)
+            && match archetypes[usize::from(thing.archetype.0)].role {
+                Role::Exit
+                | Role::Stairs
+                | Role::CaveIn(_)
+                | Role::Guide
+                | Role::Enemy { rank: EnemyRank::Boss { .. }, .. } => false,
+                Role::Telegraph { shape, .. } => {
+                    !shape.touches(thing.position, thing.angle, self.viewpoint, TELEGRAPH_RANGE)
+                }
+                _ => true,
             }
-            _ => self.hides_point(thing.position),
-        }
     }
 
     /// Returns whether a rival is hidden. A rival is sent from one tile before it comes into sight, so that the client
@@ -55,7 +56,7 @@ impl<'a> FogOfWar<'a> {
         let terrain = self.terrain;
         let viewpoint = self.viewpoint.tile();
         let spot = rival.thing.position.tile();
-        let neighbours = |tile: Tile| tile.around(1).filter(|&near| !terrain.kind(near).wall);
+        let neighbours = |tile: Tile| tile.around(1).filter(|&near| !terrain.is_wall(near));
         let is_heard = now < rival.pvp.audible_until && terrain.in_earshot(viewpoint, spot);
         !(is_heard
             || terrain.in_sight(viewpoint, spot)

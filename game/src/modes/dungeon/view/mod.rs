@@ -21,7 +21,7 @@ use crate::mode::Seat;
 /// The maximum length of the nearby loot list, which is enough for three full corpses. Any further items appear as the
 /// listed ones are taken.
 const MAX_LOOT_ENTRIES: usize = 48;
-const TYPICAL_THING_COUNT: usize = 48;
+const TYPICAL_THING_COUNT: usize = 128;
 
 /// Builds the view for the player of the hero `me`. `contest` is that hero's standing in an arena match.
 pub(super) fn build(world: &World, me: &Hero, contest: Option<ContestStatus>) -> View {
@@ -47,25 +47,24 @@ impl ViewBuilder<'_> {
         let archetypes = self.sim.archetypes.archetypes();
         let fog = FogOfWar::for_hero(viewpoint, level, self.rules);
         let is_in_range = |thing: &Thing| viewpoint.body.position.within(thing.position, SIGHT_RANGE);
-        let is_shown = |thing: &Thing| {
-            is_in_range(thing)
-                && !fog.is_some_and(|fog| fog.hides_thing(thing, &archetypes[usize::from(thing.archetype.0)].role))
-        };
+        let is_unfogged = |thing: &Thing| !fog.is_some_and(|fog| fog.hides_thing(thing, &archetypes));
+        let is_shown = |thing: &Thing| is_in_range(thing) && is_unfogged(thing);
         let mut things = Vec::with_capacity(TYPICAL_THING_COUNT);
         // `for_each` is much faster than `collect` here, because it runs each of the chained iterators as its own loop.
-        level.things(viewpoint.seat, viewpoint.body.position, now).filter(is_shown).for_each(|it| things.push(it));
+        level.things(viewpoint.seat, viewpoint.body.position, now).filter(is_in_range).for_each(|it| things.push(it));
+        things.retain(is_unfogged);
         things.extend(viewpoint.goals.iter().filter_map(|goal| goal.thing(viewpoint.depth)).filter(is_shown));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
             let flags = StatusFlags::default().with(StatusFlags::ALLY, hero.team == me.team);
-            let is_seen = hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now));
+            let is_seen = || hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now));
             // An area that follows a hidden rival would give away where the rival is.
             let reveals_hero = |thing: &Thing| {
-                !is_seen
-                    && matches!(archetypes[usize::from(thing.archetype.0)].role, Role::AreaEffect { follows: Some(_) })
+                matches!(archetypes[usize::from(thing.archetype.0)].role, Role::AreaEffect { follows: Some(_) })
+                    && !is_seen()
             };
             let attacks = hero.attacks.things().filter(|thing| is_shown(thing) && !reveals_hero(thing));
             things.extend(attacks.map(|thing| Thing { flags, ..thing }));
-            if is_seen && is_in_range(&hero.thing) {
+            if is_in_range(&hero.thing) && is_seen() {
                 things.push(self.with_team_flags(hero));
             }
         }
@@ -128,7 +127,7 @@ impl ViewBuilder<'_> {
                 .extracting_since()
                 .map(|start| TickSpan { start, end: start + me.extraction_ticks(self.rules) }),
             exits: level.exits.iter().filter_map(Exit::known).filter(|exit| found.contains(&exit.tile)).collect(),
-            is_map_charted: viewpoint.exploration.is_charted,
+            has_used_map: viewpoint.exploration.is_charted,
             downed: activity.downed_since().map(|start| TickSpan { start, end: start + ruleset.downed.0 }),
             reviving: revive.map(|channel| TickSpan { start: channel.since, end: channel.since + REVIVE_TICKS }),
             spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),

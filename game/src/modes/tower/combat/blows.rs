@@ -1,6 +1,6 @@
 //! What an enemy's attack does when it lands.
 
-use protocol::{BattleEvent, BlowKind, HitKind, IncomingAttack, Target};
+use protocol::{BattleEvent, HitKind, IncomingAttack, IncomingAttackKind, Target};
 
 use super::Combat;
 use crate::content::{BattleTicks, TraitRule};
@@ -12,7 +12,7 @@ const SHAME_RAGE_PERCENT: u32 = 50;
 impl Combat {
     pub(super) fn resolve_enemy_attack(&mut self, enemy: usize, attack: IncomingAttack) {
         match (attack.kind, attack.animal, &self.mechanic) {
-            (BlowKind::Feint, ..) => self.events.push(BattleEvent::TraitTriggered(enemy as u8)),
+            (IncomingAttackKind::Feint, ..) => self.events.push(BattleEvent::TraitTriggered(enemy as u8)),
             (_, None, Some(mechanic)) => {
                 mechanic.hit_marked_player(&mut self.players[usize::from(attack.player)], self.now, &mut self.events)
             }
@@ -26,7 +26,7 @@ impl Combat {
         let victim = &mut self.players[usize::from(attack.player)];
         // If the targeted animal has died since the windup, the attack hits the first living one.
         let Some(mut animal) = victim.living().min_by_key(|&other| Some(other) != attack.animal) else { return };
-        let has_lost_prey = attack.kind == BlowKind::Stalking && attack.animal != Some(victim.state.lead);
+        let has_lost_prey = attack.kind == IncomingAttackKind::Stalking && attack.animal != Some(victim.state.lead);
         if has_lost_prey || std::mem::take(&mut victim.buffs.is_evading) {
             return self.events.push(BattleEvent::Missed(Target::Animal { player: attack.player, animal }));
         }
@@ -37,11 +37,11 @@ impl Combat {
         let mut guard_percent =
             (now < victim.state.guard_until).then_some(self.content.tower.fight.guarded_damage_percent);
         match self.enemies[enemy].active_trait(now) {
-            Some(TraitRule::Stalker { percent }) if attack.kind == BlowKind::Stalking => {
+            Some(TraitRule::Stalker { percent }) if attack.kind == IncomingAttackKind::Stalking => {
                 damage = percent_of(damage, percent)
             }
             Some(TraitRule::GuardBreaker { percent })
-                if attack.kind == BlowKind::GuardBreaking && guard_percent.is_some() =>
+                if attack.kind == IncomingAttackKind::GuardBreaking && guard_percent.is_some() =>
             {
                 guard_percent = None;
                 damage = percent_of(damage, percent);

@@ -6,7 +6,7 @@ mod traits;
 
 use std::sync::Arc;
 
-use protocol::{Act, BattleEvent, Cooldown, GameEvent, HitKind, NoticeKind, Target};
+use protocol::{BattleAction, BattleEvent, Cooldown, GameEvent, HitKind, NoticeKind, Target};
 
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill, heal_boss};
 use super::enemy::Enemy;
@@ -106,17 +106,17 @@ impl Combat {
     }
 
     /// Performs an action whose cooldown has ended. Returns whether it was valid; an invalid action costs nothing.
-    pub fn apply_action(&mut self, actor: usize, act: Act) -> bool {
+    pub fn apply_action(&mut self, actor: usize, act: BattleAction) -> bool {
         let Some(cooldown) = act.cooldown() else {
             let player = &mut self.players[actor];
-            let Some(lead) = player.living().find(|&animal| Act::Lead(animal) == act) else { return false };
+            let Some(lead) = player.living().find(|&animal| BattleAction::Lead(animal) == act) else { return false };
             player.state.lead = lead;
             return true;
         };
         if self.has_won().is_some() || !self.is_valid_action(actor, act) {
             return false;
         }
-        let effect = if let Act::Use { supply, .. } = act { self.supply_effect(actor, supply) } else { None };
+        let effect = if let BattleAction::Use { supply, .. } = act { self.supply_effect(actor, supply) } else { None };
         let is_potion = matches!(effect, Some(SupplyEffect::Counter(_) | SupplyEffect::Speed { .. }));
         let outcome = match &mut self.mechanic {
             Some(mechanic) if self.now >= self.resume_tick && self.players[actor].is_alive() => {
@@ -131,16 +131,20 @@ impl Combat {
             (ActOutcome::Backlash(percent), _) => {
                 self.players[actor].damage_percent(percent, HitKind::Penalty, &mut self.events)
             }
-            (ActOutcome::Redirected(percent), Act::Attack(_)) => {
+            (ActOutcome::Redirected(percent), BattleAction::Attack(_)) => {
                 let alive: Vec<usize> = (0..self.players.len()).filter(|&it| self.players[it].is_alive()).collect();
                 let victim = self.rng.pick(&alive).copied().unwrap_or(actor);
                 self.players[victim].damage_percent(percent, HitKind::Penalty, &mut self.events);
             }
-            (_, Act::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
-            (_, Act::Defend) => self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0,
-            (_, Act::Heal(target)) => self.heal(actor, target.into(), matches!(outcome, ActOutcome::Redirected(_))),
-            (_, Act::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
-            (_, Act::Lead(_)) => {}
+            (_, BattleAction::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
+            (_, BattleAction::Defend) => {
+                self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0
+            }
+            (_, BattleAction::Heal(target)) => {
+                self.heal(actor, target.into(), matches!(outcome, ActOutcome::Redirected(_)))
+            }
+            (_, BattleAction::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
+            (_, BattleAction::Lead(_)) => {}
         }
         self.players[actor].ready_ticks[cooldown as usize] =
             self.now + self.cooldown_ticks(&self.players[actor], cooldown);
@@ -187,28 +191,28 @@ impl Combat {
         }
     }
 
-    fn is_valid_action(&self, actor: usize, act: Act) -> bool {
+    fn is_valid_action(&self, actor: usize, act: BattleAction) -> bool {
         let me = &self.players[actor];
         let is_fighting = self.now >= self.resume_tick;
         let other = |seat: u8| self.players.get(usize::from(seat));
         match act {
-            Act::Attack(slot) => {
+            BattleAction::Attack(slot) => {
                 is_fighting
                     && me.is_alive()
                     && slot < self.slot_count()
                     && self.enemies[self.enemy_in_slot(slot)].health > 0
             }
-            Act::Defend => is_fighting && me.is_alive(),
-            Act::Heal(target) => {
+            BattleAction::Defend => is_fighting && me.is_alive(),
+            BattleAction::Heal(target) => {
                 other(target).and_then(Player::most_hurt).is_some() && me.best_orb(0, &self.content).is_some()
             }
-            Act::Use { supply, player } => match self.supply_effect(actor, supply) {
+            BattleAction::Use { supply, player } => match self.supply_effect(actor, supply) {
                 None | Some(SupplyEffect::Heal(_)) => false,
                 Some(SupplyEffect::Revive(_)) => other(player).and_then(Player::first_dead).is_some(),
                 Some(SupplyEffect::Counter(counter)) => !me.state.counter_potions.contains(&counter),
                 Some(SupplyEffect::Barrier(_) | SupplyEffect::Speed { .. }) => me.is_alive(),
             },
-            Act::Lead(_) => true,
+            BattleAction::Lead(_) => true,
         }
     }
 

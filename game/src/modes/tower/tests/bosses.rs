@@ -59,13 +59,13 @@ fn the_countdown_kills_only_those_without_deep_focus() {
 fn an_attack_without_stealth_kills_the_attacker_and_a_guard_does_not() {
     let mut fight = pair(20, TeamPreset::Of(Rarity::Rare));
     let full_health = fight.enemy_health();
-    fight.act(1, Act::Defend);
+    fight.act(1, BattleAction::Defend);
     fight.advance(8);
     assert!(fight.health(1) > 0);
-    fight.act(1, Act::Attack(0));
+    fight.act(1, BattleAction::Attack(0));
     assert_eq!((fight.health(1), fight.enemy_health()), (0, full_health));
     fight.use_supply(0, "stealth", 0);
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     assert!(fight.health(0) > 0 && fight.enemy_health() < full_health);
 }
 
@@ -81,14 +81,21 @@ fn the_marked_player_is_crushed_unless_behind_a_guard_or_a_barrier() {
         fight.advance_until(|state| state.enemies[0].attack.is_none());
         (before - fight.health(marked.into())) * 100 / full_health
     };
-    let losses =
-        [loss(&|_| ()), loss(&|it| it.act(marked, Act::Defend)), loss(&|it| it.use_supply(marked, "barrier_1", 0))];
+    let losses = [
+        loss(&|_| ()),
+        loss(&|it| it.act(marked, BattleAction::Defend)),
+        loss(&|it| it.use_supply(marked, "barrier_1", 0)),
+    ];
     assert_eq!((losses, fight.health(usize::from(1 - marked))), ([40, 3, 3], full_health));
 }
 
 #[test]
 fn any_act_but_a_potion_enrages_the_weeper_and_kills_the_actor() {
-    for act in [Act::Attack(0), Act::Defend, Act::Use { supply: supply("barrier_1") as u8, player: 1 }] {
+    for act in [
+        BattleAction::Attack(0),
+        BattleAction::Defend,
+        BattleAction::Use { supply: supply("barrier_1") as u8, player: 1 },
+    ] {
         let mut fight = pair(40, TeamPreset::Best);
         fight.use_supply(1, "speed", 1);
         fight.use_supply(0, "mind_sight", 0);
@@ -105,7 +112,7 @@ fn hasty_attacks_lengthen_cooldowns_and_waiting_or_speed_shortens_them() {
     let mut fight = TestBattle::start(50, vec![with_supplies(TeamPreset::Of(Rarity::Epic))]);
     let attack_after = |fight: &mut TestBattle, wait| {
         fight.advance_until(|state| state.tick + 1 >= state.cooldowns[Cooldown::Attack as usize].ready_tick + wait);
-        fight.act(0, Act::Attack(0));
+        fight.act(0, BattleAction::Attack(0));
         fight.state().cooldowns[Cooldown::Attack as usize].next_ticks
     };
     assert_eq!([6, 0, 0, 6].map(|wait| attack_after(&mut fight, wait)), [21, 30, 39, 30]);
@@ -123,7 +130,7 @@ fn the_mirror_reflects_only_once_it_has_given_warning() {
         });
         let ours = fight.health(0);
         let theirs = fight.enemy_health();
-        fight.act(0, Act::Attack(0));
+        fight.act(0, BattleAction::Attack(0));
         assert_eq!(
             (fight.enemy_health() < theirs, fight.health(0) < ours * 85 / 100),
             (hurts_the_boss, !hurts_the_boss)
@@ -139,24 +146,24 @@ fn the_real_boss_has_a_shadow_and_moves_and_hitting_a_copy_hurts() {
     let ours = fight.health(0);
     let theirs = fight.enemy_health();
     assert!(fight.state().enemies.iter().all(|enemy| enemy.health == Some(theirs)));
-    fight.act(0, Act::Attack((first + 1) % 3));
+    fight.act(0, BattleAction::Attack((first + 1) % 3));
     assert!(fight.health(0) < ours && fight.enemy_health() == theirs);
     fight.advance_until(|state| real(state) != first);
-    fight.act(0, Act::Attack(real(&fight.state())));
+    fight.act(0, BattleAction::Attack(real(&fight.state())));
     assert!(fight.enemy_health() < theirs);
 }
 
 #[test]
 fn shut_strings_redirect_an_attack_to_the_squad_and_an_orb_to_the_boss() {
     let mut fight = TestBattle::start(80, vec![with_supplies(TeamPreset::Best)]);
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     fight.advance_until(|state| matches!(state.tell(), Some(Tell::Strings(SafeWindow::Shut, _))));
     let ours = fight.health(0);
     let theirs = fight.enemy_health();
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     let hurt = fight.health(0);
     assert!(hurt < ours && fight.enemy_health() == theirs);
-    fight.act(0, Act::Heal(0));
+    fight.act(0, BattleAction::Heal(0));
     assert!(fight.health(0) <= hurt && fight.enemy_health() > theirs);
 }
 
@@ -170,7 +177,7 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
         }
         while matches!(fight.tell(), Tell::Regrowth { is_interrupted: false, span: TickSpan { end, .. }, .. } if fight.state().tick + 1 < end)
         {
-            fight.act(0, Act::Attack(0));
+            fight.act(0, BattleAction::Attack(0));
         }
         let Tell::Regrowth { is_interrupted: is_broken, span, .. } = fight.tell() else { panic!() };
         let wounded = fight.enemy_health();

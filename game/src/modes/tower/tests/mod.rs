@@ -7,7 +7,9 @@ mod traits;
 
 use std::sync::{Arc, LazyLock};
 
-use protocol::{Act, BattleEvent, BattleStage, BattleState, Command, Cooldown, GameEvent, HitKind, Target, Tell};
+use protocol::{
+    BattleAction, BattleEvent, BattleStage, BattleState, Command, Cooldown, GameEvent, HitKind, Target, Tell,
+};
 
 use super::*;
 use crate::content::{Content, Sources};
@@ -118,7 +120,7 @@ impl TestBattle {
         panic!("the condition did not hold within a minute");
     }
 
-    fn act(&mut self, seat: u8, act: Act) {
+    fn act(&mut self, seat: u8, act: BattleAction) {
         self.step(&[(Seat(seat), Input::Command(Command::Act(act)))]);
     }
 
@@ -128,7 +130,7 @@ impl TestBattle {
             state.tick + 1 >= state.cooldowns[Cooldown::Attack as usize].ready_tick.max(state.players[0].guard_until)
         });
         let before = self.events.len();
-        self.act(0, Act::Attack(enemy));
+        self.act(0, BattleAction::Attack(enemy));
         self.events[before..].to_vec()
     }
 
@@ -142,7 +144,7 @@ impl TestBattle {
     }
 
     fn use_supply(&mut self, seat: u8, id: &str, player: u8) {
-        self.act(seat, Act::Use { supply: supply(id) as u8, player });
+        self.act(seat, BattleAction::Use { supply: supply(id) as u8, player });
     }
 
     fn state(&self) -> BattleState {

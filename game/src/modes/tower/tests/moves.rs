@@ -48,7 +48,7 @@ fn every_species_has_a_move_of_a_different_kind() {
 fn the_charge_is_kept_when_the_lead_changes_and_the_new_lead_spends_it() {
     let mut fight = against_rats(vec![with_supplies(TeamPreset::Starter)]);
     assert!((0..2).all(|_| !fight.attack(0).iter().any(is_move)));
-    fight.act(0, Act::Lead(1));
+    fight.act(0, BattleAction::Lead(1));
     assert!(fight.attack(1).contains(&BattleEvent::MoveUsed { player: 0, animal: 1, enemy: 1 }));
     assert_eq!(fight.state().players[0].charge, 0);
 }

@@ -26,7 +26,7 @@ fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
     };
     let full = loss(&|_| ());
     assert_eq!(
-        [loss(&|it| it.act(0, Act::Defend)), loss(&|it| it.use_supply(0, "barrier_1", 0))],
+        [loss(&|it| it.act(0, BattleAction::Defend)), loss(&|it| it.use_supply(0, "barrier_1", 0))],
         [full / 4, full / 2]
     );
 }
@@ -34,13 +34,13 @@ fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
 #[test]
 fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
     let mut fight = TestBattle::start(49, vec![with_supplies(TeamPreset::Of(Rarity::Common))]);
-    fight.step(&vec![(Seat(0), Input::Command(Command::Act(Act::Attack(0)))); 4]);
+    fight.step(&vec![(Seat(0), Input::Command(Command::Act(BattleAction::Attack(0)))); 4]);
     let once = fight.enemy_health();
     let ready = fight.state().cooldowns[Cooldown::Attack as usize].ready_tick;
     assert_eq!(ready, fight.state().tick + 15);
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     fight.advance_until(|state| state.tick + 3 == ready);
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     assert_eq!(fight.enemy_health(), once);
     fight.advance(2);
     assert!(fight.enemy_health() < once);
@@ -57,7 +57,10 @@ fn only_the_living_attack_and_only_the_leads_weapon_drains() {
         let mut fight = TestBattle::start(99, vec![player]);
         let ours = fight.health(0);
         let theirs = fight.enemy_health();
-        fight.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Command(Command::Act(act)))));
+        fight.step(
+            &[BattleAction::Lead(lead), BattleAction::Attack(0)]
+                .map(|act| (Seat(0), Input::Command(Command::Act(act)))),
+        );
         (theirs - fight.enemy_health(), fight.health(0) - ours)
     };
     let [(all, drained), (_, undrained), (fewer, _)] =
@@ -72,9 +75,9 @@ fn healing_spends_the_best_fitting_orb_on_the_most_hurt_animal_of_either_player(
     {
         let mut fight = TestBattle::start(2, vec![wounded([0; 3]), wounded([10, wound, 99_999])]);
         let before = fight.state().players[1].health.clone();
-        fight.act(0, Act::Heal(0));
+        fight.act(0, BattleAction::Heal(0));
         assert!(fight.state().supplies.iter().all(|&left| left == 3), "nobody was hurt");
-        fight.act(0, Act::Heal(1));
+        fight.act(0, BattleAction::Heal(1));
         assert_eq!(fight.state().players[1].health, [before[0], before[1] + healed, 0].into());
         assert_eq!(fight.state().supplies[supply(orb)], 2);
     }
@@ -87,7 +90,7 @@ fn a_staff_revives_an_allys_animal_and_the_result_counts_it_once() {
     fight.use_supply(0, "resurrection_staff_2", 1);
     let max_health = wounded([0; 3]).animals[1].0.max_health(&content());
     assert_eq!(fight.state().players[1].health[1], max_health / 2);
-    fight.step(&[0, 1].map(|seat| (Seat(seat), Input::Command(Command::Act(Act::Attack(seat))))));
+    fight.step(&[0, 1].map(|seat| (Seat(seat), Input::Command(Command::Act(BattleAction::Attack(seat))))));
     let BattleResult { outcome, players } = fight.result.unwrap();
     let spent: Vec<_> = players.iter().flat_map(|(_, spent)| spent).filter(|(_, count)| **count > 0).collect();
     assert_eq!(
@@ -101,22 +104,22 @@ fn invalid_inputs_do_nothing() {
     let mut fight = TestBattle::start(2, vec![wounded([5, 0, 99_999])]);
     let before = fight.state();
     let acts = [
-        Act::Attack(9),
-        Act::Heal(7),
-        Act::Lead(2),
-        Act::Lead(200),
-        Act::Use { supply: 99, player: 0 },
-        Act::Use { supply: 6, player: 9 },
+        BattleAction::Attack(9),
+        BattleAction::Heal(7),
+        BattleAction::Lead(2),
+        BattleAction::Lead(200),
+        BattleAction::Use { supply: 99, player: 0 },
+        BattleAction::Use { supply: 6, player: 9 },
     ];
     fight.step(&acts.map(|act| (Seat(0), Input::Command(Command::Act(act)))));
-    fight.step(&[(Seat(5), Input::Command(Command::Act(Act::Defend))), (Seat(0), Input::ResultCommitted)]);
+    fight.step(&[(Seat(5), Input::Command(Command::Act(BattleAction::Defend))), (Seat(0), Input::ResultCommitted)]);
     assert_eq!(BattleState { tick: before.tick, ..fight.state() }, before);
 }
 
 #[test]
 fn a_win_is_not_shown_until_it_is_stored() {
     let mut fight = TestBattle::start(2, vec![with_supplies(TeamPreset::Best)]);
-    fight.act(0, Act::Attack(0));
+    fight.act(0, BattleAction::Attack(0));
     fight.advance(100);
     assert_eq!(
         (fight.outcome(), fight.state().stage, fight.battle.is_over()),
@@ -156,8 +159,8 @@ fn an_idle_battle_times_out_after_six_minutes() {
     };
     fight.step(&[(Seat(0), Input::Connected)]);
     fight.advance(50);
-    fight.act(0, Act::Defend);
-    fight.act(0, Act::Attack(9));
+    fight.act(0, BattleAction::Defend);
+    fight.act(0, BattleAction::Attack(9));
     fight.advance(3597);
     assert_eq!(fight.outcome(), None);
     fight.advance(1);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use protocol::{BlowKind, EnemyStatus};
+use protocol::{EnemyStatus, IncomingAttackKind};
 
 use super::*;
 
@@ -12,7 +12,7 @@ fn against(enemies: &[&str], health_scale: u32) -> TestBattle {
 }
 
 fn guard(fight: &mut TestBattle) {
-    fight.act(0, Act::Defend);
+    fight.act(0, BattleAction::Defend);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_feint_does_nothing_and_the_real_blow_follows_at_once() {
     let mut fight = against(&["jackbox"], 14);
     assert_eq!(fight.meet_blow(0, |_| ()), [BattleEvent::TraitTriggered(0)]);
     fight.advance(1);
-    assert_eq!(fight.state().enemies[0].attack.map(|blow| blow.kind), Some(BlowKind::Normal));
+    assert_eq!(fight.state().enemies[0].attack.map(|blow| blow.kind), Some(IncomingAttackKind::Normal));
     assert!(damage_taken(&fight.meet_blow(0, |_| ())) > 0);
 }
 
@@ -136,7 +136,7 @@ fn a_stalker_misses_if_the_lead_changes() {
     let mut fight = against(&["topiary"], 14);
     let lead = Target::Animal { player: 0, animal: 0 };
     assert!(matches!(fight.meet_blow(0, |_| ())[..], [BattleEvent::Hurt(target, ..)] if target == lead));
-    assert_eq!(fight.meet_blow(0, |fight| fight.act(0, Act::Lead(2))), [BattleEvent::Missed(lead)]);
+    assert_eq!(fight.meet_blow(0, |fight| fight.act(0, BattleAction::Lead(2))), [BattleEvent::Missed(lead)]);
 }
 
 #[test]

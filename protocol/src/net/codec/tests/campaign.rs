@@ -75,7 +75,9 @@ pub fn client_messages() -> Vec<ClientMessage> {
         Request::TakeOffCosmetic(CosmeticKind::Pet),
     ];
     let requests = requests.into_iter().map(|request| ClientMessage::Request(RequestId(1), request));
-    requests.chain([ClientMessage::GetJournal, ClientMessage::Heard("l".into()), ClientMessage::GetCosmetics]).collect()
+    requests
+        .chain([ClientMessage::GetJournal, ClientMessage::MarkLineHeard("l".into()), ClientMessage::GetCosmetics])
+        .collect()
 }
 
 pub fn server_messages() -> Vec<ServerMessage> {

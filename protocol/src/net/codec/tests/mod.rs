@@ -51,7 +51,7 @@ fn client_messages() -> Vec<ClientMessage> {
     let request = |request| ClientMessage::Request(RequestId(1 << 40), request);
     vec![
         ClientMessage::Heartbeat,
-        ClientMessage::Input(Input { sequence: 300, controls: Controls::EAST, client_tick: 7, snapshots_received: 9 }),
+        ClientMessage::Input(Input { sequence: 200, controls: Controls::EAST, client_tick: 7, snapshots_received: 9 }),
         request(Request::CreateCharacter { name: "Ash".into(), class: "warden".into(), look: 2 }),
         request(Request::Wear(ItemId(1))),
         request(Request::TakeOff(ItemId(2))),
@@ -91,7 +91,7 @@ fn client_messages() -> Vec<ClientMessage> {
         request(Request::ClaimBounty(BountyId(15))),
         request(Request::LearnPerk("p".into())),
         ClientMessage::Command(Command::Sell(ItemId(16))),
-        ClientMessage::Refresh,
+        ClientMessage::GetProfile,
         ClientMessage::GetCodex,
         request(Request::BuyBack(ItemId(17))),
         request(Request::Rename(CharacterId(18), "Elm".into())),
@@ -255,7 +255,7 @@ fn server_messages() -> Vec<ServerMessage> {
             market: market(),
             credits: 7,
             worn_cosmetics: vec!["w".into()],
-            locked_views: vec![(crate::CosmeticKind::Pack, "p".into())],
+            locked_styles_and_packs: vec![(crate::CosmeticKind::Pack, "p".into())],
             campaign: campaign::card(),
         })),
         report(RunOutcome::Extracted),

@@ -3,7 +3,13 @@
 use super::item;
 use crate::*;
 
-const ACTS: [Act; 5] = [Act::Attack(1), Act::Defend, Act::Heal(2), Act::Use { supply: 3, player: 1 }, Act::Lead(2)];
+const ACTS: [BattleAction; 5] = [
+    BattleAction::Attack(1),
+    BattleAction::Defend,
+    BattleAction::Heal(2),
+    BattleAction::Use { supply: 3, player: 1 },
+    BattleAction::Lead(2),
+];
 
 pub(super) fn prize() -> Prize {
     Prize { name: "Fox".into(), art: "f".into(), rarity: Rarity::Rare, is_animal: true, source: "s".into() }
@@ -73,7 +79,7 @@ fn enemy_trait() -> TraitCard {
 fn tower(kind: LandingKind) -> ServerMessage {
     let animals = vec![SquadAnimalCard { name: "n".into(), art: "f".into(), health: Gauge::new(1, 2) }];
     let member = SquadMemberCard { name: "a".into(), is_in_tower: true, is_ready: false, animals };
-    let run = ClimbCard {
+    let climb = ClimbCard {
         code: "c".into(),
         is_solo: true,
         floor: 3,
@@ -116,10 +122,10 @@ fn tower(kind: LandingKind) -> ServerMessage {
         }],
         prizes: vec![prize()],
         record: TowerRecord { highest_floor: 19, cycles: 20, boss_wipes: 21, rank: "r".into(), badge: "b".into() },
-        climbs: vec![run.clone()],
+        climbs: vec![climb.clone()],
         invitations: vec![SquadInvitation { host: "a".into(), code: "c".into() }],
         landing: Some(Landing {
-            run,
+            climb,
             scenery: scenery(),
             kind,
             hint: Some("h".into()),
@@ -157,7 +163,7 @@ fn battles() -> Vec<ServerMessage> {
     let hurts = [HitKind::Normal, HitKind::Critical, HitKind::Guarded, HitKind::Penalty, HitKind::Indirect]
         .map(|it| BattleEvent::Hurt(Target::Enemy(1), 2, it));
     let others = [
-        BattleEvent::Acted(1, Act::Defend),
+        BattleEvent::Acted(1, BattleAction::Defend),
         BattleEvent::Healed(Target::Animal { player: 1, animal: 2 }, 3),
         BattleEvent::Revived(Target::Enemy(0)),
         BattleEvent::MoveUsed { player: 1, animal: 2, enemy: 3 },
@@ -193,7 +199,7 @@ fn battles() -> Vec<ServerMessage> {
             windup: TickSpan { start: 6, end: 7 },
             player: 1,
             animal: Some(2),
-            kind: BlowKind::Stalking,
+            kind: IncomingAttackKind::Stalking,
         });
         let state = BattleState {
             tick: 8,

@@ -4,8 +4,8 @@ mod moves;
 mod traits;
 
 use protocol::{
-    ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, BlowKind, Cooldown, EnemyStatus, Gauge,
-    IncomingAttack, SafeWindow, SupplyKind, Target, Tell, TickSpan,
+    ActiveMechanic, BATTLE_TICK_MS, BattlePlayerCard, BattleStage, Cooldown, EnemyStatus, Gauge, IncomingAttack,
+    IncomingAttackKind, SafeWindow, SupplyKind, Target, Tell, TickSpan,
 };
 
 use super::common::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health};
@@ -171,11 +171,11 @@ fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttac
     }
     let is_guard_in_time = (elapsed..=elapsed + guard_window_ms).contains(&whole);
     let button = match attack.kind {
-        BlowKind::Stalking if battle.living_animals(attack.player).count() > 1 => {
+        IncomingAttackKind::Stalking if battle.living_animals(attack.player).count() > 1 => {
             (attack.animal == battle.me().map(|me| me.lead)).then_some(Button::R1)
         }
-        BlowKind::Normal | BlowKind::Stalking => is_guard_in_time.then_some(Button::B),
-        BlowKind::Feint | BlowKind::GuardBreaking => None,
+        IncomingAttackKind::Normal | IncomingAttackKind::Stalking => is_guard_in_time.then_some(Button::B),
+        IncomingAttackKind::Feint | IncomingAttackKind::GuardBreaking => None,
     };
     if let Some(button) = button {
         button_hints::draw_glyph(ui, 2 * x + 34, 2 * y - 40, button);
@@ -257,7 +257,7 @@ fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleVie
     let unless_fatal = |label| if knows_answer && is_acting_fatal(battle) { ("Don't", CORAL) } else { (label, WHITE) };
     let mut incoming = battle.state.enemies.iter().filter_map(|enemy| enemy.attack);
     let is_guard_unsafe =
-        incoming.any(|attack| attack.player == battle.card.me && attack.kind == BlowKind::GuardBreaking);
+        incoming.any(|attack| attack.player == battle.card.me && attack.kind == IncomingAttackKind::GuardBreaking);
     let guard = if is_guard_unsafe { ("Don't", CORAL) } else { unless_fatal("Guard") };
     let slots = [
         Some((Button::A, "action.strike", attack, Cooldown::Attack, None)),
