@@ -5,7 +5,7 @@ source "$(dirname "$0")/setup/common.sh"
 
 seconds=$1
 targets=("${@:2}")
-((${#targets[@]})) || targets=(frames messages replays scripts sprites content)
+((${#targets[@]})) || targets=(frames messages updates replays scripts sprites content catalogue packs replies relay)
 
 # Naming the target keeps the instrumentation out of build scripts. These are cargo-fuzz's flags, which stable Rust takes.
 host=$(rustc --print host-tuple)

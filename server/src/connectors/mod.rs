@@ -3,6 +3,8 @@
 
 mod chains;
 mod endpoint;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod http;
 pub(crate) mod nostr;
 mod options;

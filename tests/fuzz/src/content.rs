@@ -1,4 +1,4 @@
-//! The fuzz target for content files. Any content that passes validation must then be playable.
+//! The fuzz targets for content files and the catalogue. Any content that passes validation must then be playable.
 
 use std::sync::{Arc, LazyLock};
 
@@ -67,4 +67,15 @@ fn parse_binary_edit(line: &[u8]) -> Option<[String; 3]> {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     vec![b"content/loot.toml\tbag = 10\tbag = 9\n".into()]
+}
+
+/// Parses the input as an owner's catalogue of cosmetics.
+pub fn catalogue(bytes: &[u8]) -> bool {
+    static CONTENT: LazyLock<Content> = LazyLock::new(|| Content::embedded().expect("the built-in content is valid"));
+    CONTENT.parse_catalogue("fuzz", bytes).is_ok()
+}
+
+pub fn catalogue_seeds() -> Vec<Vec<u8>> {
+    let package = "[[package]]\nid = 'small'\ncredits = 50\nprice = { XMR = '0.01', BTC = '0.0001' }\n";
+    vec![include_bytes!("../../../assets/catalogue.toml").into(), package.into()]
 }

@@ -1,10 +1,16 @@
 //! The fuzz targets for the client's files: scripts, sprite sheets, PNGs and packs.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
+use blackthorn::packs::PackLibrary;
+use blackthorn::platform::packs::PackFolder;
+use hound::{SampleFormat, WavSpec, WavWriter};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 pub fn script(bytes: &[u8]) -> bool {
     Script::from_text("fuzz", &String::from_utf8_lossy(bytes)).is_ok()
@@ -48,3 +54,44 @@ pub fn sprite_seeds() -> Vec<Vec<u8>> {
 
 const SHEET: &str =
     "# Mine.\n@ unknown anchor=1,1 ms=90 once\n01 2.\n.3 10\n@ copy from=unknown swap=0123\n@ font.65\n7\n";
+
+/// The files that the input's parts become, in a pack's folder.
+const PACK_FILES: [&str; 4] = ["pack.toml", "palette.txt", "sounds/hit.wav", "music/title.wav"];
+const ZIP_MAGIC: &[u8] = b"PK";
+
+/// Loads the input as a zipped pack, or else splits it at "|" into `PACK_FILES`. Plays the start of its sound effects.
+pub fn pack(bytes: &[u8]) -> bool {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let write = |path: &str, bytes: &[u8]| {
+        let path = folder.path().join("packs").join(path);
+        let written = fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| fs::write(&path, bytes));
+        written.expect("the temporary folder is writable");
+    };
+    if bytes.starts_with(ZIP_MAGIC) {
+        write("mine.zip", bytes);
+    } else {
+        for (name, part) in PACK_FILES.into_iter().zip(bytes.splitn(PACK_FILES.len(), |&byte| byte == b'|')) {
+            write(&format!("mine/{name}"), part);
+        }
+    }
+    let Ok(pack) = PackFolder::new(folder.path(), None).load("mine") else { return false };
+    for clip in pack.audio.sounds.values() {
+        clip.read(0, &mut [0; 64], true);
+    }
+    true
+}
+
+pub fn pack_seeds() -> Vec<Vec<u8>> {
+    let mut wav = Cursor::new(Vec::new());
+    let format = WavSpec { channels: 1, sample_rate: 22_050, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    let written = WavWriter::new(&mut wav, format).and_then(|mut writer| writer.write_sample(9_i16));
+    written.expect("a WAV can be written to memory");
+    let manifest = b"name = 'Mine'\nshades = ['#000000', 'ffffff']\nmin_light = 9\nfloor_brightness = 80\n";
+    let parts = [&manifest[..], b"0 ink 101010\n", wav.get_ref(), wav.get_ref()];
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, part) in PACK_FILES.into_iter().zip(parts) {
+        zip.start_file(name, SimpleFileOptions::default()).expect("a zip can be written to memory");
+        zip.write_all(part).expect("a zip can be written to memory");
+    }
+    vec![parts.join(&b'|'), zip.finish().expect("a zip can be written to memory").into_inner()]
+}

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use super::tracker::Tip;
 use crate::connectors::http::HttpClient;
 
-pub(super) type ReadTip = fn(&HttpClient) -> Result<Tip>;
+pub(crate) type ReadTip = fn(&HttpClient) -> Result<Tip>;
 
-pub(super) fn for_family(family: &str) -> Option<ReadTip> {
+pub(crate) fn for_family(family: &str) -> Option<ReadTip> {
     match family {
         Chain::MONERO_FAMILY => Some(monero),
         Chain::BITCOIN_FAMILY => Some(bitcoin),

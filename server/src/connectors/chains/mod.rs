@@ -1,7 +1,7 @@
 //! The chain watchers: one task for each daemon, which polls it and announces its new blocks.
 
-mod daemons;
-mod tracker;
+pub(super) mod daemons;
+pub(super) mod tracker;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -16,7 +16,7 @@ const HEIGHT_MEMORY: Duration = Duration::from_secs(10 * 60);
 
 /// A daemon's newest block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Tip {
+pub(crate) struct Tip {
     pub block: Block,
     pub parent: [u8; 32],
     /// The miner's Unix time.
@@ -29,7 +29,7 @@ pub(super) struct Tip {
 
 /// Why a daemon that answers cannot tell when a block comes.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(super) enum Unreliable {
+pub(crate) enum Unreliable {
     #[error("it is catching up")]
     CatchingUp,
     #[error("its newest block is {minutes} min old: it is catching up, or this machine's clock is wrong")]
@@ -40,7 +40,7 @@ pub(super) enum Unreliable {
     Stalled { minutes: u64 },
 }
 
-pub(super) struct TipTracker {
+pub(crate) struct TipTracker {
     mean_block_time: Duration,
     last_hash: Option<[u8; 32]>,
     changed_at: Instant,

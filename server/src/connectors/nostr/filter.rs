@@ -14,8 +14,8 @@ use crate::services::world_chat::LINK_HASHTAG;
 use crate::social::chat;
 use crate::store::accounts::nostr_keys::KnownKeys;
 
-pub(super) const NAME_TAG: &str = "n";
-pub(super) const ORIGIN_TAG: &str = "origin";
+pub(crate) const NAME_TAG: &str = "n";
+pub(crate) const ORIGIN_TAG: &str = "origin";
 /// How far an event's time may be from this machine's, in either direction.
 const MAX_CLOCK_SKEW_SECS: u64 = 120;
 /// The part of an npub that is shown after the origin of a key that the owner has not named.
@@ -23,13 +23,13 @@ const KEY_MARK: std::ops::Range<usize> = 5..11;
 
 /// The events that make up the channel.
 #[derive(Clone)]
-pub(super) struct ChannelId {
+pub(crate) struct ChannelId {
     pub hashtag: String,
     pub kind: Kind,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Accepted {
+pub(crate) enum Accepted {
     Line(ChatLine),
     /// A note that may answer a player's challenge. It is shown to nobody, and is worth verifying only if it does.
     UnverifiedLinkNote,
@@ -38,7 +38,7 @@ pub(super) enum Accepted {
 /// Why an event was dropped. Its name is the `outcome` label of the counter of World lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub(super) enum Dropped {
+pub(crate) enum Dropped {
     Echo,
     Stale,
     Repeated,
@@ -51,7 +51,7 @@ pub(super) enum Dropped {
     Forged,
 }
 
-pub(super) struct EventFilter {
+pub(crate) struct EventFilter {
     own_key: PublicKey,
     channel: ChannelId,
     trust: Vec<Trust>,
@@ -102,7 +102,7 @@ impl EventFilter {
 }
 
 /// Returns `Name@Origin`. Anyone can claim an origin, so a key that the owner has not named also shows its start.
-fn remote_name(event: &Event, npub: &str, is_trusted: bool) -> String {
+pub(crate) fn remote_name(event: &Event, npub: &str, is_trusted: bool) -> String {
     let tag = |name: &str, max_chars: usize, default: &str| {
         let value = event.tags.iter().find(|tag| tag.kind() == name).and_then(|tag| tag.content()).unwrap_or_default();
         let plain = value.chars().filter(|&ch| ch.is_alphanumeric() || " -_'.".contains(ch));

@@ -1,7 +1,7 @@
 //! The Nostr bridge, which carries the World channel: it signs and publishes the players' lines, and shows them those
 //! from the relays that pass the filter. It never republishes a line.
 
-mod filter;
+pub(super) mod filter;
 mod line_limit;
 mod relay;
 #[cfg(test)]

@@ -16,7 +16,7 @@ const PAGE_SIZE: usize = 100;
 /// The most pages that are read in the search for lost invoices. The newest come first.
 const MAX_PAGES: usize = 50;
 
-pub(super) struct Btcpay {
+pub(crate) struct Btcpay {
     pub client: HttpClient,
     pub store: String,
     pub chain: Chain,

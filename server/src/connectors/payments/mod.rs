@@ -1,11 +1,11 @@
 //! Payments: builds the configured providers, a poller for each of their chains, and the registry that picks one.
 
-mod btcpay;
+pub(super) mod btcpay;
 mod poller;
-mod provider;
+pub(super) mod provider;
 #[cfg(test)]
 mod tests;
-mod wallet_rpc;
+pub(super) mod wallet_rpc;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use crate::store::payments::provider::{Opened, PastAddresses};
 const MAX_ADDRESS_CHARS: usize = 128;
 
 /// Every method blocks.
-pub(super) trait Provider: Send + Sync {
+pub(crate) trait Provider: Send + Sync {
     /// Checks that the provider works, and brings it up to date.
     fn sync(&self) -> Result<()>;
 
@@ -23,7 +23,7 @@ pub(super) trait Provider: Send + Sync {
 }
 
 /// Checks an address before it is put in a URI, where other characters could change the amount or the payee.
-pub(super) fn validate_address(address: &str) -> Result<String> {
+pub(crate) fn validate_address(address: &str) -> Result<String> {
     let is_valid =
         (1..=MAX_ADDRESS_CHARS).contains(&address.len()) && address.bytes().all(|it| it.is_ascii_alphanumeric());
     ensure!(is_valid, "it gave {address:?} as an address");

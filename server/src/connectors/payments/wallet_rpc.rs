@@ -16,7 +16,7 @@ use crate::store::payments::provider::{Opened, PastAddresses};
 /// that one, and would miss a payment beyond.
 const MAX_UNPAID_RUN: u32 = 150;
 
-pub(super) struct WalletRpc {
+pub(crate) struct WalletRpc {
     pub client: HttpClient,
     /// The start of the labels of this world's invoices.
     pub tag: String,
@@ -35,7 +35,7 @@ struct Subaddress {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Transfer {
+pub(crate) struct Transfer {
     address: String,
     txid: String,
     amount: u64,
@@ -51,7 +51,7 @@ pub(super) struct Transfer {
 
 /// The wallet leaves an empty list out.
 #[derive(Deserialize)]
-pub(super) struct Transfers {
+pub(crate) struct Transfers {
     #[serde(default, rename = "in")]
     mined: Vec<Transfer>,
     #[serde(default)]
@@ -123,7 +123,7 @@ fn opened(order: Order, subaddress: &Subaddress) -> Result<Opened> {
 }
 
 /// Sums up an invoice's transfers. `needed` is the number of confirmations that settles it.
-pub(super) fn assess(invoice: &Invoice, transfers: Transfers, needed: u32) -> Report {
+pub(crate) fn assess(invoice: &Invoice, transfers: Transfers, needed: u32) -> Report {
     let Transfers { mut mined, mut pool } = transfers;
     // A transfer that has just been mined can be in both lists.
     pool.retain(|waiting| mined.iter().all(|it| it.txid != waiting.txid));
