@@ -40,12 +40,12 @@ SOUND_EFFECTS := $(basename $(notdir $(wildcard assets/audio/sounds/*.toml)))
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init toolchain/cross/shim/rustup $(wildcard .ci/*.sh toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 # The examples that `host-programs` builds.
-EXAMPLES := --example bandwidth
+EXAMPLES := --example bandwidth --example bot
 
 # Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
 WORKSPACE := --workspace --locked
 
-.PHONY: help run check test test-unit test-python test-long test-window lint lint-layout lint-clippy lint-docs lint-scripts smoke bandwidth
+.PHONY: help run check test test-unit test-python test-long test-window test-example lint lint-layout lint-clippy lint-docs lint-scripts smoke bandwidth
 .PHONY: dist $(FIRMWARES) updates $(SERVERS) desktop image test-image handheld-program
 .PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz services ordeal-tool
 .PHONY: host-programs guest-programs host-tools python-tools signing-tools window-tools guest-tools
@@ -76,6 +76,9 @@ test-long: host-tools python-tools ## run the long tests at their full size, and
 
 test-window: host-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
 	python -m unittest --quiet toolchain.desktop.test_window
+
+test-example: host-programs python-tools ## play a run in real time with the protocol crate's example bot
+	python -m unittest --quiet toolchain.server.test_example_bot
 
 lint: lint-layout lint-clippy lint-docs lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sound effects
 
@@ -154,9 +157,10 @@ endif
 bandwidth: host-programs ## count the bytes of an eight-player fight
 	target/debug/examples/bandwidth
 
-capacity: ordeal-tool ## measure the server on one core, with 100 and 1,000 players, under a flood and during downloads
+capacity: ordeal-tool ## measure the server on one core, with 100 and 1,000 players, with one player and five bots, under a flood and during downloads
 	$(ORDEAL) siege
 	$(ORDEAL) downloads
+	$(ORDEAL) backfill
 	$(ORDEAL) capacity
 
 bench: bandwidth ## run bandwidth and capacity, and measure instructions and memory on the QEMU handheld
@@ -169,7 +173,7 @@ faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds
 soak: ordeal-tool ## run the server under load for an hour, and check for leaks
 	$(ORDEAL) soak $(ARGS)
 
-ordeals: faults server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers, power cuts and updates
+ordeals: faults test-example server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers, power cuts and updates
 	toolchain/ordeals.sh
 	$(MAKE) smoke CASES="power update update-refusals update-power"
 
