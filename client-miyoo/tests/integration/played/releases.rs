@@ -9,24 +9,32 @@ use blackthorn::app::App;
 use blackthorn::net::session::Phase;
 use blackthorn::net::updater::Rejoin;
 use blackthorn::platform::data_folder::open_saves;
+use blackthorn::saves::{StyleId, Zoom};
 use game::content::Content;
 use game::mode::replay::{Header, replay, verify};
-use protocol::{RunOutcome, Slot};
+use protocol::{QuestStage, RunOutcome, Slot};
 use server::Server;
+use tempfile::TempDir;
 
 use super::story;
 use crate::rig::{self, Host, shows};
 
-#[tokio::test(start_paused = true)]
-async fn a_data_folder_of_the_first_release_loads_without_loss_and_its_character_can_finish_the_story() {
+/// Copies the data folder that a release wrote into a temporary folder.
+fn copy_fixture(release: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release-1");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(release);
     fs::create_dir(folder.path().join("offline")).unwrap();
     for file in
         ["device.key", "device.key.bak", "history.json", "settings.toml", "settings.bak", "offline/blackthorn.db"]
     {
         fs::copy(fixture.join(file), folder.path().join(file)).unwrap();
     }
+    folder
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_data_folder_of_the_first_release_loads_without_loss_and_its_character_can_finish_the_story() {
+    let folder = copy_fixture("release-1");
     let mut saves = open_saves(folder.path());
     assert_eq!(
         hex::encode(saves.device_key().unwrap().0),
@@ -47,6 +55,28 @@ async fn a_data_folder_of_the_first_release_loads_without_loss_and_its_character
     assert_eq!((&state["crux"], &state["aether"]), (&330.into(), &50.into()));
     assert_eq!(state["items"].to_string(), "[327696,327697,327698,327700,327699,327701,327702]");
     story::play_to_the_credits(&mut player).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_data_folder_of_the_second_release_loads_without_loss() {
+    let folder = copy_fixture("release-2");
+    let mut saves = open_saves(folder.path());
+    assert_eq!(
+        hex::encode(saves.device_key().unwrap().0),
+        "ca8b243239d3b46843d31bf606b9e6e2e8d6ac469a9ffe34a8ad909a5952ee78"
+    );
+    assert_eq!((saves.settings.style, saves.settings.zoom), (StyleId::Ascii, Zoom::Near));
+    assert!(hex::encode(saves.settings.key_of("127.0.0.1:17555").unwrap().0).starts_with("2342864c"));
+    assert_eq!((saves.history.entries().len(), &saves.errors[..]), (2, &[][..]));
+
+    let host = Host::new(&folder.path().join("offline"), None).at_30_fps();
+    host.restart(1).await;
+    let mut player = host.launch(folder.path(), Some("Wren"));
+    let state = player.play("until hub").await;
+    assert_eq!(["crux", "aether", "credits"].map(|key| state[key].as_u64()), [247, 1, 5].map(Some));
+    assert_eq!(state["items"].to_string(), "[6,7,13,15,17,8,9,10,11,12,14,16]");
+    let quests = &player.app.session().profile.as_ref().unwrap().campaign.quests;
+    assert!(quests.iter().any(|quest| quest.id == "first_light" && quest.stage == QuestStage::Done));
 }
 
 #[tokio::test(start_paused = true)]

@@ -327,6 +327,18 @@ fn every_message_keeps_its_bytes() {
 }
 
 #[test]
+fn every_message_of_release_2_still_decodes() {
+    fn reencode<T: Serialize + DeserializeOwned>(frame: &[u8]) -> Result<Vec<u8>, Malformed> {
+        decode::<T>(frame).map(|message| bytes(&message))
+    }
+    for line in include_str!("../../../../tests/release-2/messages.txt").lines().skip(1) {
+        let frame = hex::decode(line.rsplit_once(' ').unwrap().1).unwrap();
+        let reencode = if line.starts_with("client") { reencode::<ClientMessage> } else { reencode::<ServerMessage> };
+        assert_eq!(reencode(&frame), Ok(frame), "{line}");
+    }
+}
+
+#[test]
 fn extensions_from_a_later_release_are_skipped() {
     let extensions: [Extension; 2] = [(1, b"new"), (900, &[7; 300])];
     let frame = [bytes(&ClientMessage::Pause(true)), bytes(&extensions)].concat();
