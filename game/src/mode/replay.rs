@@ -103,7 +103,8 @@ struct HeaderVersion {
 #[derive(Default)]
 pub struct Recorder {
     pending_bytes: Vec<u8>,
-    outcome: Vec<RecordedResult>,
+    /// Each result so far, as JSON text, which is far smaller than its parsed form.
+    outcome: Vec<Vec<u8>>,
 }
 
 impl Recorder {
@@ -119,7 +120,7 @@ impl Recorder {
             }
         }
         self.pending_bytes.push(END_OF_TICK);
-        self.outcome.extend(results(effects));
+        self.outcome.extend(results(effects).map(|result| to_json(&result)));
     }
 
     /// Returns a chunk that holds the ticks since the last call and the current digest of `mode`.
@@ -131,7 +132,8 @@ impl Recorder {
 
     /// Returns the last chunk of ticks, followed by the outcome chunk if the match is over.
     pub fn finish(mut self, mode: &dyn GameMode) -> Vec<u8> {
-        let outcome_chunk = mode.is_over().then(|| encode_chunk(&[&[OUTCOME], &to_json(&self.outcome)[..]].concat()));
+        let outcome = [&[OUTCOME, b'['], &self.outcome.join(&b',')[..], b"]"].concat();
+        let outcome_chunk = mode.is_over().then(|| encode_chunk(&outcome));
         [self.take_chunk(mode), outcome_chunk.unwrap_or_default()].concat()
     }
 }

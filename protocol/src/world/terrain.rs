@@ -1,6 +1,7 @@
 //! The tile map of one level, with line-of-sight and earshot tests.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +44,8 @@ pub struct TileKind {
 pub struct Terrain {
     width: u8,
     height: u8,
-    /// The kinds of tile, indexed by code. Code 0 means "unknown".
-    legend: Vec<TileKind>,
+    /// The kinds of tile, indexed by code. Code 0 means "unknown". It is shared, because opening a door copies the map.
+    legend: Arc<Vec<TileKind>>,
     cells: Vec<u8>,
     /// Whether each code is a wall. Tests of sight read this, because it is far smaller than the legend.
     wall_codes: [u64; 4],
@@ -58,7 +59,7 @@ impl Terrain {
     pub fn new(width: u8, height: u8) -> Self {
         let unknown = TileKind { solid: true, wall: true, ..TileKind::default() };
         let cells = vec![Self::UNKNOWN_CODE; usize::from(width) * usize::from(height)];
-        let mut terrain = Self { width, height, legend: Vec::new(), cells, wall_codes: [0; _] };
+        let mut terrain = Self { width, height, legend: Arc::default(), cells, wall_codes: [0; _] };
         terrain.add_kind(unknown);
         terrain
     }
@@ -168,7 +169,7 @@ impl Terrain {
     fn add_kind(&mut self, kind: TileKind) {
         let code = self.legend.len();
         self.wall_codes[code / 64] |= u64::from(kind.wall) << (code % 64);
-        self.legend.push(kind);
+        Arc::make_mut(&mut self.legend).push(kind);
     }
 }
 

@@ -21,11 +21,13 @@ use crate::admin::server;
 use crate::connectors;
 use crate::net::connection::MAX_CONCURRENT_REJECTS;
 use crate::os::low_priority;
-use crate::os::memory::release_start_up_pages;
+use crate::os::memory::{release_free_heap, release_start_up_pages};
 use crate::{
     Database, Entropy, Listener, OpenOutcome, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
 };
 
+/// How often free heap is given back. With 1,000 players, that takes about a millisecond.
+const HEAP_TRIM_INTERVAL: Duration = Duration::from_secs(10);
 /// The file descriptors needed besides players' sockets: for the database, for admin and metrics clients, and for
 /// rejected connections.
 const RESERVED_FDS: u64 = 64 + MAX_CONCURRENT_REJECTS as u64;
@@ -102,6 +104,13 @@ pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()
     served
 }
 
+async fn trim_heap_regularly() {
+    loop {
+        tokio::time::sleep(HEAP_TRIM_INTERVAL).await;
+        release_free_heap();
+    }
+}
+
 async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance_runtime: Handle) -> Result<()> {
     let mut signals = Signals::new()?;
     let _sigxfsz = signal(SignalKind::from_raw(SIGXFSZ))?;
@@ -164,6 +173,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
     // The parent process may have closed stdout, which is no reason to stop serving.
     let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
     release_start_up_pages();
+    tasks.spawn(trim_heap_regularly());
 
     tokio::select! {
         () = server.listen(game_listener) => {}

@@ -14,6 +14,11 @@ use rustix::mm::{Advice, madvise};
 pub fn release_start_up_pages() {
     // SAFETY: the callback has the signature that the C library calls it with, and takes no data.
     unsafe { libc::dl_iterate_phdr(Some(unmap_read_only_segments), std::ptr::null_mut()) };
+    release_free_heap();
+}
+
+/// Returns the heap's free pages to the system. The allocator would keep all but those at the heap's end.
+pub fn release_free_heap() {
     // SAFETY: `malloc_trim` takes no pointers, and locks each heap as `free` does.
     #[cfg(target_env = "gnu")]
     unsafe {
