@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-pub(crate) const SOCIAL_TICKS_PER_SECOND: u64 = 4;
+/// Requests are served at once, and every timeout is in whole seconds. A higher rate would only wake an idle server.
+pub(crate) const SOCIAL_TICKS_PER_SECOND: u64 = 2;
 pub(crate) const SOCIAL_TICK_INTERVAL: Duration = Duration::from_millis(1000 / SOCIAL_TICKS_PER_SECOND);
 
 /// A duration in social ticks, or a time in social ticks since the server started.
