@@ -20,6 +20,8 @@ MAX_WORST_FRAME_INSTRUCTIONS = {
 RUNS: tuple[list[str], ...] = ([], ["--zoom", "1"], ["--zoom", "2"])
 MIN_WORST_SCENE_COUNTS = {"heroes": 8, "enemies": 40, "bosses": 1, "particles": 200, "lights": 12}
 COLUMNS = ("mean_ns", "median_ns", "p99_ns", "own_p99_ns")
+# The goal is 2 M, which the game misses. This limit only keeps it from getting slower.
+MAX_TILED_OWN_P99_INSTRUCTIONS = 2_600_000
 MAX_MENU_FRAME_INSTRUCTIONS = 600_000
 MAX_STARTUP_INSTRUCTIONS = 300_000_000
 # The guest's `time` has a resolution of 10 ms, so a mean of ten runs is accurate to a million instructions.
@@ -46,6 +48,7 @@ def bench(folder: Path) -> None:
     print(f"  start to title screen: {start / 1e6:.0f} M")
 
     _require_within("a still menu's mean frame", scenes["menu", 2]["mean_ns"], MAX_MENU_FRAME_INSTRUCTIONS)
+    _require_within("the worst tiled frame's own p99", worst["own_p99_ns"], MAX_TILED_OWN_P99_INSTRUCTIONS)
     _require_within("the start", start, MAX_STARTUP_INSTRUCTIONS)
     for (name, limit), zoom in product(MAX_WORST_FRAME_INSTRUCTIONS.items(), (1, 2, 3)):
         _require_within(f"{name} at zoom {zoom}, at p99,", scenes[name, zoom]["p99_ns"], limit)

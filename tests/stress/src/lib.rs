@@ -18,6 +18,7 @@ mod model;
 mod process;
 mod shared_state;
 mod socket_floor;
+pub mod targets;
 mod transport;
 
 pub use harness::Harness;

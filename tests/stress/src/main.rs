@@ -5,18 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use blackthorn_stress::targets::{self, TARGET_PLAYERS};
 use blackthorn_stress::{EventCounts, ServerBinary, backfill, capacity, disk_faults, downloads, faults, flood, kills};
 use serde_json::Value;
-
-/// The largest number of players at which the performance targets below must be met. They also apply during a flood.
-const TARGET_PLAYERS: u32 = 1000;
-const MIN_ALIVE_SHARE: f64 = 0.85;
-const MIN_ON_TIME_TICKS_PERCENT: f64 = 99.0;
-const MAX_IDLE_MB: f64 = 12.0;
-const MAX_PEAK_MB: f64 = 150.0;
-/// Snapshots are 67 ms apart, and a client's interpolation hides gaps up to this long.
-const MAX_SNAPSHOT_GAP_MS: f64 = 100.0;
 
 /// Runs a stress test of a Blackthorn server, and exits with 1 if it fails.
 #[derive(clap::Parser)]
@@ -150,19 +142,8 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
     Ok(())
 }
 
-/// Prints the report, and checks it against the targets unless `players` exceeds `TARGET_PLAYERS`.
+/// Prints the report, and checks it against the targets.
 fn check_targets(report: &Value, players: u32) -> Result<()> {
     println!("{report}");
-    for (key, allowed) in [
-        ("errors", 0.0..=0.0),
-        ("players_alive_mean", MIN_ALIVE_SHARE * f64::from(players)..=f64::MAX),
-        ("ticks_within_10_ms_percent", MIN_ON_TIME_TICKS_PERCENT..=100.0),
-        ("snapshot_gap_p99_ms", 0.0..=MAX_SNAPSHOT_GAP_MS),
-        ("idle_mb", 0.0..=MAX_IDLE_MB),
-        ("peak_mb", 0.0..=MAX_PEAK_MB),
-    ] {
-        let holds = report.get(key).is_none_or(|value| value.as_f64().is_some_and(|it| allowed.contains(&it)));
-        ensure!(holds || players > TARGET_PLAYERS, "{key} is {}", report[key]);
-    }
-    Ok(())
+    targets::check(report, players)
 }
