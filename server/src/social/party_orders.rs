@@ -14,12 +14,14 @@ pub(crate) fn handle(
 ) -> Result<(), Refusal> {
     let Social { presence, parties, queues, now, .. } = &mut *social;
     let members = parties.party_of(me).members;
+    let mut affected = members.clone();
     let require_leader = || if presence.leader_of(&members) == me { Ok(()) } else { Err(Refusal::NotPartyLeader) };
     match order {
         PartyOrder::Invite(name) => {
             let guest = presence.find_by_name(name)?;
             limiter.acquire_token(me)?;
             parties.invite(me, guest, *now)?;
+            affected.push(guest);
             let text = format!("{} has been invited.", presence.name(guest));
             presence.send_notice([me], &text, NoticeKind::Confirmation);
         }
@@ -58,5 +60,7 @@ pub(crate) fn handle(
             presence.send_notice(members, text, NoticeKind::Info);
         }
     }
+    affected.extend(social.parties.party_of(me).members);
+    social.publish_to(affected);
     Ok(())
 }
